@@ -1,0 +1,1 @@
+"""Providers, nodes and flavors, and the drivers that make things."""

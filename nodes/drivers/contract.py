@@ -1,0 +1,183 @@
+"""What every driver promises. `tests/drivers/test_contract.py` holds them to it.
+
+A driver's methods run in threads, several at once, and never touch Stackyard's records. Any worker
+may make the next call, so a driver keeps nothing that matters in memory.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypedDict
+
+from nodes.drivers.kinds import Spec
+
+if TYPE_CHECKING:
+    import socket
+
+S = TypeVar("S", bound=Spec)
+Offering: TypeAlias = Literal["image", "flavor", "key", "network"]
+
+
+class DriverError(Exception):
+    """A provider's refusal, in words for an operator.
+
+    A passing one (throttling, a time-out, a 5xx) is worth another try, and the call may have
+    taken effect although no answer came.
+    """
+
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+
+
+class Marker(NamedTuple):
+    """Attached to a thing as it is made, so that it can be found if the answer is lost."""
+
+    attempt: str
+    """32 hex digits, never used for a second `create`."""
+    owner: str
+    """Opaque. Things of one owner belong together, and apart from those of others."""
+
+
+class State(StrEnum):
+    PENDING = "pending"  # Being made, changed or removed: read it again.
+    READY = "ready"
+    FAILED = "failed"  # It exists and will never work. The message says why.
+    PARTIAL = "partial"  # Its `create` was cut short. Remove it and start again.
+
+
+class Link(TypedDict):
+    port: int
+    url: str
+
+
+class Facts(TypedDict, total=False):
+    """What only the provider can tell about a thing."""
+
+    address: str
+    """A server's private address, or a public address itself."""
+    public_address: str
+    addresses: dict[str, list[str]]
+    """By the name of the virtual network."""
+    hostname: str
+    zone: str
+    user: str
+    """The image's login user."""
+    host_key: str
+    """As in known_hosts, without the host: "ssh-ed25519 AAAA…"."""
+    links: list[Link]
+    """Where a browser reaches the ports that the server's groups open."""
+    running: bool
+    device: str
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Thing:
+    id: str
+    state: State = State.READY
+    facts: Facts = field(default_factory=Facts)
+    actual: Mapping[str, Any] = field(default_factory=dict)
+    """The spec's fields as the provider has them now, as JSON, for those that it can tell."""
+    message: str = ""
+
+
+class Boot(NamedTuple):
+    """How a server's user data went."""
+
+    status: Literal["running", "succeeded", "failed"]
+    log: str
+    """The end of its output, 256 KiB at most."""
+
+
+class Offer(NamedTuple):
+    name: str
+    description: str = ""
+
+
+class Objection(NamedTuple):
+    field: str
+    reason: str
+
+
+class Handler(ABC, Generic[S]):
+    """Makes, reads, changes and removes things of one kind."""
+
+    honours: ClassVar[frozenset[str]]
+    """The spec's fields that take effect. Any other that is set stops the plan…"""
+    harmless: ClassVar[Mapping[str, str]] = {}
+    """…except these, for which the plan shows the note given here."""
+    updatable: ClassVar[frozenset[str]] = frozenset()
+    """The fields that `update` can change. A change of another needs a new thing."""
+
+    def objections(self, spec: S) -> Iterable[Objection]:
+        """Values that cannot be honoured. Asks nobody; text may still be "(known after deploy)"."""
+        return ()
+
+    @abstractmethod
+    def create(self, spec: S, marker: Marker) -> Thing:
+        """Starts making the thing, and does not wait for it."""
+
+    @abstractmethod
+    def find(self, spec: S, marker: Marker) -> Thing | None:
+        """What a `create` with this marker made, however little."""
+
+    @abstractmethod
+    def read(self, ids: Sequence[str]) -> Mapping[str, Thing]:
+        """The things by id, without those that are gone."""
+
+    def update(self, thing_id: str, spec: S) -> Thing:
+        """Starts making the updatable fields match the spec, whatever they are now. Repeatable."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def delete(self, thing_id: str) -> None:
+        """Starts removing the thing. One that is already gone is no error."""
+
+
+class Settings(BaseModel):
+    """A provider's settings. Forms are drawn from the fields; a `SecretStr` is never shown."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    region: str = "us-east-1"
+
+
+class Driver(ABC):
+    settings_class: ClassVar[type[Settings]]
+    poll_interval: ClassVar[float] = 1.0
+    """The least time between two reads of pending things, in seconds."""
+    has_flavors: ClassVar[bool] = True
+    """False where Stackyard's own flavors apply, through `Server.size`."""
+    accepts_any_name: ClassVar[bool] = False
+
+    handlers: Mapping[str, Handler[Any]]
+    """By kind."""
+
+    @abstractmethod
+    def __init__(self, account: str, settings: Any) -> None:
+        """Makes no call. `account` is 32 hex digits that set this provider apart from others."""
+
+    @abstractmethod
+    def offers(self) -> Mapping[Offering, Sequence[Offer]]:
+        """The names that templates may use. This is also the test of the connection."""
+
+    @abstractmethod
+    def boot(self, server_id: str) -> Boot: ...
+
+    @abstractmethod
+    def signal_host(self) -> str:
+        """The address at which this provider's nodes reach the signal listener. Makes no call."""
+
+    @property
+    def answers_signals(self) -> bool:
+        """No code runs on the nodes, so a wait for their signals ends by itself."""
+        return False
+
+    def dial(self, server_id: str) -> "socket.socket":
+        """A connection to the server's sshd."""
+        raise DriverError("This provider's nodes cannot be reached over SSH.")

@@ -1,0 +1,1 @@
+"""Settings, and what both apps stand on: networks, jobs and documents."""
