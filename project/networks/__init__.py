@@ -1,0 +1,1 @@
+"""Networks: the unit of access, with their members, tokens and audit trail."""

@@ -1,0 +1,63 @@
+from typing import Self
+
+from django.contrib.auth.models import User
+from django.db import models
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones before it may."""
+
+    VIEWER = 1
+    OPERATOR = 2
+    ADMIN = 3
+
+
+class NetworkQuerySet(models.QuerySet["Network"]):
+    def open_to(self, user: User) -> Self:
+        """The user's networks, each with their `role`. A site administrator is admin of all."""
+        if user.is_superuser:
+            return self.annotate(role=models.Value(Role.ADMIN.value))
+        return self.filter(members__user=user).annotate(role=models.F("members__role"))
+
+
+class Network(models.Model):
+    name = models.SlugField(unique=True)
+    description = models.CharField(max_length=200, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = NetworkQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Member(models.Model):
+    network = models.ForeignKey(Network, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["network", "user"], name="one_membership")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.network}"
+
+
+class AuditRecord(models.Model):
+    """One thing that somebody did. It keeps names, so it outlives the user and the object."""
+
+    network = models.ForeignKey(Network, models.SET_NULL, null=True, related_name="audit_records")
+    at = models.DateTimeField(auto_now_add=True)
+    actor = models.CharField(max_length=150)
+    action = models.CharField(max_length=50)
+    target = models.CharField(max_length=255)
+    detail = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.action} {self.target}"

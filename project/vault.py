@@ -1,0 +1,52 @@
+"""Encryption at rest. The first key encrypts, and every key decrypts."""
+
+import json
+from functools import cache
+from typing import Any
+
+from cryptography.fernet import Fernet, MultiFernet
+from django.conf import settings
+from django.db import models
+
+
+@cache
+def _cipher(keys: tuple[str, ...]) -> MultiFernet:
+    return MultiFernet([Fernet(key) for key in keys])
+
+
+def encrypt(data: bytes) -> str:
+    return _cipher(tuple(settings.ENCRYPTION_KEYS)).encrypt(data).decode()
+
+
+def decrypt(token: str) -> bytes:
+    return _cipher(tuple(settings.ENCRYPTION_KEYS)).decrypt(token)
+
+
+class EncryptedField(models.Field[Any, Any]):
+    """A JSON value that the database holds only as a Fernet token. It cannot be queried."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **{**kwargs, "editable": False})
+
+    def dump(self, value: Any) -> bytes:
+        return json.dumps(value).encode()
+
+    def load(self, data: bytes) -> Any:
+        return json.loads(data.decode())
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def get_prep_value(self, value: Any) -> str | None:
+        return None if value is None else encrypt(self.dump(value))
+
+    def from_db_value(self, token: str | None, *_: object) -> Any:
+        return None if token is None else self.load(decrypt(token))
+
+
+class EncryptedBytesField(EncryptedField):
+    def dump(self, value: bytes) -> bytes:
+        return value
+
+    def load(self, data: bytes) -> bytes:
+        return data
