@@ -1,0 +1,1 @@
+"""SSH to nodes, always with a pinned host key."""
