@@ -1,0 +1,1 @@
+"""This installation: its keys, its first start and its processes."""

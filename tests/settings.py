@@ -1,0 +1,19 @@
+"""The product's settings on a scratch home. DATABASE_URL and REDIS_URL are honoured."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["STACKYARD_HOME"] = tempfile.mkdtemp(prefix="stackyard-test-")
+atexit.register(shutil.rmtree, os.environ["STACKYARD_HOME"], ignore_errors=True)
+
+from project.settings import *  # noqa: F403
+from project.settings import SQLITE
+
+# A file, because threads share it. Scratch data need not outlive a power cut.
+SQLITE["TEST"] = {"NAME": SQLITE["NAME"]}
+SQLITE["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+CELERY_BROKER_URL = os.environ.get("REDIS_URL", "memory://")
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
