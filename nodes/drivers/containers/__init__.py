@@ -1,0 +1,1 @@
+"""Nodes as containers on this machine. `docs/containers.md` explains the parts."""

@@ -1,0 +1,138 @@
+"""The node image: built once for each user as a tarball, then imported into each engine."""
+
+import hashlib
+import io
+import platform
+import shutil
+import subprocess
+from collections import deque
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, TypeAlias
+
+import platformdirs
+
+from nodes.drivers.containers import host, surroundings
+from nodes.drivers.containers.engine import Engine, locked
+from nodes.drivers.contract import DriverError
+
+Progress: TypeAlias = Callable[[str], None]
+
+NAME = "debian"
+SUITE = "bookworm"
+BASE = f"debian:{SUITE}-slim"
+PACKAGES = (
+    *("systemd", "systemd-sysv", "dbus", "openssh-server", "sudo", "python3", "cloud-init"),
+    *("curl", "wget", "ca-certificates", "nftables", "iproute2", "iputils-ping", "procps"),
+)
+FINISH = " && ".join(
+    (
+        "rm -f /etc/ssh/ssh_host_* /usr/sbin/policy-rc.d /var/lib/dbus/machine-id",
+        ": > /etc/machine-id",
+        # With its file capability, ping cannot even start where NET_RAW is withheld.
+        "cp /bin/ping /bin/ping.plain && mv /bin/ping.plain /bin/ping",
+        # Stackyard runs cloud-init's stages itself, so that sshd does not wait for them.
+        "systemctl mask cloud-init-local cloud-init cloud-config cloud-final getty.target"
+        " console-getty e2scrub_reap e2scrub_all.timer apt-daily.timer apt-daily-upgrade.timer",
+    )
+)
+RECIPE = hashlib.sha256(repr((SUITE, PACKAGES, FINISH, platform.machine())).encode()).hexdigest()
+REPOSITORY, TAG = "localhost/stackyard-node", RECIPE[:12]
+REFERENCE = f"{REPOSITORY}:{TAG}"
+
+
+def tarball() -> Path:
+    return platformdirs.user_cache_path("stackyard") / f"node-{TAG}.tar"
+
+
+def ensure(engine: Engine, progress: Progress) -> None:
+    if engine.has_image(REFERENCE):
+        return
+    build(engine, progress)
+    with engine.lock(), engine.calling() as api, tarball().open("rb") as source:
+        if not engine.has_image(REFERENCE):
+            progress("Importing the node image")
+            api.import_image_from_data(source, repository=REPOSITORY, tag=TAG)
+    if not engine.has_image(REFERENCE):
+        raise DriverError(f"The engine could not import {tarball()}. Remove it to build it again.")
+
+
+def build(engine: Engine, progress: Progress) -> None:
+    """Makes the tarball, unless it is there. This machine's mirror is surer than a registry."""
+    target = tarball()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with locked(target.parent):
+        if target.exists():
+            return
+        progress("Building the node image, which takes a minute or two")
+        partial = target.with_suffix(".partial")
+        try:
+            with partial.open("wb") as output:
+                if shutil.which("mmdebstrap"):
+                    _from_mirror(output, progress)
+                else:
+                    _from_registry(engine, output, progress)
+            partial.rename(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _sources() -> list[str]:
+    """Empty on a machine that is not Debian, where mmdebstrap takes Debian's own servers."""
+    main = surroundings.debian_mirrors("Debian")[:1]
+    security = surroundings.debian_mirrors("Debian-Security")[:1] if main else []
+    return [f"deb {url} {SUITE} main" for url in main] + [
+        f"deb {url} {SUITE}-security main" for url in security
+    ]
+
+
+def _from_mirror(output: IO[bytes], progress: Progress) -> None:
+    proxies = [f"{scheme}_proxy={url}" for scheme, url in surroundings.proxies().items()]
+    command = [
+        *(host.as_root() or []),
+        *("env", *proxies, "mmdebstrap", "--variant=apt", "--format=tar"),
+        f"--include={','.join(PACKAGES)}",
+        '--aptopt=Acquire::Check-Valid-Until "false"',  # A mirror may be a snapshot.
+        f"--customize-hook=chroot \"$1\" sh -c '{FINISH}'",
+        *(SUITE, "-", *_sources()),
+    ]
+    last: deque[str] = deque(maxlen=8)
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, text=True
+    ) as process:
+        for line in process.stderr or ():
+            last.append(line)
+            if line.startswith("I: ") and "hook" not in line:
+                progress(line.removeprefix("I: ").strip())
+    if process.returncode:
+        raise DriverError(f"The node image could not be built from the mirror:\n{''.join(last)}")
+
+
+def _from_registry(engine: Engine, output: IO[bytes], progress: Progress) -> None:
+    recipe = (
+        f"FROM {BASE}\nRUN apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y"
+        f" --no-install-recommends {' '.join(PACKAGES)} && apt-get clean && {FINISH}\n"
+    )
+    draft = f"{REFERENCE}-draft"
+    with engine.calling() as api:
+        for event in api.build(
+            fileobj=io.BytesIO(recipe.encode()),
+            tag=draft,
+            network_mode="host",
+            buildargs={f"{scheme}_proxy": url for scheme, url in surroundings.proxies().items()},
+            forcerm=True,
+            decode=True,
+        ):
+            if "error" in event:
+                raise DriverError(
+                    f"The node image could not be built from {BASE}: {event['error'].strip()}\n"
+                    "Install mmdebstrap to build it from this machine's package mirror."
+                )
+            if line := event.get("stream", "").strip():
+                progress(line)
+        container = api.create_container(draft, "true")["Id"]
+        try:
+            output.writelines(api.export(container))
+        finally:
+            api.remove_container(container)
+            api.remove_image(draft)

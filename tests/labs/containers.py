@@ -1,0 +1,104 @@
+"""A real container engine for tests, inside the test namespace.
+
+`python -m tests.labs.containers` installs and builds what that needs. It is the one step that uses
+the package mirror, so it runs before the tests, outside the namespace.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.test import override_settings
+
+from nodes.drivers.containers import host, image
+from nodes.drivers.containers.engine import Engine
+from nodes.drivers.contract import DriverError
+from tests.labs import namespace
+
+
+def require():
+    """Skips a test that needs nodes where there can be none. In CI, fails it."""
+    if not namespace.enter():
+        reason = "Nodes are made only in a network namespace, which takes root on Linux."
+    elif missing := host.missing_packages():
+        reason = f"Not installed: {', '.join(missing)}."
+    elif not image.tarball().exists():
+        reason = "The node image is not built. Run `python -m tests.labs.containers`."
+    else:
+        return
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@contextmanager
+def _as_home(home):
+    # With this folder, a home never uses the system's engine, which is outside the namespace.
+    (home / "containers").mkdir(parents=True, exist_ok=True)
+    with override_settings(HOME=home.resolve()):
+        yield
+
+
+@contextmanager
+def _reaching(home):
+    with _as_home(home):
+        socket, service = host.socket_path("private"), host.engine_running()
+        service.__enter__()
+    try:
+        yield Engine(socket)
+    finally:
+        service.__exit__(None, None, None)
+
+
+def leftovers(engine):
+    """The names of the containers, volumes and networks that Stackyard has on an engine."""
+    with engine.calling() as api:
+        names = [row["Names"][0].lstrip("/") for row in api.containers(all=True)]
+        names += [row["Name"] for row in (api.volumes()["Volumes"] or []) + api.networks()]
+    return [name for name in names if name.startswith("stackyard-")]
+
+
+def clear(home):
+    """Removes the nodes that a home still has, since they would outlive the tests."""
+    with _reaching(home) as engine, engine.calling() as api:
+        for role in ("node", "sidecar"):
+            for container in engine.containers(role=role):
+                api.remove_container(container.id, force=True)
+
+
+@contextmanager
+def running(home):
+    """A home's private engine with the node image, which is cleared afterwards.
+
+    While it runs, another home can share it with DOCKER_HOST=unix://{engine.socket}.
+    """
+    require()
+    with _reaching(home) as engine:
+        try:
+            image.ensure(engine, print)
+            yield engine
+        finally:
+            clear(home)
+
+
+def prepare():
+    if sys.platform != "linux" or os.geteuid() != 0:
+        print("Tests on real nodes need root on Linux, and will be skipped.")
+        return
+    with tempfile.TemporaryDirectory() as home, _as_home(Path(home)):
+        if missing := host.missing_packages():
+            environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+            for command in (["update"], ["install", "-y", "--no-install-recommends", *missing]):
+                subprocess.run(["apt-get", "-qq", *command], check=True, env=environment)
+        image.build(Engine(host.socket_path("private")), print)
+
+
+if __name__ == "__main__":
+    settings.configure()
+    try:
+        prepare()
+    except (DriverError, OSError, subprocess.CalledProcessError) as error:
+        print(f"Tests on real nodes cannot run: {error}", file=sys.stderr)
