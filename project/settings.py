@@ -1,11 +1,13 @@
 """Django's settings, from the environment. `docs/configuration.md` lists the variables."""
 
-import os
 from pathlib import Path
+from typing import Any
 
-import dj_database_url
 import django_stubs_ext
-import platformdirs
+from django.http.request import split_domain_port
+
+from project.site import environment, keys
+from project.site.home import Home
 
 django_stubs_ext.monkeypatch()  # Lets classes such as Field take type arguments.
 
@@ -13,15 +15,26 @@ PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the pages inside the package; a checkout has them at the top.
 PAGES = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 
-HOME = Path(os.environ.get("STACKYARD_HOME") or platformdirs.user_data_dir("stackyard")).resolve()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-SIGNAL_PORT = int(os.environ.get("STACKYARD_SIGNAL_PORT", "8701"))
+DATA = Home.locate()
+HOME = DATA.path
+SIGNAL_PORT = environment.signal_port(DATA)
 
-SECRET_KEY = "placeholder"
-ENCRYPTION_KEYS = ["cGxhY2Vob2xkZXJwbGFjZWhvbGRlcnBsYWNlaG9sZGU="]
+_postgresql = environment.postgresql()
+KEYS = keys.load(DATA, must_be_given=_postgresql is not None)
+SECRET_KEY = KEYS.secret
+
+_url = environment.site_url(DATA)
+SITE_URL = _url.geturl()
+ALLOWED_HOSTS = [split_domain_port(_url.netloc)[0], "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_NAME = "stackyard_session"
+CSRF_COOKIE_NAME = "stackyard_csrf"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _url.scheme == "https" else 0
 
 INSTALLED_APPS = [
     "project",
+    "project.site",
     "project.networks",
     "project.jobs",
     "nodes",
@@ -67,10 +80,10 @@ TEMPLATES = [
     },
 ]
 
-SQLITE = {
+# Connections are not kept (CONN_MAX_AGE), because under ASGI each request has its own thread.
+SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "stackyard.sqlite3",
-    "CONN_MAX_AGE": None,
     "OPTIONS": {
         # A deferred transaction that meets another writer fails at once, whatever the timeout.
         "transaction_mode": "IMMEDIATE",
@@ -78,10 +91,26 @@ SQLITE = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     },
 }
-DATABASES = {"default": dj_database_url.config() or SQLITE}
+DATABASES = {"default": _postgresql or SQLITE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 
-CELERY_BROKER_URL = os.environ.get("REDIS_URL", f"redis+socket://{HOME}/redis.sock")
+CELERY_BROKER_URL = environment.broker_url(DATA)
+
+# What `up` runs beside the dashboard and the workers: see project.site.services.Part.
+UP_PARTS = {"containers": "nodes.management.containers"}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"level": "ERROR"},  # Its warnings quote paths, and some paths are secrets.
+        "paramiko": {"level": "CRITICAL"},  # It logs a traceback for each node that is not up yet.
+    },
+}
 
 JOB_LEASE_SECONDS = 15.0
+FIRST_RETRY_SECONDS = 0.25

@@ -1,12 +1,15 @@
 """Encryption at rest. The first key encrypts, and every key decrypts."""
 
 import json
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.db import models
+
+_earlier_keys: tuple[str, ...] = ()
 
 
 @cache
@@ -15,11 +18,30 @@ def _cipher(keys: tuple[str, ...]) -> MultiFernet:
 
 
 def encrypt(data: bytes) -> str:
-    return _cipher(tuple(settings.ENCRYPTION_KEYS)).encrypt(data).decode()
+    return _cipher(settings.KEYS.encryption()).encrypt(data).decode()
 
 
 def decrypt(token: str) -> bytes:
-    return _cipher(tuple(settings.ENCRYPTION_KEYS)).decrypt(token)
+    try:
+        return _cipher(settings.KEYS.encryption() + _earlier_keys).decrypt(token)
+    except InvalidToken:
+        raise InvalidToken(
+            f"This was encrypted with a key that is not in {settings.KEYS.source}."
+        ) from None
+
+
+def is_current(token: str) -> bool:
+    """Whether the first key made the token."""
+    try:
+        _cipher(settings.KEYS.encryption()[:1]).decrypt(token)
+    except InvalidToken:
+        return False
+    return True
+
+
+def also_decrypt_with(keys: Iterable[str]) -> None:
+    global _earlier_keys
+    _earlier_keys = tuple(keys)
 
 
 class EncryptedField(models.Field[Any, Any]):

@@ -1,5 +1,9 @@
 from hypothesis import HealthCheck, settings
 
+from tests.labs import namespace
+
+namespace.enter()
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -5,8 +5,13 @@ import os
 import shutil
 import tempfile
 
+from project.site import keys
+
 os.environ["STACKYARD_HOME"] = tempfile.mkdtemp(prefix="stackyard-test-")
 atexit.register(shutil.rmtree, os.environ["STACKYARD_HOME"], ignore_errors=True)
+if os.environ.get("DATABASE_URL"):
+    os.environ[keys.SECRET_VARIABLE] = keys.new_secret()
+    os.environ[keys.ENCRYPTION_VARIABLE] = keys.new_encryption_key()
 
 from project.settings import *  # noqa: F403
 from project.settings import SQLITE
@@ -15,5 +20,5 @@ from project.settings import SQLITE
 SQLITE["TEST"] = {"NAME": SQLITE["NAME"]}
 SQLITE["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
-CELERY_BROKER_URL = os.environ.get("REDIS_URL", "memory://")
+CELERY_BROKER_URL = os.environ.get("REDIS_URL") or "memory://"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from nodes.drivers.containers import host
+from nodes.drivers.contract import DriverError
+from project.errors import Refused
+
+
+class Command(BaseCommand):
+    help = "Give the running container engine the node image, as `up` does."
+
+    def handle(self, *_: str, **options: Any) -> None:
+        try:
+            host.ensure_image(self.stdout.write)
+        except DriverError as error:
+            raise Refused(f"The node image could not be made. {error}") from error

@@ -1,0 +1,40 @@
+import gc
+import os
+from argparse import ArgumentParser
+from importlib import import_module
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+from django.db import connection
+
+from project.site import listening
+
+
+class Command(BaseCommand):
+    help = "Serve the dashboard and the API, and nothing else."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        listening.add_arguments(parser)
+
+    def handle(self, *_: str, host: str, port: int, **options: Any) -> None:
+        import uvicorn  # Slow to import, and `stackyard --help` loads every command.
+
+        if not os.environ.get("STACKYARD_URL"):
+            name = f"[{host}]" if ":" in host else host
+            settings.ALLOWED_HOSTS.append("*" if host in listening.EVERY_ADDRESS else name)
+        config = uvicorn.Config(
+            "project.asgi:application",
+            lifespan="off",
+            log_config=None,
+            access_log=False,  # A sign-in link's path is a secret.
+            server_header=False,
+            timeout_graceful_shutdown=2,  # Or an open stream would hold up the exit.
+        )
+        config.load()
+        import_module(settings.ROOT_URLCONF)  # Now, so that the first visitor does not wait.
+        connection.close()
+        gc.freeze()
+        with listening.listen(host, port) as listener:
+            self.stdout.write(f"Listening on port {port} of {host}.")
+            uvicorn.Server(config).run([listener])

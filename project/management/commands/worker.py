@@ -1,0 +1,67 @@
+import gc
+import os
+import socket
+import sys
+import threading
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.db import connection
+
+SLOTS = {"jobs": 32, "plans": 8}
+
+
+def count(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+class Command(BaseCommand):
+    help = "Run jobs, and nothing else."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queue", choices=SLOTS, help="take from this queue alone")
+        parser.add_argument("--slots", type=count, metavar="N", help="jobs to run at once")
+
+    def handle(self, *_: str, queue: str | None, slots: int | None, **options: Any) -> None:
+        # Slow to import, and `stackyard --help` loads every command.
+        from celery import signals
+
+        from project.celery import app
+        from project.jobs import sweep
+
+        queues = [queue] if queue else list(SLOTS)
+        stop = threading.Event()
+        sweeper = threading.Thread(target=sweep.run_forever, args=(stop,), daemon=True)
+
+        def begin(**_: Any) -> None:
+            if "jobs" in queues:
+                sweeper.start()
+            gc.freeze()
+            self.stdout.write(f"Ready for {' and '.join(queues)}.")
+
+        signals.worker_ready.connect(begin)
+        signals.setup_logging.connect(_keep_django_logging)
+        connection.close()
+        worker = app.Worker(
+            hostname=f"{os.getpid()}@{socket.gethostname()}",
+            queues=queues,
+            pool_cls="threads",
+            concurrency=slots or sum(SLOTS[name] for name in queues),
+            quiet=True,
+            redirect_stdouts=False,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        worker.start()
+        stop.set()
+        if sweeper.is_alive():
+            sweeper.join()
+        sys.exit(worker.exitcode)
+
+
+def _keep_django_logging(**_: Any) -> None:
+    """Celery replaces the logging setup unless this signal has a receiver."""

@@ -1,0 +1,58 @@
+"""Reads environment variables for the settings, and says which one is wrong."""
+
+import os
+from typing import Any
+from urllib.parse import SplitResult, quote, urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+from project.site.home import Home
+
+DEFAULT_PORT, DEFAULT_SIGNAL_PORT = 8700, 8701
+
+
+def port(text: str) -> int:
+    if not 1 <= int(text) <= 65535:
+        raise ValueError(text)
+    return int(text)
+
+
+def signal_port(home: Home) -> int:
+    last = home.state().get("signal_port", DEFAULT_SIGNAL_PORT)
+    try:
+        return port(os.environ.get("STACKYARD_SIGNAL_PORT") or last)
+    except ValueError:
+        raise ImproperlyConfigured("STACKYARD_SIGNAL_PORT must be from 1 to 65535.") from None
+
+
+def site_url(home: Home) -> SplitResult:
+    last = home.state().get("url", f"http://127.0.0.1:{DEFAULT_PORT}")
+    text = os.environ.get("STACKYARD_URL") or last
+    url = urlsplit(text.rstrip("/"))
+    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+        raise ImproperlyConfigured(
+            f'STACKYARD_URL must be like "https://stackyard.example.com", with no path: "{text}".'
+        )
+    return url
+
+
+def postgresql() -> dict[str, Any] | None:
+    url = os.environ.get("DATABASE_URL")
+    if not url:
+        return None
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured('DATABASE_URL must start with "postgresql://".')
+    try:
+        database = dj_database_url.parse(url, conn_health_checks=True)
+    except dj_database_url.ParseError as error:
+        raise ImproperlyConfigured(f"DATABASE_URL: {error}") from None
+    return {**database, "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {})}}
+
+
+def broker_url(home: Home) -> str:
+    if url := os.environ.get("REDIS_URL"):
+        return url
+    if home.state().get("broker") == "files":
+        return "filesystem://"
+    return f"redis+socket://{quote(str(home.redis_socket))}"

@@ -1,0 +1,75 @@
+"""The data directory, and files in it that several processes read and write."""
+
+import fcntl
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+LONGEST_SOCKET_PATH = 103  # Linux allows 107 bytes, and macOS 103.
+
+
+class Home:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.secret_key = path / "keys" / "secret"
+        self.encryption_keys = path / "keys" / "encryption"
+        self.queue = path / "queue"
+        self._state = path / "up.json"
+
+    @classmethod
+    def locate(cls) -> "Home":
+        given = os.environ.get("STACKYARD_HOME")
+        path = Path(given or platformdirs.user_data_dir("stackyard")).expanduser().resolve()
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if path.stat().st_mode & 0o077:
+            path.chmod(0o700)
+        return cls(path)
+
+    @property
+    def redis_socket(self) -> Path:
+        socket = self.path / "redis.sock"
+        if len(bytes(socket)) <= LONGEST_SOCKET_PATH:
+            return socket
+        # Not TMPDIR, since processes that were started from different shells must agree.
+        digest = hashlib.sha256(bytes(self.path)).hexdigest()[:16]
+        return Path("/tmp", f"stackyard-{digest}", socket.name)
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Exclude other processes. The system lets go when the holder dies, however it dies."""
+        with (self.path / f"{name}.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            yield
+
+    def state(self) -> dict[str, Any]:
+        """What `up` last recorded: its address, broker, processes and problems."""
+        return json.loads(self._state.read_text()) if self._state.exists() else {}
+
+    def record(self, **values: object) -> None:
+        with self.lock("state"):
+            write_privately(self._state, json.dumps(self.state() | values, indent=2))
+
+
+def write_privately(path: Path, text: str) -> None:
+    """Replace a file, under the caller's lock. No reader or power cut finds half of it."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    draft = path.with_suffix(".draft")
+    draft.touch(mode=0o600)
+    draft.write_text(text)
+    _sync(draft)
+    draft.replace(path)
+    _sync(path.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

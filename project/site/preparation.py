@@ -1,0 +1,103 @@
+"""Makes the database fit for use before a command runs. Once it is, two queries tell so."""
+
+import pkgutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cryptography.fernet import InvalidToken
+from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.db import OperationalError, connection, transaction
+
+from project import vault
+from project.errors import Refused
+from project.networks.models import Network
+from project.site.models import Installation
+from project.site.signals import prepared
+
+ADMINISTRATOR = "admin"
+DEFAULT_NETWORK = "default"
+ADVISORY_LOCK = int.from_bytes(b"stkyard")
+
+
+def prepare() -> None:
+    migrations = _migrations()
+    if _is_ready(migrations):
+        return
+    with _alone():
+        if _is_ready(migrations):
+            return
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        installation = _installation() or _install()
+        _record_key(installation)
+        prepared.send(Installation)
+        # Last, so that the next command takes up a preparation that was cut short.
+        Installation.objects.update(migrations=sorted({*installation.migrations, *migrations}))
+
+
+def _is_ready(migrations: set[str]) -> bool:
+    installation = _installation()
+    return (
+        installation is not None
+        and migrations <= set(installation.migrations)
+        and settings.KEYS.encryption()[0] in installation.keys
+    )
+
+
+def _migrations() -> set[str]:
+    """Names alone, which is much quicker than Django's loader, since that imports them."""
+    return {
+        f"{app.label}.{module.name}"
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    }
+
+
+def _installation() -> Installation | None:
+    try:
+        tables = connection.introspection.table_names()
+    except OperationalError as error:
+        raise Refused(f"The database cannot be opened: {error}") from None
+    if Installation._meta.db_table not in tables:
+        return None
+    try:
+        installation = Installation.objects.first()
+    except InvalidToken:
+        raise Refused(
+            f"No key in {settings.KEYS.source} matches this database, so its secrets cannot be "
+            "read. Put back the key that it was made with, or last rotated to."
+        ) from None
+    if installation:
+        vault.also_decrypt_with(installation.keys)
+    return installation
+
+
+@transaction.atomic
+def _install() -> Installation:
+    if not User.objects.filter(username=ADMINISTRATOR).exists():
+        User.objects.create_superuser(ADMINISTRATOR, password=None)
+    Network.objects.get_or_create(name=DEFAULT_NETWORK)
+    return Installation.objects.create(keys=[])
+
+
+def _record_key(installation: Installation) -> None:
+    key = settings.KEYS.encryption()[0]
+    if key not in installation.keys:
+        Installation.objects.update(keys=[key, *installation.keys])
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Exclude every other process that uses this database, on whichever machine."""
+    if connection.vendor != "postgresql":
+        with settings.DATA.lock("preparation"):
+            yield
+        return
+    connection.cursor().execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+    try:
+        yield
+    finally:
+        connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [ADVISORY_LOCK])

@@ -1,0 +1,20 @@
+"""What `up` could not do, kept where the dashboard can read it."""
+
+import threading
+
+from django.conf import settings
+
+_current: dict[str, list[str]] = {}
+_lock = threading.Lock()
+
+
+def problems() -> list[str]:
+    return list(settings.DATA.state().get("problems", []))
+
+
+def report(subject: str, sentences: list[str]) -> None:
+    """Replace what is wrong with one subject. Only `up` calls this."""
+    with _lock:
+        if _current.get(subject, []) != sentences:
+            _current[subject] = sentences
+            settings.DATA.record(problems=[line for lines in _current.values() for line in lines])

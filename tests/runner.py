@@ -1,0 +1,55 @@
+"""`./run test`: installs what the tests need, then runs pytest; with --all, on both databases."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from project.errors import Refused
+from project.site import packages
+from tests.labs import postgres
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+
+
+def install(everything):
+    present = {
+        "chromium": any(map(shutil.which, BROWSERS)),
+        "redis-server": shutil.which("redis-server"),
+        "procps": shutil.which("ps"),
+        "postgresql": postgres.find_initdb() or not everything,
+    }
+    for package in (name for name, found in present.items() if not found):
+        print(f"Installing {package}", flush=True)
+        try:
+            packages.install([package])
+        except Refused as refusal:
+            print(f"Could not install {package}, so its tests cannot run. {refusal}", flush=True)
+    subprocess.run([sys.executable, "-m", "tests.labs.containers"], check=False)
+
+
+def pytest(arguments, **environment):
+    # The whole suite is spread over the cores. Chosen tests run in one process, for the debugger.
+    spread = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+    options = spread if set(arguments) <= {"--all"} else []
+    command = [sys.executable, "-m", "pytest", *options, *arguments]
+    return subprocess.run(command, env=os.environ | environment, check=False).returncode
+
+
+def main(arguments):
+    everything = "--all" in arguments
+    install(everything)
+    # A shell's DATABASE_URL and REDIS_URL may be those of a site in use.
+    status = pytest(arguments, DATABASE_URL="", REDIS_URL="")
+    if status or not everything:
+        return status
+    if not (postgres.find_initdb() and shutil.which("redis-server")):
+        print("Skipped the run on PostgreSQL and Redis, which are not both installed.")
+        return int(os.environ.get("CI") == "true")
+    print("Again, on PostgreSQL and Redis", flush=True)
+    with postgres.postgres() as database, postgres.redis() as broker:
+        return pytest(arguments, DATABASE_URL=database.url, REDIS_URL=broker.url)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
