@@ -1,6 +1,7 @@
 """Reads environment variables for the settings, and says which one is wrong."""
 
 import os
+import re
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
@@ -29,12 +30,11 @@ def signal_port(home: Home) -> int:
 def site_url(home: Home) -> SplitResult:
     last = home.state().get("url", f"http://127.0.0.1:{DEFAULT_PORT}")
     text = os.environ.get("STACKYARD_URL") or last
-    url = urlsplit(text.rstrip("/"))
-    if url.scheme not in ("http", "https") or not url.hostname or url.path or url.query:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?/?", text):
         raise ImproperlyConfigured(
             f'STACKYARD_URL must be like "https://stackyard.example.com", with no path: "{text}".'
         )
-    return url
+    return urlsplit(text.rstrip("/").lower())
 
 
 def postgresql() -> dict[str, Any] | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 LONGEST_SOCKET_PATH = 103  # Linux allows 107 bytes, and macOS 103.
 
@@ -26,9 +27,14 @@ class Home:
     def locate(cls) -> "Home":
         given = os.environ.get("STACKYARD_HOME")
         path = Path(given or platformdirs.user_data_dir("stackyard")).expanduser().resolve()
-        path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if path.stat().st_mode & 0o077:
+        try:
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.chmod(0o700)
+        except OSError as error:
+            raise ImproperlyConfigured(
+                f"{path} cannot hold the data: {error.strerror}. Set STACKYARD_HOME to a folder "
+                "of your own."
+            ) from None
         return cls(path)
 
     @property
