@@ -107,11 +107,11 @@ class Objection(NamedTuple):
 class Handler(ABC, Generic[S]):
     """Makes, reads, changes and removes things of one kind."""
 
-    honours: ClassVar[frozenset[str]]
+    honours: frozenset[str]
     """The spec's fields that take effect. Any other that is set stops the plan…"""
-    harmless: ClassVar[Mapping[str, str]] = {}
+    harmless: Mapping[str, str] = {}
     """…except these, for which the plan shows the note given here."""
-    updatable: ClassVar[frozenset[str]] = frozenset()
+    updatable: frozenset[str] = frozenset()
     """The fields that `update` can change. A change of another needs a new thing."""
 
     def objections(self, spec: S) -> Iterable[Objection]:

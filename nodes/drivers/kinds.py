@@ -5,7 +5,7 @@ the fields that it declares. One thing names another by its outside id.
 """
 
 from collections.abc import Iterable, Mapping
-from typing import ClassVar, Final, Literal
+from typing import Any, ClassVar, Final, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -30,6 +30,10 @@ class Spec(Record):
 
     def uses(self) -> Mapping[str, str]:
         """The things that cannot go while this one exists: outside id to the field that names it."""
+        return {}
+
+    def irreversible(self, present: Mapping[str, Any]) -> Mapping[str, str]:
+        """The fields that cannot go from their present value to this spec's, each with why."""
         return {}
 
 
@@ -145,6 +149,11 @@ class Volume(Spec):
     encrypted: bool = False
     zone: str | None = None
     tags: dict[str, str] = {}
+
+    def irreversible(self, present: Mapping[str, Any]) -> Mapping[str, str]:
+        if self.size and self.size < (present["size"] or 0):
+            return {"size": f"A volume cannot shrink, and this one has {present['size']} GiB."}
+        return {}
 
 
 class Snapshot(Spec):

@@ -1,0 +1,1 @@
+"""Background work: leases, the graph runner, and the history of each job."""

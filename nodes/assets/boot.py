@@ -1,0 +1,70 @@
+"""Follows a new server's user data, and proves that Stackyard can sign in to it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from django.utils import timezone
+
+from nodes.assets.calls import with_retries
+from nodes.assets.lifecycle import Lifecycle
+from nodes.drivers.contract import DriverError
+from nodes.models import Asset, BootLog
+from project.jobs.masking import Masker
+from project.jobs.models import Level
+from project.jobs.run import Failure
+
+CLOSE_WATCH_SECONDS = 600
+MOST_BOOT_SECONDS = 6 * 3600
+
+
+async def read_boot(lifecycle: Lifecycle, asset: Asset) -> BootLog:
+    run, log = lifecycle.run, BootLog(node_id=asset.id)
+    try:
+        ask = partial(run.read, lifecycle.driver.boot, asset.outside_id)
+        log.status, text = await with_retries(run, asset.label, ask)
+    except Failure as error:
+        log.status, text = BootLog.Status.UNKNOWN, f"The log could not be read: {error}"
+    log.text = Masker(asset.secrets)(run.mask(text))
+    if log.status == BootLog.Status.RUNNING and _age(asset) > MOST_BOOT_SECONDS:
+        log.status = BootLog.Status.UNKNOWN
+    # An update, not a save: the node may have been deleted meanwhile.
+    stored = BootLog.objects.filter(node_id=asset.id)
+    run.ledger.then(lambda: stored.update(status=log.status, text=log.text, read_at=log.read_at))
+    if log.status == BootLog.Status.FAILED:
+        message = f"Its user data failed. The last lines:\n{log.last_lines}"
+        run.event(asset.label, "", message, Level.WARNING)
+    return log
+
+
+async def follow_boot(lifecycle: Lifecycle, asset: Asset, go_on: Callable[[], bool]) -> None:
+    """A chore takes over a boot that is still running when `go_on` says no."""
+    while (await read_boot(lifecycle, asset)).status == BootLog.Status.RUNNING:
+        if not go_on() or _age(asset) > CLOSE_WATCH_SECONDS:
+            return
+        await lifecycle.run.sleep(min(max(_age(asset) / 20, 0.5), 3))
+
+
+async def check_ssh(lifecycle: Lifecycle, asset: Asset, private_key: str) -> None:
+    from nodes.ssh import client  # paramiko is slow to import, and only real nodes need it.
+
+    def sign_in() -> None:
+        with lifecycle.driver.dial(asset.outside_id) as connection:
+            client.run(
+                connection,
+                host_key=asset.facts["host_key"],
+                user="stackyard",
+                private_key=private_key,
+                command="true",
+                timeout=20,
+            )
+
+    try:
+        await lifecycle.run.read(sign_in)
+    except (client.SSHError, DriverError) as error:
+        lifecycle.run.event(asset.label, "", f"Stackyard cannot sign in: {error}", Level.WARNING)
+    else:
+        lifecycle.run.event(asset.label, "", "Signed in over SSH with its pinned host key.")
+
+
+def _age(asset: Asset) -> float:
+    return (timezone.now() - asset.created_at).total_seconds()

@@ -1,0 +1,174 @@
+"""Takes an asset from whatever state it is in to made, changed or gone.
+
+Each state is stored before the call that it announces, so every method here can be cut short at
+any point and simply called again.
+"""
+
+import uuid
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from django.utils import timezone
+
+from nodes.assets.calls import ProviderRefusal, Watcher, with_retries
+from nodes.assets.compare import differences
+from nodes.assets.mirror import node_of
+from nodes.drivers.contract import Driver, Handler, Marker, State, Thing
+from nodes.drivers.kinds import Server, Spec
+from nodes.models import AbandonedMarker, Asset, BootLog, Provider
+from project.jobs.run import Cancelled, Failure, Run
+
+T = TypeVar("T")
+
+
+class Lifecycle:
+    def __init__(self, run: Run, provider: Provider, driver: Driver) -> None:
+        self.run = run
+        self.provider = provider
+        self.driver = driver
+        self.watcher = Watcher(run, driver)
+
+    def new(self, spec: Spec, owner: str, label: str) -> Asset:
+        """An asset that is stored when `ensure` first acts on it."""
+        asset = Asset(provider_id=self.provider.id, owner=owner, label=label)
+        asset.want(spec)
+        return asset
+
+    def save(self, asset: Asset) -> None:
+        self.run.ledger.save(asset)
+        if isinstance(asset.spec, Server):
+            self.run.ledger.save(node_of(asset, self.provider, self.run.clean))
+
+    async def ensure(self, asset: Asset, spec: Spec) -> None:
+        """Ends a creation that is under way, then changes in place whatever differs."""
+        if asset.state == Asset.State.CREATING:
+            await self._create(asset)
+        changes = differences(asset.present, spec).keys() - self._handler(asset).harmless.keys()
+        if changes or asset.state == Asset.State.UPDATING:
+            await self._update(asset, spec, set(changes))
+        elif asset.spec != spec or asset.unsure:
+            asset.want(spec)
+            asset.unsure = {}
+            self.save(asset)
+
+    async def remove(self, asset: Asset) -> None:
+        """Deletes the thing, if there is one, and then the record."""
+        if asset.marker and not asset.outside_id:
+            await self.locate(asset)
+        if asset.outside_id:
+            before = asset.state
+            self._enter(asset, Asset.State.DELETING)
+            try:
+                await self._ask_to_delete(asset)
+            except (Failure, Cancelled):
+                self._enter(asset, before)
+                raise
+            await self._see_it_go(asset)
+        self.forget(asset)
+
+    def forget(self, asset: Asset) -> None:
+        """Drops the record and leaves the thing alone."""
+        self.run.ledger.delete(asset)
+
+    def release(self, asset: Asset) -> None:
+        """Keeps the thing and its record, with no owner."""
+        asset.owner, asset.memo = "", {}
+        self.save(asset)
+
+    async def locate(self, asset: Asset) -> Thing | None:
+        """Learns what became of a `create` whose answer is not on record."""
+        marker = Marker(asset.marker, asset.owner)
+        find = self._handler(asset).find
+        thing = await self._retrying(asset, lambda: self.run.read(find, asset.spec, marker))
+        if thing:
+            asset.outside_id = thing.id
+        else:
+            self._abandon_marker(asset)
+        self.save(asset)
+        return thing
+
+    async def _create(self, asset: Asset) -> None:
+        try:
+            thing = await self._retrying(asset, lambda: self._start(asset))
+        except ProviderRefusal:
+            self._enter(asset, Asset.State.FAILED)
+            raise
+        await self._arrive(asset, thing)
+        if isinstance(asset.spec, Server):
+            self.run.ledger.save(BootLog(node_id=asset.id))
+
+    async def _start(self, asset: Asset) -> Thing:
+        """Adopts what an earlier attempt made, or makes an attempt under a new marker."""
+        thing = None
+        if asset.outside_id:
+            thing = await self.watcher.look(asset)
+        elif asset.marker:
+            thing = await self.locate(asset)
+        if thing and thing.state is not State.PARTIAL:
+            return thing
+        if thing:
+            await self._ask_to_delete(asset)
+            await self._see_it_go(asset)
+        self._abandon_marker(asset)
+        asset.marker, asset.outside_id, asset.since = uuid.uuid4().hex, "", timezone.now()
+        self.save(asset)
+        marker = Marker(asset.marker, asset.owner)
+        thing = await self.run.call(self._handler(asset).create, asset.spec, marker)
+        asset.outside_id = thing.id
+        self.save(asset)
+        return thing
+
+    def _abandon_marker(self, asset: Asset) -> None:
+        # A link is found by its ends, so a later search would find its successor. Nor can there
+        # be two of it. And a create that was refused is no longer in flight.
+        if asset.marker and not asset.spec.is_link and asset.state != Asset.State.FAILED:
+            abandoned = AbandonedMarker(
+                asset.marker, self.provider.id, asset.kind, asset.owner, asset.wanted
+            )
+            self.run.ledger.save(abandoned)
+        asset.marker = ""
+
+    async def _update(self, asset: Asset, spec: Spec, changes: set[str]) -> None:
+        # Until the answer comes, each changed field may have either value. Keeping the old one
+        # as present, and the state as updating, makes the next deploy send its spec either way.
+        asset.unsure = {name: value for name, value in asset.present.items() if name in changes}
+        asset.want(spec)
+        self._enter(asset, Asset.State.UPDATING)
+        update = self._handler(asset).update
+        thing = await self._retrying(asset, lambda: self.run.call(update, asset.outside_id, spec))
+        await self._arrive(asset, thing)
+
+    async def _arrive(self, asset: Asset, first_answer: Thing) -> None:
+        thing = await self.watcher.until_settled(asset, first_answer)
+        if thing is None:
+            self._enter(asset, Asset.State.MISSING)
+            raise Failure("Somebody removed it at the provider meanwhile.")
+        if thing.state is not State.READY:
+            # A thing that worked before may hold data, so a failed change never condemns it.
+            if not asset.was_ready:
+                self._enter(asset, Asset.State.FAILED)
+            raise Failure(thing.message or "The provider reports that it failed.")
+        asset.facts, asset.unsure, asset.was_ready = dict(thing.facts), {}, True
+        self._enter(asset, Asset.State.READY)
+
+    async def _ask_to_delete(self, asset: Asset) -> None:
+        delete = self._handler(asset).delete
+        await self._retrying(asset, lambda: self.run.call(delete, asset.outside_id))
+
+    async def _see_it_go(self, asset: Asset) -> None:
+        thing = await self.watcher.look(asset)
+        while thing:
+            thing = await self.watcher.look_later(asset)
+            if thing and thing.state is State.FAILED:
+                raise Failure(thing.message or "The provider could not remove it.")
+
+    def _enter(self, asset: Asset, state: str) -> None:
+        if asset.state != state:
+            asset.state, asset.since = state, timezone.now()
+        self.save(asset)
+
+    def _handler(self, asset: Asset) -> Handler[Any]:
+        return self.driver.handlers[asset.kind]
+
+    async def _retrying(self, asset: Asset, attempt: Callable[[], Awaitable[T]]) -> T:
+        return await with_retries(self.run, asset.label, attempt)

@@ -1,0 +1,119 @@
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from django.db import InterfaceError, OperationalError, connection
+
+from nodes.drivers.contract import (
+    Boot,
+    Driver,
+    DriverError,
+    Handler,
+    Marker,
+    Offer,
+    Offering,
+    Thing,
+)
+from nodes.drivers.kinds import KINDS, Spec
+from nodes.drivers.simulator.cloud import Cloud
+from nodes.drivers.simulator.settings import Fault, SimulatorSettings
+from project.db import writing
+
+T = TypeVar("T")
+
+UPDATABLE = {
+    "security_group": {"name", "description", "rules", "tags"},
+    "server": {"name", "flavor", "size", "security_groups", "tags"},
+    "volume": {"name", "size", "description", "volume_type", "tags"},
+    "public_address": {"tags"},
+}
+
+# The cloud has its own thread, and so its own database connection and its own commits.
+_far_side = ThreadPoolExecutor(1, "simulator")
+
+
+def _ask(request: Callable[[], T]) -> T:
+    def serve() -> T:
+        try:
+            return request()
+        except (OperationalError, InterfaceError) as error:
+            connection.close()
+            raise DriverError(f"The simulator is unavailable: {error}", passing=True) from None
+
+    return _far_side.submit(serve).result()
+
+
+class SimulatedKind(Handler[Spec]):
+    def __init__(self, cloud: Cloud, kind: str) -> None:
+        self._cloud = cloud
+        self._kind = kind
+        self.honours = frozenset(KINDS[kind].model_fields)
+        self.updatable = frozenset(UPDATABLE.get(kind, ()))
+
+    def create(self, spec: Spec, marker: Marker) -> Thing:
+        def request(fault: Fault | None) -> Thing:
+            breaks = fault and fault.effect == "break"
+            return self._cloud.create(spec, marker.attempt, _words(fault) if breaks else "")
+
+        return self._change("create", getattr(spec, "name", ""), request)
+
+    def update(self, thing_id: str, spec: Spec) -> Thing:
+        name = getattr(spec, "name", "")
+        return self._change("update", name, lambda _: self._cloud.update(thing_id, spec))
+
+    def delete(self, thing_id: str) -> None:
+        name = _ask(lambda: self._cloud.name_of(thing_id))
+        self._change("delete", name, lambda _: self._cloud.delete(thing_id))
+
+    def find(self, spec: Spec, marker: Marker) -> Thing | None:
+        name = getattr(spec, "name", "")
+        return self._call("find", name, lambda _: self._cloud.find(self._kind, marker.attempt))
+
+    def read(self, ids: Sequence[str]) -> Mapping[str, Thing]:
+        return self._call("read", "", lambda _: self._cloud.read(self._kind, ids))
+
+    def _change(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
+        return self._call(call, name, writing()(request))
+
+    def _call(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
+        def serve() -> T:
+            fault = self._cloud.fault_for(call, self._kind, name)
+            if fault and fault.effect == "throttle":
+                raise DriverError(fault.message or "Too many requests.", passing=True)
+            if fault and fault.effect == "lose_answer":
+                request(None)
+                raise DriverError(fault.message or "No answer came in time.", passing=True)
+            if fault and (fault.effect, call) != ("break", "create"):
+                raise DriverError(_words(fault))
+            return request(fault)
+
+        return _ask(serve)
+
+
+def _words(fault: Fault | None) -> str:
+    return (fault and fault.message) or "The simulator was set to fail here."
+
+
+class Simulator(Driver):
+    settings_class = SimulatorSettings
+    poll_interval = 0.02
+    has_flavors = False
+    accepts_any_name = True
+
+    def __init__(self, account: str, settings: Any) -> None:
+        self._settings: SimulatorSettings = settings
+        self.cloud = Cloud(account, settings)
+        self.handlers = {kind: SimulatedKind(self.cloud, kind) for kind in KINDS}
+
+    def offers(self) -> Mapping[Offering, Sequence[Offer]]:
+        return {"image": [Offer("debian", "simulated")], "network": [Offer("default")]}
+
+    def boot(self, server_id: str) -> Boot:
+        return Boot("succeeded", "This node is simulated. Its user data was not run.\n")
+
+    def signal_host(self) -> str:
+        return "127.0.0.1"
+
+    @property
+    def answers_signals(self) -> bool:
+        return self._settings.answer_signals

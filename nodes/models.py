@@ -1,0 +1,272 @@
+import uuid
+from typing import Any, Self
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.functional import cached_property
+
+from nodes.drivers import DRIVERS, driver_class
+from nodes.drivers.contract import Driver, Settings
+from nodes.drivers.kinds import KINDS, Size, Spec
+from project.networks.models import Network
+from project.vault import EncryptedField
+
+
+class Provider(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    network = models.ForeignKey(Network, models.CASCADE, related_name="providers")
+    name = models.SlugField()
+    driver = models.CharField(max_length=20)
+    settings = EncryptedField(default=dict)
+    offers = models.JSONField(
+        default=dict, editable=False, help_text="Its images, flavors and keys, as last listed."
+    )
+    listed_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(fields=["network", "name"], name="one_provider_name")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("provider", args=[self.network.name, self.name])
+
+    @property
+    def driver_label(self) -> str:
+        return DRIVERS[self.driver].label
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.driver == "simulator"
+
+    @property
+    def region(self) -> str:
+        return str(self.settings.get("region") or Settings().region)
+
+    def connect(self) -> Driver:
+        """Makes no call yet."""
+        driver = driver_class(self.driver)
+        return driver(self.id.hex, driver.settings_class.model_validate(self.settings))
+
+
+class Alias(models.Model):
+    """What a name in templates means on one provider."""
+
+    class What(models.TextChoices):
+        IMAGE = "image"
+        FLAVOR = "flavor"
+        KEY = "key"
+        NETWORK = "network"
+
+    provider = models.ForeignKey(Provider, models.CASCADE, related_name="aliases")
+    what = models.CharField(max_length=10, choices=What)
+    pattern = models.CharField(max_length=255, help_text="A name, in which * matches anything.")
+    target = models.CharField(max_length=255)
+
+    class Meta:
+        verbose_name_plural = "aliases"
+        ordering = ["what", "pattern"]
+        constraints = [
+            models.UniqueConstraint(fields=["provider", "what", "pattern"], name="one_alias")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.pattern} → {self.target}"
+
+
+class Image(models.Model):
+    """An image that a provider does not list by itself."""
+
+    provider = models.ForeignKey(Provider, models.CASCADE, related_name="images")
+    name = models.CharField(max_length=255, help_text="What templates call it.")
+    reference = models.CharField(
+        max_length=500, help_text="What the provider calls it. A container image must hold sshd."
+    )
+    description = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["provider", "name"], name="one_image_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Flavor(models.Model):
+    name = models.CharField(max_length=255, unique=True)
+    ram = models.PositiveIntegerField("RAM (MiB)", validators=[MinValueValidator(1)])
+    vcpus = models.PositiveIntegerField("vCPUs", validators=[MinValueValidator(1)])
+    disk = models.PositiveIntegerField("disk (GiB)", default=0)
+    swap = models.PositiveIntegerField("swap (MiB)", default=0)
+    description = models.CharField(max_length=255, blank=True)
+
+    SIZE_FIELDS = ("ram", "vcpus", "disk", "swap")
+
+    class Meta:
+        ordering = ["ram", "vcpus", "name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        """Nodes were made to a flavor's size, so it cannot change under them."""
+        stored = Flavor.objects.filter(pk=self.pk).values("name", *self.SIZE_FIELDS).first() or {}
+        changed = [name for name, value in stored.items() if getattr(self, name) != value]
+        if changed:
+            raise ValidationError([f"{name} is read only" for name in changed])
+
+    @property
+    def size(self) -> Size:
+        return Size(ram=self.ram, vcpus=self.vcpus, disk=self.disk, swap=self.swap)
+
+    @property
+    def summary(self) -> str:
+        return f"{self.vcpus} vCPU, {self.ram / 1024:g} GiB RAM, {self.disk} GiB disk"
+
+
+class KeyPairQuerySet(models.QuerySet["KeyPair"]):
+    def for_people(self) -> Self:
+        return self.filter(is_management=False)
+
+
+class KeyPair(models.Model):
+    """A network's key, which can be chosen on any of its providers."""
+
+    network = models.ForeignKey(Network, models.CASCADE, related_name="key_pairs")
+    name = models.CharField(max_length=255)
+    public_key = models.TextField()
+    private_key = EncryptedField(null=True)
+    is_management = models.BooleanField(
+        default=False, help_text="Stackyard's own way into nodes. It is never shown or offered."
+    )
+
+    objects = KeyPairQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["network", "name", "is_management"], name="one_key_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Asset(models.Model):
+    """The record of one thing that a driver made, or was about to make."""
+
+    class State(models.TextChoices):
+        CREATING = "creating"
+        READY = "ready"
+        UPDATING = "updating"
+        FAILED = "failed"
+        MISSING = "missing"  # Somebody removed it at the provider.
+        DELETING = "deleting"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="assets")
+    kind = models.CharField(max_length=30)
+    owner = models.CharField(max_length=100, blank=True, db_index=True)
+    label = models.TextField(help_text="What its owner calls it.")
+    state = models.CharField(max_length=10, choices=State, default=State.CREATING)
+    since = models.DateTimeField(default=timezone.now, help_text="When it came into this state.")
+    was_ready = models.BooleanField(default=False)
+    marker = models.CharField(max_length=32, blank=True)
+    outside_id = models.CharField(max_length=255, blank=True)
+    wanted = EncryptedField(help_text="The spec that was last sent.")
+    unsure = EncryptedField(default=dict, help_text="Fields that are, or may be, otherwise.")
+    facts = EncryptedField(default=dict)
+    memo = EncryptedField(default=dict, help_text="The owner's notes.")
+    secrets = EncryptedField(default=list, help_text="What to mask in its logs.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.label}"
+
+    @cached_property
+    def spec(self) -> Spec:
+        return KINDS[self.kind].model_validate(self.wanted)
+
+    def want(self, spec: Spec) -> None:
+        self.kind, self.wanted, self.spec = spec.kind, spec.model_dump(mode="json"), spec
+
+    @property
+    def present(self) -> dict[str, Any]:
+        """The spec's fields as the provider is believed to have them."""
+        fields: dict[str, Any] = self.spec.model_dump(mode="json") | self.unsure
+        return fields
+
+
+class AbandonedMarker(models.Model):
+    """A `create` that was given up with no answer. Its thing may yet appear, and must then go."""
+
+    marker = models.CharField(primary_key=True, max_length=32)
+    provider = models.ForeignKey(Provider, models.CASCADE, related_name="abandoned_markers")
+    kind = models.CharField(max_length=30)
+    owner = models.CharField(max_length=100, blank=True)
+    wanted = EncryptedField()
+    abandoned_at = models.DateTimeField(default=timezone.now)
+    look_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.marker
+
+
+class Node(models.Model):
+    """A machine. For one that a driver made, this is the searchable face of its asset."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    network = models.ForeignKey(Network, models.CASCADE, related_name="nodes")
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="nodes")
+    asset = models.OneToOneField(Asset, models.CASCADE, null=True, related_name="node")
+    owner = models.CharField(max_length=100, blank=True, db_index=True)
+    name = models.TextField()
+    status = models.CharField(max_length=10)
+    image = models.TextField(blank=True)
+    flavor = models.TextField(blank=True)
+    key_name = models.TextField(blank=True)
+    address = models.CharField(max_length=255, blank=True)
+    user = models.CharField(max_length=100, blank=True)
+    host_key = models.TextField(blank=True)
+    links = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("node", args=[self.network.name, self.id])
+
+
+class BootLog(models.Model):
+    """How a node's user data went."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        SUCCEEDED = "succeeded"
+        FAILED = "failed"
+        UNKNOWN = "unknown"
+
+    node = models.OneToOneField(Node, models.CASCADE, primary_key=True, related_name="boot")
+    status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING, db_index=True)
+    text = EncryptedField(default=str)
+    read_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"boot log of {self.node}"
+
+    @property
+    def last_lines(self) -> str:
+        return "\n".join(self.text.splitlines()[-12:])

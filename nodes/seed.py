@@ -1,0 +1,54 @@
+"""What a new site and a new network start with."""
+
+from typing import Any
+
+from nodes.models import Alias, Provider
+from nodes.ssh.keys import generate
+from project.networks.models import Network
+
+LOCAL_ALIASES = {
+    "flavor": {
+        "*.nano": "m1.tiny",
+        "*.micro": "m1.small",
+        "*.small": "m1.small",
+        "*.medium": "m1.medium",
+        "*.large": "m1.large",
+        "*.xlarge": "m1.xlarge",
+    },
+    "image": {"ami-*": "debian", "/aws/service/*": "debian"},
+}
+
+
+def furnish_network(instance: Network, created: bool, raw: bool, **_: Any) -> None:
+    if not created or raw:
+        return
+    for name, is_management in (("default", False), ("stackyard", True)):
+        key = generate()
+        instance.key_pairs.create(
+            name=name, public_key=key.public, private_key=key.private, is_management=is_management
+        )
+    instance.providers.create(name="simulator", driver="simulator")
+
+
+def add_local_provider(**_: Any) -> None:
+    from nodes.drivers.containers import host
+
+    network = Network.objects.filter(name="default").first()
+    if network is None or Provider.objects.filter(driver="containers").exists():
+        return
+    if (settings := host.default_settings()) is None:
+        return
+    local, created = network.providers.get_or_create(
+        name="local",
+        defaults={
+            "driver": "containers",
+            "settings": settings,
+            "offers": {"image": [["debian", ""]]},
+        },
+    )
+    if created:
+        Alias.objects.bulk_create(
+            Alias(provider=local, what=what, pattern=pattern, target=target)
+            for what, aliases in LOCAL_ALIASES.items()
+            for pattern, target in aliases.items()
+        )

@@ -1,0 +1,95 @@
+"""Submitting, ringing for, nudging and cancelling jobs."""
+
+import logging
+import uuid
+from functools import partial
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.db.models.functions import Now
+
+from project.errors import Conflict, Refused
+from project.jobs.lease import from_now
+from project.jobs.models import Job, JobQuerySet, Worker
+from project.networks.access import Access
+from project.networks.models import Network, Role
+
+log = logging.getLogger(__name__)
+
+RING_AGAIN_AFTER = 3.0
+WORKER_SILENT_AFTER = 10.0
+
+
+def submit(
+    network: Network,
+    kind: str,
+    title: str,
+    payload: dict[str, Any],
+    *,
+    actor: str = "(Stackyard)",
+    subject: str = "",
+    behind_others: bool = False,
+    quick: bool = False,
+    routine: bool = False,
+) -> Job:
+    """Stores a job and rings for it. One job at a time has a subject: a second raises Conflict,
+    unless it is to wait `behind_others`. A `quick` job has a queue that deploys never fill."""
+    exclusive = bool(subject) and not behind_others
+    if exclusive:
+        refuse_if_busy(subject)
+    try:
+        with transaction.atomic():
+            job = network.jobs.create(
+                kind=kind,
+                title=title,
+                payload=payload,
+                actor=actor,
+                subject=subject,
+                holds_subject=exclusive,
+                queue="plans" if quick else "jobs",
+                routine=routine,
+                wake_at=from_now(RING_AGAIN_AFTER),
+            )
+    except IntegrityError:
+        refuse_if_busy(subject)
+        raise Conflict("Another job was running. Try again.") from None
+    transaction.on_commit(partial(ring, job.id, job.queue))
+    return job
+
+
+def refuse_if_busy(subject: str) -> None:
+    if rival := Job.objects.active().filter(subject=subject).first():
+        raise Conflict(f'{rival.actor} is running "{rival.title}". Wait for it, or cancel it.')
+
+
+def worker_alive() -> bool:
+    return Worker.objects.filter(seen_at__gt=from_now(-WORKER_SILENT_AFTER)).exists()
+
+
+def ring(job_id: uuid.UUID, queue: str) -> None:
+    """The broker is only a doorbell: if it is down, the sweep rings again later."""
+    if not worker_alive():
+        return
+    from project.celery import app  # Slow to import, and a command often does without it.
+
+    try:
+        app.send_task("run_job", [str(job_id)], queue=queue, retry=False)
+    except Exception as error:
+        log.warning("The broker did not take job %s: %s", job_id, error)
+
+
+def nudge(jobs: JobQuerySet, **changes: Any) -> int:
+    """Has the jobs look again at whatever they wait for, parked or not."""
+    count = jobs.active().update(nudges=F("nudges") + 1, wake_at=Now(), **changes)
+    for job_id, queue in jobs.unheld().values_list("id", "queue"):
+        transaction.on_commit(partial(ring, job_id, queue))
+    return count
+
+
+def cancel(access: Access, job: Job) -> None:
+    """No new step starts, waits end, and calls in flight are heard out."""
+    access.require(Role.OPERATOR)
+    if not nudge(access.network.jobs.filter(id=job.id), cancel_requested=True):
+        raise Refused(f'"{job.title}" has already ended.')
+    access.audit("job.cancel", job.title)

@@ -1,0 +1,1 @@
+"""Plans the way from what is to a revision, and takes it."""

@@ -1,0 +1,175 @@
+"""Brings each resource of a template into being, as soon as what it needs is there."""
+
+import uuid
+from collections.abc import Collection, Mapping
+
+from nodes.assets.lifecycle import Lifecycle
+from project.documents.diagnostics import Refusal
+from project.jobs.graph import Steps
+from project.jobs.run import Failure
+from stacks.engine import secrecy
+from stacks.engine.diff import declared_by
+from stacks.engine.matching import Matcher
+from stacks.engine.objections import as_diagnostic
+from stacks.engine.progress import Progress, report, row_for
+from stacks.engine.provision import Provisioner
+from stacks.engine.records import Declared, Version, within
+from stacks.language.scope import Definition, Resolved
+from stacks.language.values import Value, masked
+from stacks.models import Resource, Stack
+from stacks.resources.base import Instance, Invalid, Work
+
+
+class Builder:
+    def __init__(
+        self,
+        lifecycle: Lifecycle,
+        stack: Stack,
+        matcher: Matcher,
+        provisioner: Provisioner,
+        replaceable: Collection[str],
+        phase: str,
+    ) -> None:
+        """`replaceable` has the paths at and under which the plan allowed for a replacement."""
+        self.staying: dict[str, Declared] = {}
+        self._run = lifecycle.run
+        self._simulated = lifecycle.driver.answers_signals
+        self._stack = stack
+        self._matcher = matcher
+        self._records = matcher.records
+        self._provisioner = provisioner
+        self._replaceable = replaceable
+        self._steps = Steps(self._run)
+        self._phase = phase
+
+    async def build(self, definitions: Mapping[str, Definition]) -> None:
+        paths = {name: definition.path for name, definition in definitions.items()}
+        by_path = dict(zip(paths.values(), definitions.values(), strict=True))
+        needs = {path: sorted(paths[n] for n in each.needs) for path, each in by_path.items()}
+        for path, definition in by_path.items():
+            # Those that take time show on the page from the start.
+            if path not in self._records.resources and self._matcher.takes_time(definition):
+                self._run.ledger.save(self._row(definition))
+        await self._steps.graph(
+            needs,
+            lambda path: self._resource(by_path[path], needs[path]),
+            lambda path: self._skip(by_path[path]),
+            self._phase,
+        )
+
+    def _row(self, definition: Definition) -> Resource:
+        return row_for(definition.path, definition.type, self._stack, self._records)
+
+    def _skip(self, definition: Definition) -> None:
+        resource = self._row(definition)
+        reason = "Cancelled." if self._run.cancelled else "Something that it needs failed."
+        if resource.status != (status := f"{_verb(resource)}_SKIPPED"):
+            report(self._run, resource, status, reason)
+
+    async def _resource(self, definition: Definition, needs: list[str]) -> None:
+        resource = self._row(definition)
+        with Progress(self._run, resource, _verb(resource)) as progress:
+            try:
+                await self._bring_about(definition, needs, progress)
+            except Invalid as invalid:
+                raise Refusal(as_diagnostic(invalid, definition)) from None
+
+    async def _bring_about(
+        self, definition: Definition, needs: list[str], progress: Progress
+    ) -> None:
+        run, resource = self._run, progress.resource
+        resolved = definition.resolve()
+        self.staying[resource.path] = declared = declared_by(resolved)
+        secrecy.learn_derived(run.mask, resolved.properties)
+        it, version, changed = self._take_up(definition, declared)
+        if version["needs"] != needs:
+            version["needs"] = needs
+            run.ledger.save(resource)
+        if "external_id" in declared:
+            if not version["done"]:
+                await self._provisioner.look_up(it, declared["external_id"])
+        elif it.type.kind:
+            await self._provisioner.provide(it, version, progress)
+        if definition.composite:
+            await self._members(definition, resolved, it, progress, changed)
+            reference: Value = it.id
+        else:
+            if not version["done"] and it.type.finishes:
+                progress.begin()
+                save = lambda: run.ledger.save(resource)  # noqa: E731
+                await it.type.finish(
+                    it, Work(run, self._stack, resource.path, self._simulated, save)
+                )
+            reference, attributes = self._matcher.answer(it, run.mask)
+            definition.settle(reference, attributes)
+            self._matcher.publish(reference, it)
+        if changed or progress.begun or not resource.status.endswith("_COMPLETE"):
+            progress.complete()
+        elif version["declared"] != declared:
+            run.ledger.save(resource)  # Only its secret marks differ.
+        version["declared"], version["done"] = declared, True
+        resource.type, resource.physical_id = definition.type, str(masked(reference))
+
+    def _take_up(
+        self, definition: Definition, declared: Declared
+    ) -> tuple[Instance, Version, bool]:
+        """Makes current the version that fits, or a new one. Says whether anything changes."""
+        resource = self._records.resources[definition.path]
+        type_name, kind = self._matcher.type_of(definition)
+        version, differences = self._matcher.choose(resource.path, type_name, kind, declared)
+        is_new = version is None
+        if version is None:
+            self._refuse_surprise(resource, [each.name for each in differences if each.replaces])
+            version_id = str(uuid.uuid4())
+            name = self._matcher.new_name(resource.path, version_id) if kind.kind else ""
+            version = Version(
+                id=version_id,
+                type=type_name,
+                name=name,
+                declared=declared,
+                needs=[],
+                drawn={},
+                done=False,
+            )
+        it = self._matcher.instance(kind, declared, version)
+        if "external_id" not in declared:
+            kind.check(it)
+            if is_new:
+                it.drawn.update(kind.draw(it))
+                secrecy.learn_sources(self._run.mask, it.drawn)
+        is_current = bool(resource.versions) and resource.versions[-1] is version
+        if not is_current:
+            resource.versions = [*(v for v in resource.versions if v is not version), version]
+            self._run.ledger.save(resource)
+        return it, version, bool(differences) or not is_current or not version["done"]
+
+    def _refuse_surprise(self, resource: Resource, causes: list[str]) -> None:
+        if _verb(resource) == "CREATE" or resource.path in self._replaceable:
+            return
+        if not any(
+            top.endswith("/") and within(resource.path, top[:-1]) for top in self._replaceable
+        ):
+            raise Failure(
+                f"{', '.join(causes)} turned out to need a replacement, which the plan did not "
+                "show. Plan again to see it."
+            )
+
+    async def _members(
+        self,
+        definition: Definition,
+        resolved: Resolved,
+        it: Instance,
+        progress: Progress,
+        changed: bool,
+    ) -> None:
+        if changed:
+            progress.begin()
+        members = definition.expand(resolved, it.id)
+        if members is None:
+            raise Failure("Its members depend on a value that is not known.")
+        await self.build(members.resources)
+        members.finish()
+
+
+def _verb(resource: Resource) -> str:
+    return "UPDATE" if any(version["done"] for version in resource.versions) else "CREATE"

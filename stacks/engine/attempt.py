@@ -1,0 +1,150 @@
+"""Gathers all that a request needs from the database, and plans it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.conf import settings
+
+from nodes.assets.lifecycle import Lifecycle
+from nodes.models import Asset, Provider
+from nodes.names import Names
+from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
+from project.jobs.run import Failure, Run
+from stacks.engine import secrecy
+from stacks.engine.diff import same
+from stacks.engine.exports import Exports
+from stacks.engine.matching import Matcher, Target
+from stacks.engine.plan import Plan
+from stacks.engine.planner import Planner
+from stacks.engine.records import Records
+from stacks.engine.request import Request
+from stacks.inputs import context_for, parameters_with_kept
+from stacks.language.program import Program, load
+from stacks.language.scope import Scope
+from stacks.models import Resource, Stack, StoredBundle
+from stacks.resources import SCHEMAS
+
+
+class Attempt:
+    """One request, with the stack as it is now."""
+
+    def __init__(self, run: Run, request: Request) -> None:
+        network = run.job.network
+        self.run = run
+        self.request = request
+        self.stack: Stack | None = (
+            network.stacks.select_related("revision", "good_revision")
+            .filter(id=request.stack_id)
+            .first()
+        )
+        provider = Provider.objects.filter(id=request.provider_id).first()
+        if provider is None:
+            raise Failure("The provider has been removed.")
+        provider.network = network
+        self.lifecycle = Lifecycle(run, provider, provider.connect())
+        self.records = Records.of(self.stack)
+        self.exports = Exports(network.id, request.stack_id)
+        self.program: Program | None = None
+        self.given: dict[str, Any] = request.parameters
+        self.renames: list[tuple[str, str]] = []
+        self.renamed: list[Resource | Asset] = []
+        self.revision = self.stack.revision if self.stack else None
+        self.good_revision = self.stack.good_revision if self.stack else None
+        secrecy.learn_records(run.mask, self.records)
+        if self.revision:
+            secrecy.learn_sources(run.mask, self.revision.parameters)
+
+    async def load(self) -> None:
+        if self.request.bundle_id is None:
+            return
+        stored = StoredBundle.objects.filter(id=self.request.bundle_id).first()
+        if stored is None:
+            raise Failure("The upload has expired. Upload the template again.")
+        self.bundle = stored.open()
+        self.program = await self.run.read(load, self.bundle, SCHEMAS)
+        if self.request.keep_parameters and self.revision:
+            self.given = parameters_with_kept(self.program, self.given, self.revision.given)
+
+    def start(self) -> Scope | None:
+        if self.program is None:
+            return None
+        provider, request = self.lifecycle.provider, self.request
+        context = context_for(provider, request.name, request.stack_id, self.exports.importable)
+        scope = self.program.start(self.given, context)
+        secrecy.learn_sources(self.run.mask, dict(scope.parameters))
+        return scope
+
+    def matcher(self) -> Matcher:
+        provider, driver = self.lifecycle.provider, self.lifecycle.driver
+        target = Target(
+            provider.name,
+            driver.handlers,
+            Names.of(provider),
+            provider.region,
+            f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}",
+        )
+        return Matcher(self.records, target, self.request.name, self.request.action == "rollback")
+
+    async def plan(self) -> Plan:
+        return await self.run.read(self._plan, self.matcher())
+
+    def _plan(self, matcher: Matcher) -> Plan:
+        found = list(self.program.diagnostics) if self.program else []
+        found += map(self.error, self._rename())
+        try:
+            scope = self.start()
+        except Refusal as refusal:
+            return Plan(self.run.mask, diagnostics=[*found, *refusal.diagnostics])
+        plan = Planner(matcher, self.run.mask).plan(scope, self.request.leave)
+        plan.diagnostics += found
+        if scope:
+            plan.diagnostics += self._immutables(scope)
+            kept = self.given.keys() - self.request.parameters.keys()
+            plan.notes += [
+                (name, "The parameter keeps its earlier value.") for name in sorted(kept)
+            ]
+        if not plan.blocked:
+            plan.diagnostics += map(self.error, self.exports.problems(plan.outputs))
+            plan.diagnostics += [
+                self.error(self._no_such(p)) for p in self._absent(self.request.leave)
+            ]
+            plan.diagnostics += [
+                self.error(f'The template has no resource "{new}" to take the place of "{old}".')
+                for old, new in self.request.renames
+                if new in plan.dropped
+            ]
+        plan.notes += [(new, f"It was called {old}, and is the same.") for old, new in self.renames]
+        return plan
+
+    def _rename(self) -> Iterator[str]:
+        """Renames the records in memory, and yields what is wrong with the user's renames."""
+        for old, new in (*self.request.undoes, *self.request.renames):
+            resources = self.records.resources
+            if old in resources and not any(self.records.under(new)):
+                self.renamed += self.records.rename(old, new)
+                self.renames.append((old, new))
+            elif (old, new) in self.request.renames and old in resources:
+                yield f'"{old}" cannot become "{new}": the stack already has a resource of that name.'
+            elif (old, new) in self.request.renames and new not in resources:
+                yield self._no_such(old)
+
+    def _immutables(self, scope: Scope) -> Iterator[Diagnostic]:
+        before = self.good_revision.parameters if self.good_revision else {}
+        for name, parameter in self.program.parameters.items() if self.program else ():
+            if (
+                parameter.immutable
+                and name in before
+                and not same(before[name], scope.parameters[name])
+            ):
+                message = f'The parameter "{name}" is immutable, and cannot change.'
+                yield Diagnostic(Severity.ERROR, parameter.position, message)
+
+    def _absent(self, paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if path not in self.records.resources]
+
+    def _no_such(self, path: str) -> str:
+        return f'The stack has no resource "{path}".{did_you_mean(path, self.records.resources)}'
+
+    def error(self, message: str) -> Diagnostic:
+        file = self.bundle.entry if self.program else self.request.name
+        return Diagnostic(Severity.ERROR, Position(file), message)

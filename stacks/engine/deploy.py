@@ -1,0 +1,223 @@
+"""Create, update, rollback and delete, which are one algorithm: plan, build, clean up."""
+
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+from django.db.models import F
+from django.utils import timezone
+
+from nodes.offers import refresh_offers
+from project.documents.diagnostics import Refusal
+from project.jobs.graph import as_failure
+from project.jobs.models import Level
+from project.jobs.run import Cancelled, Failure, Run
+from stacks.engine import exports, revisions
+from stacks.engine.apply import Builder
+from stacks.engine.attempt import Attempt
+from stacks.engine.cleanup import Cleanup
+from stacks.engine.disposal import Disposal
+from stacks.engine.leftovers import Fate, fates
+from stacks.engine.plan import Action, Plan
+from stacks.engine.planner import outputs_of
+from stacks.engine.provision import Provisioner
+from stacks.engine.request import Request
+from stacks.language.scope import Scope
+from stacks.models import DELETED, Stack
+
+
+class Mandate(TypedDict):
+    """What the plan allowed. Later turns of the job keep to it, and do not plan again."""
+
+    verb: str
+    fates: dict[str, str]
+    losses: list[str]
+    replaceable: list[str]
+    parameters: dict[str, Any]
+
+
+class Deployment:
+    def __init__(self, run: Run, request: Request, phase: str = "") -> None:
+        """A job that rolls back by itself has a second deployment, with a `phase` of its own."""
+        self._run = run
+        self._request = request
+        self._phase = phase
+        self._rows = Stack.objects.filter(id=request.stack_id)
+
+    @property
+    def mandate(self) -> Mandate | None:
+        """None until the plan is accepted and the work has begun."""
+        mandate: Mandate | None = self._run.job.result.get(f"{self._phase}mandate")
+        return mandate
+
+    async def run(self) -> None:
+        self._run.stop_if_cancelled()
+        attempt = Attempt(self._run, self._request)
+        if attempt.stack is None or attempt.stack.status == DELETED:
+            return  # This delete waited behind a deploy that was refused, or behind another delete.
+        await attempt.load()
+        mandate = self.mandate or await self._begin(attempt, attempt.stack)
+        attempt.given = mandate["parameters"]
+        try:
+            await self._carry_out(attempt, attempt.stack, mandate)
+        except Refusal as refusal:
+            raise Failure(str(refusal)) from None
+        self._end("COMPLETE")
+
+    def fail(self, error: Exception) -> None:
+        if self.mandate:
+            self._end("FAILED", str(error))
+        elif self._phase:
+            self._set_status(self._request.status_before, f"It was not rolled back. {error}")
+        elif not self._request.status_before:
+            self._run.ledger.then(self._rows.filter(revision=None).delete)
+        else:
+            self._set_status(self._request.status_before)
+
+    async def _begin(self, attempt: Attempt, stack: Stack) -> Mandate:
+        plan = await plan_afresh(attempt)
+        self._accept(plan, attempt)
+        replaceable = (Action.REPLACE, Action.MAY_REPLACE)
+        mandate = Mandate(
+            verb=self._request.verb(stack),
+            fates={key: fate.value for key, fate in plan.fates.items()},
+            losses=list(plan.losses),
+            replaceable=[path for path, each in plan.changes.items() if each.action in replaceable]
+            + [f"{path}/" for path in plan.unexpanded],
+            parameters=attempt.given,
+        )
+
+        def record() -> None:
+            attempt.exports.hold(stack, plan.imports)
+            revisions.record(attempt, stack)
+            self._run.lease.job.update(result=self._run.job.result | started)
+
+        started = {f"{self._phase}mandate": mandate}
+        for row in attempt.renamed:
+            self._run.ledger.save(row)
+        self._announce(f"{mandate['verb']}_IN_PROGRESS")
+        self._run.at_once(record)
+        self._run.job.result.update(started)
+        return mandate
+
+    def _accept(self, plan: Plan, attempt: Attempt) -> None:
+        request = self._request
+        # What this very job made holds nobody's data yet. A delete was checked as it was asked for.
+        assets, began = attempt.records.assets, self._run.job.created_at
+        older = [path for key, path in plan.losses.items() if assets[key].created_at < began]
+        if not plan.blocked and request.approved and plan.digest() != request.approved:
+            plan.diagnostics.append(
+                attempt.error("The plan is no longer what was shown. Plan again.")
+            )
+        elif older and not request.allow_data_loss and request.action != "delete":
+            plan.diagnostics.append(attempt.error(revisions.data_loss_message(older)))
+        found = plan.diagnostics_as_json()
+        if plan.blocked:
+            self._run.remember(diagnostics=found, unknown_names=plan.as_json()["unknown_names"])
+            raise Failure(next(str(each) for each in plan.diagnostics if each.blocks))
+        for warning in plan.diagnostics:
+            self._run.event(request.name, "", str(warning), Level.WARNING)
+        for each in plan.substitutions:
+            self._run.event(
+                each.resource, "", f"The {each.what} {each.used} stands for {each.asked}."
+            )
+
+    async def _carry_out(self, attempt: Attempt, stack: Stack, mandate: Mandate) -> None:
+        records, matcher, scope = attempt.records, attempt.matcher(), attempt.start()
+        disposal = Disposal(attempt.lifecycle, records, set(mandate["losses"]))
+        planned = {key: Fate(fate) for key, fate in mandate["fates"].items()}
+        provisioner = Provisioner(attempt.lifecycle, matcher, disposal, stack.key, planned)
+        replaceable = set(mandate["replaceable"])
+        builder = Builder(attempt.lifecycle, stack, matcher, provisioner, replaceable, self._phase)
+        if scope:
+            try:
+                await builder.build(scope.resources)
+            except (Failure, Cancelled):
+                await provisioner.end_boot_watch(patiently=False)
+                raise
+            await provisioner.end_boot_watch(patiently=True)
+        self._run.stop_if_cancelled()
+        self._run.at_once(self._publication(attempt, stack, scope))
+        kept = provisioner.kept | disposal.snapshots_under_way()
+        leaving = fates(records, kept, builder.staying, matcher.going_back, self._request.leave)
+        await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
+        imports = scope.imports if scope else set()
+        self._run.ledger.then(
+            lambda: stack.imports.remove(*stack.imports.exclude(name__in=imports))
+        )
+
+    def _publication(
+        self, attempt: Attempt, stack: Stack, scope: Scope | None
+    ) -> Callable[[], None]:
+        """From here on old things are removed, so this is now the revision to roll back to."""
+        outputs = outputs_of(scope) if scope else {}
+        for problem in attempt.exports.problems(outputs):
+            raise Failure(problem)
+
+        def publish() -> None:
+            attempt.exports.hold(stack, scope.imports if scope else ())
+            exports.publish(stack, outputs)
+            changes: dict[str, Any] = {"drift": [], "drifted": False, "outputs": outputs}
+            if scope:
+                changes["good_revision"] = F("revision")
+            self._rows.update(**changes)
+
+        return publish
+
+    def _end(self, outcome: str, reason: str = "") -> None:
+        verb = self.mandate["verb"] if self.mandate else ""
+        cause = self._run.job.result.get("failure", "") if self._phase else ""
+        self._announce(f"{verb}_{outcome}", reason or cause)
+
+    def _announce(self, status: str, reason: str = "") -> None:
+        level = Level.ERROR if status.endswith("FAILED") else Level.INFO
+        self._run.event(self._request.name, status, reason, level)
+        self._set_status(status, reason)
+
+    def _set_status(self, status: str, reason: str | None = None) -> None:
+        changes: dict[str, Any] = {"status": status, "version": F("version") + 1}
+        if reason is not None:
+            changes["reason"] = self._run.clean(reason)
+        rows = self._rows.exclude(status=DELETED)
+        if self._request.action != "delete":
+            rows = rows.exclude(status="DELETE_IN_PROGRESS")  # A delete is waiting its turn.
+        self._run.ledger.then(lambda: rows.update(updated_at=timezone.now(), **changes))
+
+
+async def plan_afresh(attempt: Attempt) -> Plan:
+    """A name that the provider's last listing lacks may be newer than the listing."""
+    plan = await attempt.plan()
+    if any(each.used is None for each in plan.substitutions):
+        await refresh_offers(attempt.lifecycle)
+        plan = await attempt.plan()
+    return plan
+
+
+async def deploy(run: Run) -> None:
+    request = Request.model_validate(run.job.payload)
+    deployment = Deployment(run, request)
+    if "failure" not in run.job.result:
+        try:
+            return await deployment.run()
+        except Exception as error:
+            failure = error if isinstance(error, Cancelled) else as_failure(error)
+            mandate = deployment.mandate
+            if run.cancelled or not (mandate and request.rollback_on_failure):
+                deployment.fail(failure)
+                raise failure from None
+            run.remember(failure=run.clean(str(failure)), status=f"{mandate['verb']}_FAILED")
+            run.event(request.name, "", f"Rolling back. {failure}", Level.ERROR)
+            await run.committed()
+    await _roll_back(run, request)
+    raise Failure(run.job.result["failure"])
+
+
+async def _roll_back(run: Run, failed: Request) -> None:
+    if "rollback" not in run.job.result:
+        request = revisions.rollback_request(Stack.objects.get(id=failed.stack_id))
+        request.status_before = run.job.result["status"]
+        run.remember(rollback=request.as_payload())
+    deployment = Deployment(run, Request.model_validate(run.job.result["rollback"]), "rollback ")
+    try:
+        await deployment.run()
+    except Exception as error:
+        deployment.fail(error if isinstance(error, Cancelled) else as_failure(error))

@@ -1,0 +1,104 @@
+"""Compares a stack's assets with what the provider really has.
+
+What it finds is noted on the assets, so the next plan of the same revision is the repair.
+"""
+
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from nodes.assets import compare
+from nodes.assets.calls import with_retries
+from nodes.drivers.contract import State, Thing
+from nodes.models import Asset
+from project.jobs.models import Level
+from project.jobs.run import Failure, Run
+from stacks.engine.attempt import Attempt
+from stacks.engine.request import Request
+from stacks.engine.secrecy import shown
+from stacks.language.values import is_known
+from stacks.models import Stack
+
+# These are too long to show, and may hold secrets in forms that masking cannot know.
+WITHHELD = frozenset({"user_data"})
+
+
+async def check_drift(run: Run) -> None:
+    attempt = Attempt(run, Request.model_validate(run.job.payload))
+    stack = attempt.stack
+    if stack is None or stack.in_progress:
+        raise Failure("The stack is being changed. Check again after that.")
+    by_kind = defaultdict(list)
+    for asset in attempt.records.assets.values():
+        if asset.was_ready and asset.state in (Asset.State.READY, Asset.State.MISSING):
+            by_kind[asset.kind].append(asset)
+    findings, changed = [], []
+    for kind, assets in by_kind.items():
+        read = partial(
+            run.read, attempt.lifecycle.driver.handlers[kind].read, [a.outside_id for a in assets]
+        )
+        things = await with_retries(run, stack.name, read)
+        for asset in assets:
+            before = (asset.state, asset.unsure, asset.facts)
+            findings += _observe(run, asset, things.get(asset.outside_id))
+            if before != (asset.state, asset.unsure, asset.facts):
+                changed.append(asset)
+    outputs = await _fresh_outputs(attempt, stack)
+
+    def store() -> None:
+        if not Stack.objects.filter(id=stack.id, version=stack.version).update(
+            drift=findings,
+            drifted=bool(findings),
+            drift_checked_at=timezone.now(),
+            outputs=outputs,
+            version=F("version") + bool(changed),
+        ):
+            raise Failure("The stack was changed during the check. Check again.")
+
+    for asset in changed:
+        attempt.lifecycle.save(asset)
+    for finding in findings:
+        run.event(
+            finding["resource"],
+            finding["status"],
+            ", ".join(f["name"] for f in finding["fields"]),
+            Level.WARNING,
+        )
+    run.event(stack.name, "DRIFTED" if findings else "IN_SYNC")
+    run.remember(drift=findings)
+    run.at_once(store)
+
+
+def _observe(run: Run, asset: Asset, thing: Thing | None) -> list[dict[str, Any]]:
+    finding = {"resource": asset.label, "kind": asset.kind, "id": asset.outside_id}
+    if thing is None:
+        asset.state = Asset.State.MISSING
+        return [finding | {"status": "DELETED", "fields": []}]
+    asset.state = Asset.State.READY
+    if thing.state is State.READY:
+        asset.facts = dict(thing.facts)
+    asset.unsure = compare.drift(thing.actual, asset.spec)
+    fields = [
+        {"name": name, "expected": "(withheld)", "actual": "(changed)"}
+        if name in WITHHELD
+        else {
+            "name": name,
+            "expected": shown(asset.wanted[name], run.mask),
+            "actual": shown(actual, run.mask),
+        }
+        for name, actual in asset.unsure.items()
+    ]
+    return [finding | {"status": "MODIFIED", "fields": fields}] if fields else []
+
+
+async def _fresh_outputs(attempt: Attempt, stack: Stack) -> dict[str, Any]:
+    """An output that rests on something that is gone keeps its last value."""
+    outputs: dict[str, Any] = stack.outputs
+    if not outputs or stack.revision_id != stack.good_revision_id:
+        return outputs
+    await attempt.load()
+    planned = (await attempt.plan()).outputs
+    return outputs | {name: each for name, each in planned.items() if is_known(each)}

@@ -1,0 +1,213 @@
+"""Matches what a template wants with what the stack has. The plan and the deploy both decide here,
+so they cannot disagree but for values that the plan does not know yet."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from nodes.assets import compare
+from nodes.drivers.contract import Handler
+from nodes.drivers.kinds import KeyPair, Spec
+from nodes.models import Asset
+from nodes.names import Names, Resolution
+from project.jobs.masking import Masker
+from stacks.engine.diff import Difference, differences
+from stacks.engine.records import Declared, Records, Version
+from stacks.engine.secrecy import marked_again
+from stacks.language.schema import Schema
+from stacks.language.scope import Definition
+from stacks.language.values import LATER, UNKNOWN, Value, revealed
+from stacks.resources import TYPES
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Made, NotYet, Surroundings, Type
+
+USABLE = (Asset.State.CREATING, Asset.State.READY, Asset.State.UPDATING)
+COMPOSITE = "composite"
+
+
+class Composite(Type):
+    """A nested stack or a group. It has nothing of its own: its members are matched by path."""
+
+    schema = Schema("", open=True)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The provider, as data."""
+
+    name: str
+    handlers: Mapping[str, Handler[Any]]
+    names: Names
+    region: str
+    signal_url: str
+
+
+@dataclass
+class Part:
+    name: str
+    resolution: Resolution
+    asset: Asset | None = None
+    """The one that fits, perhaps after a change in place."""
+    former: Asset | None = None
+    """Where none fits, the one that came closest."""
+    changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    fixed: list[str] = field(default_factory=list)
+    """The changed fields that the provider cannot change in place."""
+
+    @property
+    def spec(self) -> Spec:
+        return self.resolution.spec
+
+    @property
+    def needs_work(self) -> bool:
+        return not self.asset or self.asset.state != Asset.State.READY or bool(self.changes)
+
+
+class Choice(NamedTuple):
+    version: Version | None
+    """The one to go on with. None when a new one is needed."""
+    differences: list[Difference]
+    """From the current version."""
+
+
+def has_later(value: Any) -> bool:
+    return LATER in str(value)
+
+
+class Matcher:
+    def __init__(self, records: Records, target: Target, stack_name: str, going_back: bool) -> None:
+        self.records = records
+        self.target = target
+        self.going_back = going_back
+        self._by_reference: dict[str, Instance] = {}
+        self._own_keys = {LATER}
+        self._around = Surroundings(
+            stack_name, target.region, target.signal_url, self._by_reference.get
+        )
+
+    @staticmethod
+    def type_of(definition: Definition) -> tuple[str, Type]:
+        return (
+            (COMPOSITE, Composite())
+            if definition.composite
+            else (definition.type, TYPES[definition.type])
+        )
+
+    @staticmethod
+    def takes_time(definition: Definition) -> bool:
+        kind = TYPES.get(definition.type)
+        return kind is None or bool(kind.kind) or kind.finishes
+
+    def new_name(self, path: str, version_id: str) -> str:
+        """Fit for a host name, and unique through its end."""
+        words = re.sub(r"[^A-Za-z0-9]+", "-", f"{self._around.stack_name}-{path}")
+        return f"{words[:54].rstrip('-')}-{version_id[:8]}"
+
+    def instance(self, kind: Type, declared: Declared, version: Version | None) -> Instance:
+        if version is None:
+            return Instance(kind, LATER, LATER, declared["properties"], self._around)
+        return Instance(
+            kind,
+            version["id"],
+            version["name"],
+            declared["properties"],
+            self._around,
+            version["drawn"],
+        )
+
+    def answer(self, it: Instance, mask: Masker) -> Answer:
+        if external := it.drawn.get("external"):
+            it.made[MAIN] = Made(revealed(external["id"]), external["spec"], external["facts"])
+        reference, attributes = it.type.answer(it)
+        if external:
+            return external["id"], attributes
+        if it.type.kind and mask.secrets:
+            return marked_again(reference, mask), marked_again(dict(attributes), mask)
+        return reference, attributes
+
+    def publish(self, reference: Value, it: Instance) -> None:
+        if isinstance(text := revealed(reference), str):
+            self._by_reference[text] = it
+
+    def choose(self, path: str, type_name: str, kind: Type, declared: Declared) -> Choice:
+        """The newest version that can become what is declared without being replaced."""
+        from_current = None
+        for version in reversed(self.records.versions(path)):
+            found = self._differences(version, type_name, kind, declared)
+            from_current = found if from_current is None else from_current
+            if not any(difference.replaces for difference in found):
+                return Choice(version, from_current)
+        return Choice(None, from_current or [])
+
+    def _differences(
+        self, version: Version, type_name: str, kind: Type, declared: Declared
+    ) -> list[Difference]:
+        if version["type"] != type_name:
+            return [Difference("type", version["type"], type_name, replaces=True)]
+        found = differences(version["declared"], declared, kind.schema)
+        if "external_id" in declared:
+            return [each._replace(replaces=each.name == "external id") for each in found]
+        if not kind.kind or any(each.replaces for each in found):
+            return found
+        try:
+            main = next(self.parts(self.instance(kind, declared, version)))
+        except NotYet:
+            # Which fields change is not known, so only a provider that can change all is safe.
+            return [each._replace(replaces=not self._in_place(kind, each.name)) for each in found]
+        by_name = {each.name: each for each in found}
+        for name in main.fixed:
+            source, (old, new) = kind.sources.get(name, name), main.changes[name]
+            cause = Difference(source, old, UNKNOWN if has_later(new) else new)
+            by_name[source] = by_name.get(source, cause)._replace(replaces=True)
+        return list(by_name.values())
+
+    def _in_place(self, kind: Type, name: str) -> bool:
+        handler = self.target.handlers[kind.kind.kind] if kind.kind else None
+        fields = {each for each, source in kind.sources.items() if source == name}
+        return not handler or fields & handler.honours <= handler.updatable
+
+    def parts(self, it: Instance) -> Iterator[Part]:
+        """Put each part in `it.made` before asking for the next."""
+        assets = self.records.assets_of(it.id)
+        try:
+            for name, spec in it.type.parts(it):
+                if spec.kind not in self.target.handlers:
+                    words = f"The provider {self.target.name} cannot make a {spec.kind}."
+                    raise Invalid("", words.replace("_", " "), unsupported=True)
+                if isinstance(spec, KeyPair):
+                    self._own_keys.add(spec.name)
+                yield self._match(name, spec, [a for a in assets if a.memo["part"] == name])
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            source = it.type.sources.get(str(first["loc"][0]), "") if first["loc"] else ""
+            raise Invalid(
+                source, f"{source or 'A property'} is not valid: {first['msg']}."
+            ) from None
+
+    def _match(self, name: str, spec: Spec, assets: list[Asset]) -> Part:
+        fits = [self._fit(name, spec, asset) for asset in reversed(assets) if asset.state in USABLE]
+        if best := min(
+            (p for p in fits if not p.fixed), key=lambda p: len(p.changes), default=None
+        ):
+            return best
+        part = Part(name, self.target.names.resolve(spec, {}, self._own_keys))
+        if fits:
+            part.former, part.changes, part.fixed = fits[0].asset, fits[0].changes, fits[0].fixed
+        elif assets:
+            part.former = assets[-1]
+        return part
+
+    def _fit(self, name: str, spec: Spec, asset: Asset) -> Part:
+        handler, present = self.target.handlers[spec.kind], asset.present
+        if self.going_back:
+            # A rollback must not get stuck on a volume that has grown.
+            spec = spec.model_copy(
+                update={each: present[each] for each in spec.irreversible(present)}
+            )
+        resolution = self.target.names.resolve(spec, asset.memo.get("asked", {}), self._own_keys)
+        found = compare.differences(present, resolution.spec)
+        changes = {each: pair for each, pair in found.items() if each not in handler.harmless}
+        fixed = [each for each in changes if each not in handler.updatable]
+        return Part(name, resolution, asset, None, changes, fixed)

@@ -1,0 +1,56 @@
+"""Nothing is silently ignored: what a provider cannot honour is said, with the property to blame."""
+
+from collections.abc import Iterator
+
+from project.documents.diagnostics import Diagnostic, Severity, did_you_mean
+from stacks.engine.matching import Part, Target, has_later
+from stacks.language.scope import Definition
+from stacks.resources.base import Invalid, Type
+
+# Stackyard fills these in, and they mean nothing to a provider that has no use for them.
+IMPLIED = frozenset({"size", "management_key"})
+
+
+def as_diagnostic(invalid: Invalid, definition: Definition) -> Diagnostic:
+    severity = Severity.UNSUPPORTED if invalid.unsupported else Severity.ERROR
+    return Diagnostic(severity, definition.position_of(invalid.property), str(invalid))
+
+
+def _asked_for(part: Part) -> list[str]:
+    spec = part.spec
+    return [
+        name
+        for name, each in type(spec).model_fields.items()
+        if getattr(spec, name) != each.default
+    ]
+
+
+def notes(part: Part, kind: Type, target: Target) -> Iterator[str]:
+    harmless = target.handlers[part.spec.kind].harmless
+    for name in _asked_for(part):
+        if name in harmless and (source := kind.sources.get(name)):
+            yield f"{source}: {harmless[name]}"
+
+
+def objections(part: Part, kind: Type, target: Target) -> Iterator[Invalid]:
+    spec, handler = part.spec, target.handlers[part.spec.kind]
+
+    def about(name: str, message: str, unsupported: bool = True) -> Invalid:
+        return Invalid(kind.sources.get(name, ""), message, unsupported=unsupported)
+
+    for name in _asked_for(part):
+        if name not in handler.honours | handler.harmless.keys() | IMPLIED:
+            yield about(
+                name, f"The provider {target.name} cannot honour {kind.sources.get(name, name)}."
+            )
+    unknown = [named for named in part.resolution.names if named.used is None]
+    for named in unknown:
+        hint = did_you_mean(named.asked, target.names.offers[named.what])
+        yield about(
+            named.field, f'The provider {target.name} has no {named.what} "{named.asked}".{hint}'
+        )
+    for name, reason in () if unknown else handler.objections(spec):
+        if not has_later(getattr(spec, name, "")):
+            yield about(name, reason)
+    for name, reason in (spec.irreversible(part.asset.present) if part.asset else {}).items():
+        yield about(name, reason, unsupported=False)

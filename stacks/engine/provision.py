@@ -1,0 +1,139 @@
+"""Gives one resource its things, making way for them where it must."""
+
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import cast
+
+from nodes.assets.boot import check_ssh, follow_boot
+from nodes.assets.calls import with_retries
+from nodes.assets.lifecycle import Lifecycle
+from nodes.drivers.contract import Facts, Thing
+from nodes.drivers.kinds import Server
+from nodes.models import Asset, BootLog
+from project.jobs.loop import Promise
+from project.jobs.run import Failure
+from stacks.engine.disposal import Disposal
+from stacks.engine.leftovers import Fate
+from stacks.engine.matching import USABLE, Matcher, Part
+from stacks.engine.objections import objections
+from stacks.engine.progress import Progress
+from stacks.engine.records import Version
+from stacks.language.values import Value, revealed
+from stacks.resources.base import Instance, Made
+
+BOOT_GRACE_SECONDS = 60
+"""How long a deploy that is otherwise done waits to see how user data ends."""
+
+
+class Provisioner:
+    def __init__(
+        self,
+        lifecycle: Lifecycle,
+        matcher: Matcher,
+        disposal: Disposal,
+        owner: str,
+        planned: Mapping[str, Fate],
+    ) -> None:
+        """`planned` has the assets that the plan showed as going, by id."""
+        self.kept: set[str] = set()
+        self._lifecycle = lifecycle
+        self._run = lifecycle.run
+        self._matcher = matcher
+        self._records = matcher.records
+        self._disposal = disposal
+        self._owner = owner
+        self._planned = planned
+        self._boots: list[Promise[None]] = []
+        self._stop_watching_at = float("inf")
+        self._booting = set(
+            BootLog.objects.filter(
+                node__owner=owner,
+                node__created_at__gte=self._run.job.created_at,
+                status=BootLog.Status.RUNNING,
+            ).values_list("node_id", flat=True)
+        )
+
+    async def provide(self, it: Instance, version: Version, progress: Progress) -> None:
+        for part in self._matcher.parts(it):
+            for invalid in objections(part, it.type, self._matcher.target):
+                raise invalid
+            asset = part.asset
+            if asset is None or self._disposal.is_going(asset):
+                asset = self._new_asset(part, version, progress.resource.path)
+            self.kept.add(str(asset.id))
+            self._note(asset, needs=version["needs"], asked=part.resolution.asked)
+            is_new = not asset.was_ready
+            if part.needs_work or is_new:
+                progress.begin()
+                await self._make_way(asset, part)
+            await self._lifecycle.ensure(asset, part.spec)
+            if isinstance(part.spec, Server) and (is_new or asset.id in self._booting):
+                self._boots.append(self._run.loop.spawn(self._watch_boot(asset, is_new)))
+            it.made[part.name] = Made(asset.outside_id, asset.wanted, cast(Facts, asset.facts))
+
+    async def look_up(self, it: Instance, external_id: Value) -> None:
+        """A resource with an `external_id` is read, and never changed or removed."""
+        outside_id, driver = str(revealed(external_id)), self._lifecycle.driver
+        handler = driver.handlers.get(it.type.kind.kind) if it.type.kind else None
+        if handler is None:
+            raise Failure("This type has nothing at this provider that an external_id could name.")
+        read = partial(self._run.read, handler.read, [outside_id])
+        thing = (await with_retries(self._run, outside_id, read)).get(outside_id)
+        if thing is None and not driver.accepts_any_name:
+            raise Failure(f'The provider has nothing with the id "{outside_id}".')
+        thing = thing or Thing(outside_id)
+        it.drawn["external"] = {"id": external_id, "spec": dict(thing.actual), "facts": thing.facts}
+
+    async def end_boot_watch(self, *, patiently: bool) -> None:
+        self._stop_watching_at = time.monotonic() + (BOOT_GRACE_SECONDS if patiently else 0)
+        while self._boots:
+            await self._boots.pop().ignoring_errors()
+
+    def _new_asset(self, part: Part, version: Version, path: str) -> Asset:
+        asset = self._lifecycle.new(part.spec, self._owner, path)
+        asset.memo = {"version": version["id"], "part": part.name, "needs": []}
+        self._records.add(asset)
+        return asset
+
+    def _note(self, asset: Asset, **memo: object) -> None:
+        if asset.memo != asset.memo | memo:
+            asset.memo |= memo
+            if asset.marker:
+                self._lifecycle.save(asset)
+
+    async def _make_way(self, asset: Asset, part: Part) -> None:
+        asset.secrets = sorted({*asset.secrets, *self._run.mask.within(_text_of(part))})
+        wrecks = [
+            other
+            for other in self._records.assets_of(asset.memo["version"])
+            if other.memo["part"] == part.name and other.state not in USABLE
+        ]
+        for other in wrecks + [
+            a for claim in part.spec.claims() for a in self._records.claimants(claim)
+        ]:
+            await self._evict(other)
+
+    async def _evict(self, asset: Asset) -> None:
+        """Only what the plan showed as going goes. For the rest, the provider has the last word."""
+        key = str(asset.id)
+        if key in self.kept or not self._records.has(asset):
+            return
+        # What never came to work is no loss, and an earlier turn may have begun it after the plan.
+        fate = self._planned.get(key, None if asset.was_ready else Fate.DELETE)
+        if fate is None or fate is Fate.RETAIN:
+            return
+        for user in self._records.users_of(asset):
+            await self._evict(user)
+        if key not in self.kept:
+            await self._disposal.dispose(asset, fate)
+
+    async def _watch_boot(self, asset: Asset, is_new: bool) -> None:
+        if is_new and asset.facts.get("host_key"):
+            key = self._run.job.network.key_pairs.get(is_management=True)
+            await check_ssh(self._lifecycle, asset, key.private_key)
+        await follow_boot(self._lifecycle, asset, lambda: time.monotonic() < self._stop_watching_at)
+
+
+def _text_of(part: Part) -> str:
+    return "\n".join(map(str, dict(part.spec).values()))

@@ -1,0 +1,61 @@
+"""Carries secret marks to where text leaves the evaluator: the masker, and a driver's answers."""
+
+from collections.abc import Iterator
+
+from project.jobs.masking import Masker
+from stacks.engine.records import Records
+from stacks.language.values import Secret, Value, masked, secrets_in
+
+# A line of a key file is a secret by itself; a line such as "}" is not.
+LEAST_LINE = 16
+
+
+def _leaves(value: Value) -> Iterator[str]:
+    if isinstance(value, Secret):
+        yield from _leaves(value.value)
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    elif isinstance(value, str) or type(value) in (int, float):
+        yield str(value)
+
+
+def learn_sources(mask: Masker, value: Value) -> None:
+    """For parameters and generated values, of which every piece is secret."""
+    for secret in secrets_in(value):
+        for text in _leaves(secret):
+            mask.add(text)
+            for line in text.splitlines():
+                if len(line) >= LEAST_LINE:
+                    mask.add(line)
+
+
+def learn_derived(mask: Masker, value: Value) -> None:
+    """For computed values. Their pieces are mostly the template's own words, and stay readable."""
+    for secret in secrets_in(value):
+        if isinstance(secret.value, str):
+            mask.add(secret.value)
+
+
+def learn_records(mask: Masker, records: Records) -> None:
+    for resource in records.resources.values():
+        for version in resource.versions:
+            if version["drawn"]:
+                learn_sources(mask, version["drawn"])
+    for asset in records.assets.values():
+        for secret in asset.secrets:
+            mask.add(secret)
+
+
+def marked_again(value: Value, mask: Masker) -> Value:
+    """A spec has no marks, so what a type answers from one gets them back here."""
+    if isinstance(value, dict):
+        items = {key: marked_again(item, mask) for key, item in value.items()}
+        return items if all(mask(key) == key for key in value) else Secret(value)
+    if isinstance(value, list):
+        return [marked_again(item, mask) for item in value]
+    return Secret(value) if isinstance(value, str) and mask(value) != value else value
+
+
+def shown(value: Value, mask: Masker) -> Value:
+    return masked(marked_again(value, mask) if mask.secrets else value)

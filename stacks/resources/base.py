@@ -1,0 +1,147 @@
+"""What a resource type is: a schema, the things that it asks for, and what it answers.
+
+A type knows kinds and no driver. Apart from `finish`, its methods are pure, since a plan calls
+them too: there, a text that only the deploy will tell reads as LATER.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeAlias
+
+from nodes.drivers.contract import Facts
+from nodes.drivers.kinds import Spec
+from stacks.language.schema import Property, Schema
+from stacks.language.values import LATER, UNKNOWN, Secret, Value
+
+if TYPE_CHECKING:
+    from project.jobs.run import Run
+    from stacks.models import Stack
+
+MAIN: Final = "main"
+Parts: TypeAlias = Iterator[tuple[str, Spec]]
+Answer: TypeAlias = tuple[Value, Mapping[str, Value]]
+
+
+class Invalid(Exception):
+    """The properties fit the schema, and still cannot be deployed."""
+
+    def __init__(self, name: str, message: str, *, unsupported: bool = False) -> None:
+        super().__init__(message)
+        self.property = name
+        self.unsupported = unsupported
+
+
+class NotYet(Exception):
+    """A property that is no text is not known yet, so a plan cannot tell which things it needs."""
+
+
+class Made(NamedTuple):
+    """One of a resource's things."""
+
+    id: str
+    spec: Mapping[str, Any]
+    """Its fields as JSON. For an `external_id`, only those that the provider tells."""
+    facts: Facts
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    stack_name: str
+    region: str
+    signal_url: str
+    find: Callable[[str], "Instance | None"]
+    """Another resource of the stack that is already done, by what a reference to it gives."""
+
+
+@dataclass
+class Instance:
+    """One resource, as its type sees it."""
+
+    type: "Type"
+    id: str
+    """A UUID, which stays until the resource is replaced."""
+    name: str
+    """A name of its own, for when the template gives none."""
+    marked: Mapping[str, Value]
+    """The properties with their secret marks. Answers that repeat a property take it from here."""
+    around: Surroundings
+    drawn: dict[str, Value] = field(default_factory=dict)
+    made: dict[str, Made] = field(default_factory=dict)
+    """By part. Each is here by the time that `parts` is asked for the next."""
+
+    @cached_property
+    def properties(self) -> dict[str, Any]:
+        """The properties as plain JSON."""
+        plain: dict[str, Any] = _plain(
+            self.marked, Property("map", keys=self.type.schema.properties)
+        )
+        return plain
+
+    @property
+    def main(self) -> Made:
+        return self.made[MAIN]
+
+
+class Work(NamedTuple):
+    """What `finish` works with."""
+
+    run: "Run"
+    stack: "Stack"
+    path: str
+    simulated: bool
+    """No node will send a signal."""
+    save: Callable[[], None]
+    """Stores `drawn` again, with the job's next commit."""
+
+
+class Type:
+    schema: ClassVar[Schema]
+    kind: ClassVar[type[Spec] | None] = None
+    """That of its main part. None for a type that runs in the engine."""
+    sources: ClassVar[Mapping[str, str]] = {}
+    """For each field of its specs, the property that a message about the field points at."""
+    predictable: ClassVar[bool] = False
+    """Its attributes follow from its marked properties alone, so a plan can tell them."""
+
+    @cached_property
+    def finishes(self) -> bool:
+        return type(self).finish is not Type.finish
+
+    def check(self, it: Instance) -> None:
+        """Raises Invalid for what a schema cannot express. `parts` may do so too."""
+
+    def draw(self, it: Instance) -> dict[str, Value]:
+        """Values that are made up once, and kept until it is replaced. Mark the secret ones.
+        In a plan, `it.drawn` is still empty for a new resource."""
+        return {}
+
+    def parts(self, it: Instance) -> Parts:
+        """The things that it needs, in order and each under a lasting name, MAIN first."""
+        return iter(())
+
+    async def finish(self, it: Instance, work: Work) -> None:
+        """The last of its creation. A new turn of the job may call it again."""
+
+    def answer(self, it: Instance) -> Answer:
+        """What a reference to it gives, and its attributes."""
+        return (it.main.id if self.kind else it.id), {}
+
+
+_ANYTHING = Property("any")
+
+
+def _plain(value: Value, schema: Property) -> Any:
+    if isinstance(value, Secret):
+        return _plain(value.value, schema)
+    if value is UNKNOWN:
+        if schema.shape == "list" and schema.item and schema.item.shape == "string":
+            return [LATER]
+        if schema.shape not in ("string", "any") or schema.choices:
+            raise NotYet
+        return LATER
+    inner = schema.item or _ANYTHING
+    if isinstance(value, dict):
+        keys = schema.keys or {}
+        return {key: _plain(item, keys.get(key, inner)) for key, item in value.items()}
+    return [_plain(item, inner) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,135 @@
+"""Wait conditions, and the handles at which their signals arrive."""
+
+import json
+import secrets
+from typing import ClassVar
+
+from stacks.language.schema import Property, Schema
+from stacks.language.values import LATER, Secret, Value, revealed
+from stacks.resources.base import Answer, Instance, Invalid, Type, Work
+
+MOST_SECONDS = 43_200
+
+
+class Handle(Type):
+    def draw(self, it: Instance) -> dict[str, Value]:
+        # The address is kept, or moving the listener would replace every node that holds it.
+        return {"token": Secret(secrets.token_urlsafe(32)), "listener": it.around.signal_url}
+
+    async def finish(self, it: Instance, work: Work) -> None:
+        from stacks.signals.waiting import open_handle  # Checking a template needs no database.
+
+        open_handle(work, it.id, revealed(it.drawn["token"]))
+
+    def signed_url(self, it: Instance) -> Secret:
+        return Secret(f"{it.drawn['listener']}/signals/{revealed(it.drawn['token'])}")
+
+
+class CfnHandle(Handle):
+    schema = Schema("A URL to which a node PUTs its signals. A reference gives the URL.")
+
+    def answer(self, it: Instance) -> Answer:
+        return self.signed_url(it), {}
+
+
+class HeatHandle(Handle):
+    schema = Schema(
+        "An address to which a node POSTs its signals.",
+        {
+            "signal_transport": Property(
+                "string",
+                default="TOKEN_SIGNAL",
+                choices=(
+                    "CFN_SIGNAL",
+                    "TEMP_URL_SIGNAL",
+                    "HEAT_SIGNAL",
+                    "ZAQAR_SIGNAL",
+                    "NO_SIGNAL",
+                    "TOKEN_SIGNAL",
+                ),
+                replaces=True,
+            )
+        },
+        {
+            "curl_cli": "A curl command that signals. Add `--data-binary` for a body.",
+            "endpoint": "The URL, for TOKEN_SIGNAL.",
+            "token": "The value for the header `X-Auth-Token`, for TOKEN_SIGNAL.",
+            "signal": "For CFN_SIGNAL and TEMP_URL_SIGNAL, `alarm_url` is a URL with no need of a token.",
+        },
+    )
+
+    def check(self, it: Instance) -> None:
+        if (transport := it.properties["signal_transport"]) in ("HEAT_SIGNAL", "ZAQAR_SIGNAL"):
+            message = f"{transport} needs OpenStack's own services. Use TOKEN_SIGNAL."
+            raise Invalid("signal_transport", message, unsupported=True)
+
+    def answer(self, it: Instance) -> Answer:
+        transport = it.properties["signal_transport"]
+        if transport != "TOKEN_SIGNAL":
+            signal = {} if transport == "NO_SIGNAL" else {"alarm_url": self.signed_url(it)}
+            return it.id, {"signal": signal}
+        endpoint, token = f"{it.drawn['listener']}/signals", it.drawn["token"]
+        command = (
+            f"curl -i -X POST -H 'X-Auth-Token: {revealed(token)}' "
+            f"-H 'Content-Type: application/json' -H 'Accept: application/json' {endpoint}"
+        )
+        return it.id, {"curl_cli": Secret(command), "endpoint": endpoint, "token": token}
+
+
+class WaitCondition(Type):
+    words: ClassVar[tuple[str, str, str, str]]
+    """The dialect's names for the handle, the count, the timeout and the data."""
+
+    def check(self, it: Instance) -> None:
+        name = self.words[0]
+        if name not in it.properties:
+            raise Invalid(name, f"A wait condition needs a {name}.", unsupported=True)
+        if it.properties[name] != LATER:
+            self._handle(it)
+
+    async def finish(self, it: Instance, work: Work) -> None:
+        from stacks.signals.waiting import wait_for_signals
+
+        count, timeout = (it.properties[name] for name in self.words[1:3])
+        handle = self._handle(it)
+        # Either dialect's signal is taken at either handle, but the same id again differs.
+        overwrite = isinstance(handle.type, HeatHandle)
+        data = await wait_for_signals(work, it.drawn, handle.id, count, timeout, overwrite)
+        text = json.dumps(data)
+        it.drawn["data"] = text if work.run.mask(text) == text else Secret(text)
+
+    def answer(self, it: Instance) -> Answer:
+        return it.id, {self.words[3]: it.drawn.get("data")}
+
+    def _handle(self, it: Instance) -> Instance:
+        name = self.words[0]
+        handle = it.around.find(it.properties[name])
+        if handle is None or not isinstance(handle.type, Handle):
+            raise Invalid(name, f"{name} must refer to a wait condition handle of this stack.")
+        return handle
+
+
+class CfnWaitCondition(WaitCondition):
+    words = ("Handle", "Count", "Timeout", "Data")
+    schema = Schema(
+        "Waits for signals from nodes. Any FAILURE fails it.",
+        {
+            "Handle": Property("string", replaces=True),
+            "Count": Property("integer", default=1, minimum=0, replaces=True),
+            "Timeout": Property("number", default=MOST_SECONDS, minimum=1, maximum=MOST_SECONDS),
+        },
+        {"Data": "A JSON text of each signal's id and data."},
+    )
+
+
+class HeatWaitCondition(WaitCondition):
+    words = ("handle", "count", "timeout", "data")
+    schema = Schema(
+        "Waits for signals from nodes. Any FAILURE fails it.",
+        {
+            "handle": Property("string", required=True, replaces=True),
+            "count": Property("integer", default=1, minimum=1, replaces=True),
+            "timeout": Property("number", required=True, minimum=1, maximum=MOST_SECONDS),
+        },
+        {"data": "A JSON text of each signal's id and data."},
+    )

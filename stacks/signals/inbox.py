@@ -1,0 +1,59 @@
+"""Takes a signal in either dialect's words, and stores it for the wait."""
+
+import hashlib
+import json
+from typing import Any, TypedDict
+
+from project.db import writing
+from project.errors import Refused
+from project.jobs.control import nudge
+from stacks.models import SignalHandle
+
+MOST_BYTES = 65_536
+MOST_SIGNALS = 10_000
+
+
+class Body(TypedDict):
+    id: str | None
+    success: bool
+    reason: str
+    data: Any
+
+
+class NoSuchHandle(Refused):
+    pass
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def parse(raw: bytes) -> Body:
+    try:
+        fields = json.loads(raw) if raw.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise Refused(f"The signal is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise Refused("The signal must be a JSON object.")
+    status = fields.get("Status", fields.get("status", "SUCCESS"))
+    if status not in ("SUCCESS", "FAILURE"):
+        raise Refused("The status must be SUCCESS or FAILURE.")
+    signal_id = fields.get("UniqueId", fields.get("id"))
+    return Body(
+        id=None if signal_id is None else str(signal_id),
+        success=status == "SUCCESS",
+        reason=str(fields.get("Reason", fields.get("reason")) or ""),
+        data=fields.get("Data", fields.get("data")),
+    )
+
+
+def receive(token: str, raw: bytes) -> None:
+    handle = SignalHandle.objects.select_related("stack").filter(token_digest=digest(token)).first()
+    if handle is None:
+        raise NoSuchHandle("There is no such handle.")
+    body = parse(raw)
+    with writing():
+        if handle.signals.count() >= MOST_SIGNALS:
+            raise Refused(f"A handle takes {MOST_SIGNALS} signals at most.")
+        handle.signals.create(body=body)
+        nudge(handle.stack.jobs)

@@ -1,0 +1,129 @@
+"""A listener that serves nothing but signals, on the addresses that nodes can reach."""
+
+import asyncio
+import json
+import logging
+import socket
+import sys
+import threading
+from collections.abc import Awaitable, Callable, MutableMapping
+from http import HTTPStatus
+from typing import Any, TypeAlias
+
+import uvicorn
+from asgiref.sync import sync_to_async
+from django.conf import settings
+from django.db import DatabaseError, close_old_connections
+
+from nodes.models import Provider
+from project.errors import Refused
+from stacks.signals import inbox
+
+log = logging.getLogger(__name__)
+
+Message: TypeAlias = MutableMapping[str, Any]
+IP_FREEBIND = 15
+LOOK_FOR_PROVIDERS_EVERY = 2.0
+
+
+async def application(
+    scope: Message,
+    receive: Callable[[], Awaitable[Message]],
+    send: Callable[[Message], Awaitable[None]],
+) -> None:
+    body, more = b"", True
+    while more and len(body) <= inbox.MOST_BYTES:
+        message = await receive()
+        if message["type"] != "http.request":
+            return
+        body, more = body + message.get("body", b""), message.get("more_body", False)
+    status, words = await sync_to_async(_answer)(scope, body)
+    headers = [(b"content-type", b"application/json")]
+    await send({"type": "http.response.start", "status": status, "headers": headers})
+    await send(
+        {"type": "http.response.body", "body": f"{json.dumps({'message': words})}\n".encode()}
+    )
+
+
+def _answer(scope: Message, body: bytes) -> tuple[int, str]:
+    folder, _, token = scope["path"].strip("/").partition("/")
+    if folder != "signals":
+        return HTTPStatus.NOT_FOUND, "Only signals are taken here."
+    if scope["method"] not in ("PUT", "POST"):
+        return HTTPStatus.METHOD_NOT_ALLOWED, "Send a signal with PUT or POST."
+    if len(body) > inbox.MOST_BYTES:
+        return (
+            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+            f"A signal has {inbox.MOST_BYTES} bytes at most.",
+        )
+    close_old_connections()
+    try:
+        inbox.receive(
+            token or dict(scope["headers"]).get(b"x-auth-token", b"").decode("latin-1"), body
+        )
+    except inbox.NoSuchHandle as error:
+        return HTTPStatus.NOT_FOUND, str(error)
+    except Refused as error:
+        return HTTPStatus.BAD_REQUEST, str(error)
+    except DatabaseError:
+        return HTTPStatus.SERVICE_UNAVAILABLE, "The signal could not be stored. Send it again."
+    return HTTPStatus.OK, "Received."
+
+
+def _hosts() -> set[str]:
+    close_old_connections()
+    hosts = {"127.0.0.1"}
+    try:
+        hosts.update(provider.connect().signal_host() for provider in Provider.objects.all())
+    except DatabaseError as error:
+        log.warning("The signal listener cannot read the providers: %s", error)
+    return hosts
+
+
+def _bind(host: str) -> socket.socket:
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    if sys.platform == "linux":
+        # A bridge's address exists only while a node is on it.
+        listener.setsockopt(socket.IPPROTO_IP, IP_FREEBIND, 1)
+    try:
+        listener.bind((host, settings.SIGNAL_PORT))
+        listener.listen()
+    except OSError:
+        listener.close()
+        raise
+    return listener
+
+
+async def _serve(stop: threading.Event) -> None:
+    config = uvicorn.Config(
+        application,
+        lifespan="off",
+        ws="none",
+        access_log=False,  # A URL holds its token.
+        log_config=None,
+        limit_concurrency=500,
+        timeout_graceful_shutdown=1,
+    )
+    servers: dict[str, tuple[uvicorn.Server, asyncio.Task[None]]] = {}
+    complained = set()
+    while not stop.is_set():
+        for host in await sync_to_async(_hosts)() - servers.keys():
+            try:
+                listener = _bind(host)
+            except OSError as error:
+                if host not in complained:
+                    log.warning("No signals on %s:%s: %s", host, settings.SIGNAL_PORT, error)
+                complained.add(host)
+            else:
+                server = uvicorn.Server(config)
+                servers[host] = server, asyncio.create_task(server.serve([listener]))
+        await asyncio.to_thread(stop.wait, LOOK_FOR_PROVIDERS_EVERY)
+    for server, _ in servers.values():
+        server.should_exit = True
+    await asyncio.gather(*(task for _, task in servers.values()))
+
+
+def serve(stop: threading.Event) -> None:
+    """Call it in a thread other than the main one, where uvicorn would take over Ctrl-C."""
+    asyncio.run(_serve(stop))

@@ -1,0 +1,64 @@
+"""The engine's side of a signal: opening a handle, and waiting at it."""
+
+import time
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+from project.jobs.run import Failure
+from stacks.models import Signal, SignalHandle
+from stacks.resources.base import Work
+from stacks.signals.inbox import Body, digest
+
+
+def open_handle(work: Work, handle_id: str, token: str) -> None:
+    work.run.ledger.save(
+        SignalHandle(uuid.UUID(handle_id), work.stack.id, work.path, digest(token))
+    )
+
+
+def by_id(bodies: Iterable[Body], overwrite: bool) -> dict[str, Body]:
+    """A signal without an id gets its number."""
+    signals: dict[str, Body] = {}
+    for body in bodies:
+        key = str(len(signals) + 1) if body["id"] is None else body["id"]
+        if overwrite or key not in signals:
+            signals[key] = body
+    return signals
+
+
+async def wait_for_signals(
+    work: Work, state: dict[str, Any], handle_id: str, count: int, timeout: float, overwrite: bool
+) -> dict[str, Any]:
+    """Each signal's data, by its id. `state` outlives a turn, so the clock does not start again."""
+    run = work.run
+    if work.simulated:
+        run.event(work.path, "", "The simulator stands in for the signals.")
+        return {str(number + 1): "simulated" for number in range(min(count, 1000))}
+    if state.get("job") != str(run.job.id):
+        state.update(job=str(run.job.id), until=time.time() + timeout, told=0)
+        work.save()
+    while True:
+        rows = list(Signal.objects.filter(handle=handle_id))
+        _tell_of_new(work, state, rows)
+        signals = by_id((row.body for row in rows), overwrite)
+        if failed := [key for key, body in signals.items() if not body["success"]]:
+            # A failure is used up, or no retry could ever succeed.
+            for row in rows:
+                if not row.body["success"]:
+                    run.ledger.delete(row)
+            reason = signals[failed[0]]["reason"] or "no reason given"
+            raise Failure(f"A node signalled FAILURE: {reason}")
+        if len(signals) >= count:
+            return {key: body["data"] for key, body in signals.items()}
+        if (left := state["until"] - time.time()) <= 0:
+            raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.")
+        await run.nudged(left)
+
+
+def _tell_of_new(work: Work, state: dict[str, Any], rows: list[Signal]) -> None:
+    for row in rows[state["told"] :]:
+        status, reason = "SUCCESS" if row.body["success"] else "FAILURE", row.body["reason"]
+        work.run.event(work.path, "", f"Signal {status}{reason and ': '}{reason}")
+        state["told"] = len(rows)
+        work.save()
