@@ -99,6 +99,7 @@ CELERY_BROKER_URL = environment.broker_url(DATA)
 
 # What `up` runs beside the dashboard and the workers: see project.site.services.Part.
 UP_PARTS = {"containers": "nodes.management.containers"}
+SIGNAL_LISTENER = "stacks.signals.listener.serve"
 
 LOGGING = {
     "version": 1,

@@ -45,8 +45,7 @@ def stackyard(*arguments: str) -> list[str]:
 
 def own_services(host: str, port: int) -> list[Service]:
     return [
-        Service("web", stackyard("web", "--host", host, "--port", str(port))),
+        Service("web", stackyard("web", "--host", host, "--port", str(port), "--signals")),
         Service("jobs", stackyard("worker", "--queue", "jobs")),
         Service("plans", stackyard("worker", "--queue", "plans")),
-        Service("signals", stackyard("signals")),
     ]

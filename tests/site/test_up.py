@@ -119,7 +119,7 @@ def test_a_deep_home_and_a_taken_signal_port_do_not_stop_it(tmp_path):
             assert deploy(site, "deep") == "succeeded"
             port = Home(site.home).state()["signal_port"]
             assert port != taken.getsockname()[1]
-            assert requests.get(f"http://127.0.0.1:{port}/").status_code in (404, 405)
+            assert "Only signals" in requests.get(f"http://127.0.0.1:{port}/").text
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 import gc
 import os
+import threading
 from argparse import ArgumentParser
 from importlib import import_module
 from typing import Any
@@ -7,17 +8,19 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from project.site import listening
 
 
 class Command(BaseCommand):
-    help = "Serve the dashboard and the API, and nothing else."
+    help = "Serve the dashboard and the API."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         listening.add_arguments(parser)
+        parser.add_argument("--signals", action="store_true", help="run the signal listener too")
 
-    def handle(self, *_: str, host: str, port: int, **options: Any) -> None:
+    def handle(self, *_: str, host: str, port: int, signals: bool, **options: Any) -> None:
         import uvicorn  # Slow to import, and `stackyard --help` loads every command.
 
         if not os.environ.get("STACKYARD_URL"):
@@ -33,8 +36,16 @@ class Command(BaseCommand):
         )
         config.load()
         import_module(settings.ROOT_URLCONF)  # Now, so that the first visitor does not wait.
+        if signals:
+            _listen_for_signals()
         connection.close()
         gc.freeze()
         with listening.listen(host, port) as listener:
             self.stdout.write(f"Listening on port {port} of {host}.")
             uvicorn.Server(config).run([listener])
+
+
+def _listen_for_signals() -> None:
+    """In a thread, since one more process would cost 70 MB. It has a port of its own."""
+    serve = import_string(settings.SIGNAL_LISTENER)
+    threading.Thread(target=serve, args=(threading.Event(),), daemon=True).start()

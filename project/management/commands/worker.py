@@ -3,6 +3,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 from argparse import ArgumentParser
 from typing import Any
 
@@ -19,7 +20,7 @@ def count(text: str) -> int:
 
 
 class Command(BaseCommand):
-    help = "Run jobs, and nothing else."
+    help = "Run plans, deploys and other jobs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", choices=SLOTS, help="take from this queue alone")
@@ -27,7 +28,7 @@ class Command(BaseCommand):
 
     def handle(self, *_: str, queue: str | None, slots: int | None, **options: Any) -> None:
         # Slow to import, and `stackyard --help` loads every command.
-        from celery import signals
+        from celery import exceptions, signals
 
         from project.celery import app
         from project.jobs import sweep
@@ -44,6 +45,8 @@ class Command(BaseCommand):
 
         signals.worker_ready.connect(begin)
         signals.setup_logging.connect(_keep_django_logging)
+        # Its warning about root is for pickled messages, which this app does not accept.
+        warnings.filterwarnings("ignore", category=exceptions.SecurityWarning)
         connection.close()
         worker = app.Worker(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
