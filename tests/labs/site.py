@@ -140,7 +140,7 @@ class Site(Running):
         return re.search(r"^ +(http\S+)$", self.up.output, re.MULTILINE)[1]
 
     def pids(self):
-        """By name: up, redis, web (which takes signals too), jobs, plans and, with containers, podman."""
+        """By name: up, redis, web (which takes signals too), jobs, plans, and perhaps podman."""
         return Home(self.home).state()["pids"]
 
     def problems(self):
