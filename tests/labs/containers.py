@@ -11,14 +11,13 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-import pytest
 from django.conf import settings
 from django.test import override_settings
 
 from nodes.drivers.containers import host, image
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.contract import DriverError
-from tests.labs import namespace
+from tests.labs import namespace, needs
 
 
 def require():
@@ -31,7 +30,7 @@ def require():
         reason = "The node image is not built. Run `python -m tests.labs.containers`."
     else:
         return
-    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    needs.unavailable(reason)
 
 
 @contextmanager

@@ -2,21 +2,23 @@
 
 import fcntl
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from docker import APIClient
+from docker.constants import DEFAULT_DOCKER_API_VERSION
 from docker.errors import APIError, NotFound
 from requests import RequestException
 
 from nodes.drivers.contract import DriverError
 
-API_VERSION = "1.41"  # Docker 20.10 and Podman 4. Docker 29 wants a later one, which it tells.
 TIMEOUT = 120
+LISTING_TRIES = 5
 LABEL = "stackyard."
+T = TypeVar("T")
 
 
 class Container(NamedTuple):
@@ -24,7 +26,8 @@ class Container(NamedTuple):
     name: str
     state: str
     created: int
-    labels: Mapping[str, str]
+    server: str
+    role: str
 
     @property
     def running(self) -> bool:
@@ -46,8 +49,10 @@ def labels(**values: str) -> dict[str, str]:
     return {LABEL + name: value for name, value in values.items()}
 
 
-def label_filter(**values: str) -> dict[str, Any]:
-    return {"label": [f"{name}={value}" for name, value in labels(**values).items()]}
+def _container(row: Mapping[str, Any]) -> Container:
+    server, role = (row["Labels"][LABEL + name] for name in ("server", "role"))
+    name = row["Names"][0].lstrip("/")
+    return Container(row["Id"], name, row["State"], row["Created"], server, role)
 
 
 class Engine:
@@ -60,18 +65,19 @@ class Engine:
         return client
 
     @cached_property
-    def _version(self) -> dict[str, Any]:
-        with self._client(API_VERSION) as client:
-            return client.version(api_version=False)
+    def _greeting(self) -> Mapping[str, str]:
+        """A ping's headers tell as much as /version, on which Podman spends 0.3 s."""
+        with self._client(DEFAULT_DOCKER_API_VERSION) as client:
+            return client.get(f"{client.base_url}/_ping", timeout=TIMEOUT).headers
 
     @cached_property
     def _api(self) -> APIClient:
-        return self._client(self._version["ApiVersion"])
+        return self._client(self._greeting["Api-Version"])
 
     @property
     def is_podman(self) -> bool:
         with self.calling():
-            return any("Podman" in part["Name"] for part in self._version.get("Components", ()))
+            return "Libpod-Api-Version" in self._greeting
 
     @contextmanager
     def calling(self) -> Iterator[APIClient]:
@@ -93,15 +99,36 @@ class Engine:
         with locked(self.socket.resolve().parent):
             yield
 
-    def containers(self, **wanted: str) -> list[Container]:
+    def _listing(self, call: Callable[[APIClient], T]) -> T:
+        """Podman fails a whole listing if one entry is removed meanwhile."""
         with self.calling() as api:
-            rows = api.containers(all=True, filters=label_filter(**wanted))
-        return [
-            Container(
-                row["Id"], row["Names"][0].lstrip("/"), row["State"], row["Created"], row["Labels"]
-            )
-            for row in rows
-        ]
+            for _ in range(LISTING_TRIES - 1):
+                with suppress(APIError):
+                    return call(api)
+            return call(api)
+
+    def containers(self, **wanted: str) -> list[Container]:
+        filters = {"label": [f"{name}={value}" for name, value in labels(**wanted).items()]}
+        rows = self._listing(lambda api: api.containers(all=True, filters=filters))
+        return [_container(row) for row in rows]
+
+    def volumes(self, label: str) -> list[dict[str, Any]]:
+        return self._listing(lambda api: api.volumes({"label": label}))["Volumes"] or []
+
+    def execute(self, container_id: str, command: list[str]) -> None:
+        with self.calling() as api:
+            execution = api.exec_create(container_id, command)["Id"]
+            output = api.exec_start(execution)
+            if api.exec_inspect(execution)["ExitCode"] != 0:
+                raise DriverError(f"A node's sidecar says: {output.decode(errors='replace')}")
+
+    def remove(self, container: Container) -> None:
+        with self.calling() as api:
+            if container.running:
+                with suppress(APIError):  # Podman would first wait for a clean stop.
+                    api.kill(container.id)
+            with suppress(NotFound):
+                api.remove_container(container.id, v=True, force=True)
 
     def has_image(self, reference: str) -> bool:
         with self.calling() as api:

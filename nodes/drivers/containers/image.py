@@ -3,6 +3,7 @@
 import hashlib
 import io
 import platform
+import re
 import shutil
 import subprocess
 from collections import deque
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO, TypeAlias
 
 import platformdirs
+from docker.errors import APIError
 
 from nodes.drivers.containers import host, surroundings
 from nodes.drivers.containers.engine import Engine, locked
@@ -37,12 +39,11 @@ FINISH = " && ".join(
     )
 )
 RECIPE = hashlib.sha256(repr((SUITE, PACKAGES, FINISH, platform.machine())).encode()).hexdigest()
-REPOSITORY, TAG = "localhost/stackyard-node", RECIPE[:12]
-REFERENCE = f"{REPOSITORY}:{TAG}"
+REFERENCE = f"localhost/stackyard-node-{RECIPE[:12]}"  # Podman ignores the tag of an import.
 
 
 def tarball() -> Path:
-    return platformdirs.user_cache_path("stackyard") / f"node-{TAG}.tar"
+    return platformdirs.user_cache_path("stackyard") / f"node-{RECIPE[:12]}.tar"
 
 
 def ensure(engine: Engine, progress: Progress) -> None:
@@ -52,9 +53,25 @@ def ensure(engine: Engine, progress: Progress) -> None:
     with engine.lock(), engine.calling() as api, tarball().open("rb") as source:
         if not engine.has_image(REFERENCE):
             progress("Importing the node image")
-            api.import_image_from_data(source, repository=REPOSITORY, tag=TAG)
+            api.import_image_from_data(source, repository=REFERENCE)
     if not engine.has_image(REFERENCE):
         raise DriverError(f"The engine could not import {tarball()}. Remove it to build it again.")
+
+
+def pull(engine: Engine, reference: str) -> None:
+    """An image that a site administrator added, unless the engine has it."""
+    if not re.fullmatch(r"\w[\w.:/@-]*", reference, re.ASCII) or ".." in reference:
+        raise DriverError(f'"{reference}" is not the name of an image.')
+    if engine.has_image(reference):
+        return
+    with engine.calling() as api:
+        try:
+            events = api.pull(reference, stream=True, decode=True)
+            errors = [event["error"] for event in events if "error" in event]
+        except APIError as error:
+            errors = [error.explanation]
+    if errors:
+        raise DriverError(f'The image "{reference}" could not be pulled: {errors[0]}')
 
 
 def build(engine: Engine, progress: Progress) -> None:

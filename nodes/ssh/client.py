@@ -1,0 +1,125 @@
+"""Runs a command on a node."""
+
+import base64
+import functools
+import io
+import socket
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+import paramiko
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+OUTPUT_LIMIT = 1024 * 1024
+CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")
+
+
+class SSHError(Exception):
+    """In words for an operator."""
+
+
+class HostKeyChanged(SSHError):
+    pass
+
+
+class Result(NamedTuple):
+    exit_code: int
+    stdout: str
+    """Its end, if it was longer than the limit. Likewise stderr."""
+    stderr: str
+
+
+def run(
+    sock: socket.socket,
+    *,
+    host_key: str,
+    user: str,
+    private_key: str,
+    command: str,
+    timeout: float,
+    output_limit: int = OUTPUT_LIMIT,
+) -> Result:
+    """Closes the socket. The timeout, in seconds, covers signing in and the command."""
+    with sock, _deadline(sock, timeout), paramiko.Transport(sock) as transport:
+        if sock.family != socket.AF_UNIX:
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms a command, not 45.
+        _verify(transport, host_key)
+        try:
+            transport.auth_publickey(user, _parse_private(private_key))
+        except paramiko.AuthenticationException as error:
+            raise SSHError(f'The node refused the key for the user "{user}".') from error
+        return _execute(transport, command, output_limit)
+
+
+@contextmanager
+def _deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
+    """Cuts the connection, which ends every wait: not all of paramiko's take a timeout."""
+    expired = threading.Event()
+
+    def cut() -> None:
+        expired.set()
+        with suppress(OSError):
+            sock.shutdown(socket.SHUT_RDWR)
+
+    timer = threading.Timer(timeout, cut)
+    timer.start()
+    try:
+        yield
+    except (SSHError, paramiko.SSHException, OSError, EOFError) as error:
+        if expired.is_set():
+            raise SSHError(f"SSH did not finish within {timeout:g} s.") from error
+        if isinstance(error, SSHError):
+            raise
+        raise SSHError(f"SSH failed: {str(error) or 'the node closed the connection'}") from error
+    finally:
+        timer.cancel()
+
+
+def _verify(transport: paramiko.Transport, host_key: str) -> None:
+    kind, encoded = host_key.split()[:2]
+    options = transport.get_security_options()
+    options.ciphers = CIPHERS
+    # A node has several keys, and shows the first kind that is asked for.
+    asked = "rsa-sha2" if kind == "ssh-rsa" else kind
+    options.key_types = sorted(options.key_types, key=lambda one: not one.startswith(asked))
+    transport.start_client()
+    shown = transport.get_remote_server_key()
+    if shown.asbytes() != base64.b64decode(encoded):
+        raise HostKeyChanged(f"The node's host key has changed. It is now {shown.fingerprint}.")
+
+
+@functools.lru_cache(maxsize=64)
+def _parse_private(text: str) -> paramiko.PKey:
+    try:
+        key = serialization.load_ssh_private_key(text.encode(), password=None)
+    except (ValueError, TypeError) as error:
+        raise SSHError("The private key is not in OpenSSH's format, or has a password.") from error
+    if isinstance(key, rsa.RSAPrivateKey):
+        return paramiko.RSAKey(key=key)
+    kind = paramiko.ECDSAKey if isinstance(key, ec.EllipticCurvePrivateKey) else paramiko.Ed25519Key
+    return kind.from_private_key(io.StringIO(text))
+
+
+def _execute(transport: paramiko.Transport, command: str, limit: int) -> Result:
+    channel = transport.open_session()
+    channel.exec_command(command)
+    channel.shutdown_write()
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        stderr = pool.submit(_tail, channel.makefile_stderr("rb"), limit)
+        stdout = _tail(channel.makefile("rb"), limit)
+    exit_code = channel.recv_exit_status()
+    if exit_code < 0:
+        raise SSHError("The command was killed, or the connection was lost, before it ended.")
+    return Result(exit_code, stdout, stderr.result())
+
+
+def _tail(stream: paramiko.ChannelFile, limit: int) -> str:
+    kept = bytearray()
+    while chunk := stream.read(65536):
+        kept += chunk
+        del kept[:-limit]
+    return kept.decode(errors="replace")
