@@ -1,3 +1,5 @@
+import hashlib
+import secrets
 from typing import Self
 
 from django.contrib.auth.models import User
@@ -61,3 +63,42 @@ class AuditRecord(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action} {self.target}"
+
+
+class Credential(models.Model):
+    """A random secret that stands for a user. Only its digest is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def issue(cls, user: User, prefix: str = "") -> str:
+        secret = prefix + secrets.token_urlsafe(32)
+        cls._default_manager.create(user=user, digest=_digest(secret))
+        return secret
+
+    @classmethod
+    def matching(cls, secret: str) -> models.QuerySet[Self]:
+        found = cls._default_manager.filter(digest=_digest(secret), user__is_active=True)
+        return found.select_related("user")
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class SignInLink(Credential):
+    def __str__(self) -> str:
+        return f"sign-in link for {self.user}"
+
+
+class ApiToken(Credential):
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return f"API token of {self.user}"

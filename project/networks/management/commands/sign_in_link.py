@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+
+from project.networks import sign_in, users
+from project.networks.models import AuditRecord
+from project.site.preparation import ADMINISTRATOR
+
+
+class Command(BaseCommand):
+    help = "Print a link that signs a user in once."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("username", nargs="?", default=ADMINISTRATOR)
+
+    def handle(self, *_: str, username: str, **options: Any) -> None:
+        link = sign_in.link_for(users.named(username))
+        AuditRecord.objects.create(actor="(command line)", action="link.create", target=username)
+        self.stdout.write(settings.SITE_URL + link)
