@@ -1,5 +1,12 @@
 """What a person can do to providers and nodes. Pages, the API and commands all call these."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from pydantic import ValidationError
+
+from nodes.drivers import DRIVERS, driver_class
 from nodes.drivers.contract import Offering
 from nodes.models import Asset, Node, Provider
 from nodes.names import Names
@@ -18,6 +25,21 @@ def list_offers(access: Access, provider: Provider) -> Job:
     return submit(
         access.network, "offers", title, payload, actor=access.actor, quick=True, routine=True
     )
+
+
+def change_settings(access: Access, provider: Provider, changes: Mapping[str, Any]) -> None:
+    access.require(Role.ADMIN)
+    if DRIVERS[provider.driver].reaches_host and not access.is_site_admin:
+        raise PermissionDenied("Only a site administrator changes this provider.")
+    settings = {**provider.settings, **changes}
+    try:
+        driver_class(provider.driver).settings_class.model_validate(settings)
+    except ValidationError as error:
+        wrong = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+        raise Refused("; ".join(wrong)) from None
+    provider.settings = settings
+    provider.save(update_fields=["settings"])
+    access.audit("provider.change", provider.name, ", ".join(changes))
 
 
 def use_instead(access: Access, provider: Provider, what: Offering, name: str, target: str) -> None:

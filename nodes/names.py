@@ -10,6 +10,7 @@ from nodes.drivers.contract import Offer, Offering
 from nodes.drivers.kinds import Server, Size, Spec
 from nodes.models import Flavor, Provider
 
+OFFERINGS: tuple[Offering, ...] = ("image", "flavor", "key", "network")
 # The fields of a server that hold a name, and those that follow from each.
 FIELDS: Mapping[str, tuple[Offering, tuple[str, ...]]] = {
     "image": ("image", ("image",)),
@@ -50,8 +51,7 @@ class Names:
     def of(cls, provider: Provider) -> Self:
         driver = driver_class(provider.driver)
         offers: dict[Offering, dict[str, str]] = {
-            what: dict(provider.offers.get(what, ()))
-            for what in ("image", "flavor", "key", "network")
+            what: dict(provider.offers.get(what, ())) for what in OFFERINGS
         }
         flavors = [] if driver.has_flavors else list(Flavor.objects.all())
         images = list(provider.images.all())
@@ -71,6 +71,10 @@ class Names:
             management_key=next((key.public_key for key in keys if key.is_management), None),
             accepts_any=driver.accepts_any_name,
         )
+
+    @classmethod
+    def anything(cls) -> Self:
+        return cls({what: {} for what in OFFERINGS}, [], {}, {}, {}, None, accepts_any=True)
 
     def choices(self, what: Offering) -> list[Offer]:
         return [Offer(*offer) for offer in self.offers[what].items()]

@@ -2,10 +2,17 @@
 
 from typing import Any
 
-from nodes.models import Alias, Provider
+from nodes.models import Alias, Flavor, Provider
 from nodes.ssh.keys import generate
 from project.networks.models import Network
 
+FLAVORS = {
+    "m1.tiny": (512, 1, 1),
+    "m1.small": (2048, 1, 20),
+    "m1.medium": (4096, 2, 40),
+    "m1.large": (8192, 4, 80),
+    "m1.xlarge": (16384, 8, 160),
+}
 LOCAL_ALIASES = {
     "flavor": {
         "*.nano": "m1.tiny",
@@ -28,6 +35,9 @@ def furnish_network(instance: Network, created: bool, raw: bool, **_: Any) -> No
             name=name, public_key=key.public, private_key=key.private, is_management=is_management
         )
     instance.providers.create(name="simulator", driver="simulator")
+    if Network.objects.count() == 1 and not Flavor.objects.exists():
+        for name, (ram, vcpus, disk) in FLAVORS.items():
+            Flavor.objects.create(name=name, ram=ram, vcpus=vcpus, disk=disk)
 
 
 def add_local_provider(**_: Any) -> None:

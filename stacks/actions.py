@@ -84,11 +84,16 @@ def request_return(stack: Stack, revision: Revision) -> Request:
 
 
 def request_retry(stack: Stack) -> Request:
-    """To go on from where the last job stopped. After a drift check, this is the repair."""
+    """To go on from where the last job stopped."""
     if stack.status.startswith("DELETE"):
         return request_delete(stack)
     if "ROLLBACK_FAILED" in stack.status:
         return request_rollback(stack)
+    return request_repair(stack)
+
+
+def request_repair(stack: Stack) -> Request:
+    """To deploy the last revision again, which undoes the drift that a check has found."""
     if stack.revision is None:
         raise Refused("The stack has no template yet. Deploy one.")
     return revisions.request_for(stack, stack.revision)

@@ -4,6 +4,8 @@ from tests.labs import namespace
 
 namespace.enter()
 
+pytest_plugins = ["tests.fixtures.yard"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

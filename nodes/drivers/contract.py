@@ -6,6 +6,7 @@ may make the next call, so a driver keeps nothing that matters in memory.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
@@ -177,6 +178,10 @@ class Driver(ABC):
     def answers_signals(self) -> bool:
         """No code runs on the nodes, so a wait for their signals ends by itself."""
         return False
+
+    def standing_in(self) -> AbstractContextManager[object]:
+        """Runs what `up` would run for this provider, for a command that does a job itself."""
+        return nullcontext()
 
     def dial(self, server_id: str) -> "socket.socket":
         """A connection to the server's sshd."""

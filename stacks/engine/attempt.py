@@ -3,11 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.conf import settings
-
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset, Provider
-from nodes.names import Names
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.jobs.run import Failure, Run
 from stacks.engine import secrecy
@@ -75,14 +72,7 @@ class Attempt:
         return scope
 
     def matcher(self) -> Matcher:
-        provider, driver = self.lifecycle.provider, self.lifecycle.driver
-        target = Target(
-            provider.name,
-            driver.handlers,
-            Names.of(provider),
-            provider.region,
-            f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}",
-        )
+        target = Target.of(self.lifecycle.provider)
         return Matcher(self.records, target, self.request.name, self.request.action == "rollback")
 
     async def plan(self) -> Plan:

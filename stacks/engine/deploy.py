@@ -110,11 +110,13 @@ class Deployment:
             )
         elif older and not request.allow_data_loss and request.action != "delete":
             plan.diagnostics.append(attempt.error(revisions.data_loss_message(older)))
-        found = plan.diagnostics_as_json()
         if plan.blocked:
-            self._run.remember(diagnostics=found, unknown_names=plan.as_json()["unknown_names"])
-            raise Failure(next(str(each) for each in plan.diagnostics if each.blocks))
-        for warning in plan.diagnostics:
+            shown = plan.as_json()
+            self._run.remember(
+                diagnostics=shown["diagnostics"], unknown_names=shown["unknown_names"]
+            )
+            raise Failure(next(str(each) for each in plan.findings if each.blocks))
+        for warning in plan.findings:
             self._run.event(request.name, "", str(warning), Level.WARNING)
         for each in plan.substitutions:
             self._run.event(

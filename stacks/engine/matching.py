@@ -4,14 +4,15 @@ so they cannot disagree but for values that the plan does not know yet."""
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+from django.conf import settings
 from pydantic import ValidationError
 
 from nodes.assets import compare
 from nodes.drivers.contract import Handler
 from nodes.drivers.kinds import KeyPair, Spec
-from nodes.models import Asset
+from nodes.models import Asset, Provider
 from nodes.names import Names, Resolution
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference, differences
@@ -42,6 +43,12 @@ class Target:
     names: Names
     region: str
     signal_url: str
+
+    @classmethod
+    def of(cls, provider: Provider) -> Self:
+        driver = provider.connect()
+        signal_url = f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}"
+        return cls(provider.name, driver.handlers, Names.of(provider), provider.region, signal_url)
 
 
 @dataclass

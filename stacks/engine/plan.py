@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -76,12 +76,14 @@ class Plan:
             "unknown_names": [each._asdict() for each in names if not each.used],
             "notes": [{"resource": path, "note": mask(note)} for path, note in self.notes],
             "data_loss": sorted(set(self.losses.values())),
-            "diagnostics": self.diagnostics_as_json(),
+            "diagnostics": [each.as_json() for each in self.findings],
         }
 
-    def diagnostics_as_json(self) -> list[dict[str, Any]]:
+    @property
+    def findings(self) -> list[Diagnostic]:
+        """The diagnostics, each once, in the order of their files, and masked."""
         found = sorted(set(self.diagnostics), key=lambda each: (each.position, each.message))
-        return [each.as_json() | {"message": self.mask(each.message)} for each in found]
+        return [replace(each, message=self.mask(each.message)) for each in found]
 
     def digest(self) -> str:
         """Equal for two plans that a person could not tell apart."""

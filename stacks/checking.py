@@ -1,0 +1,67 @@
+"""Checks a template without a job. It is quick and bounded, so a view may do it."""
+
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from nodes.drivers.simulator.driver import Simulator
+from nodes.models import Provider
+from nodes.names import Names
+from project.documents.diagnostics import Diagnostic, Refusal
+from project.jobs.masking import Masker
+from project.networks.access import Access
+from stacks.engine import secrecy
+from stacks.engine.matching import Matcher, Target
+from stacks.engine.planner import Planner
+from stacks.engine.records import Records
+from stacks.inputs import context_for, parameters_with_kept
+from stacks.language.bundle import Bundle
+from stacks.language.check import check
+from stacks.language.context import Context
+from stacks.language.program import Program, load
+from stacks.resources import SCHEMAS
+
+
+def findings(
+    program: Program, parameters: Mapping[str, Any], provider: Provider | None
+) -> list[Diagnostic]:
+    """The language's findings and the types', and with a provider, what that cannot honour."""
+    context = context_for(provider, "stack", uuid.UUID(int=0), None) if provider else Context()
+    found = check(program, parameters, context)
+    with suppress(Refusal):  # `check` has said why.
+        scope, mask = program.start(parameters, context, lenient=True), Masker()
+        secrecy.learn_sources(mask, dict(scope.parameters))
+        target = Target.of(provider) if provider else _anywhere()
+        plan = Planner(Matcher(Records(), target, "stack", going_back=False), mask).plan(scope)
+        places = {(each.position, each.severity) for each in found}
+        found += [each for each in plan.findings if (each.position, each.severity) not in places]
+    return sorted(found, key=lambda each: each.position)
+
+
+def _anywhere() -> Target:
+    """The simulator honours every field and takes every name."""
+    handlers = Simulator("", Simulator.settings_class()).handlers
+    return Target("simulator", handlers, Names.anything(), Context().region, "")
+
+
+def refuse_what_is_plainly_wrong(
+    access: Access,
+    name: str,
+    provider: Provider,
+    bundle: Bundle,
+    parameters: Mapping[str, Any],
+    keep_parameters: bool,
+) -> None:
+    """Raises Refusal for bad syntax, parameters or references. The job's plan finds the rest."""
+    program = load(bundle, SCHEMAS)
+    stack = access.network.stacks.live().filter(name=name).first()
+    if keep_parameters and stack and stack.revision:
+        parameters = parameters_with_kept(program, parameters, stack.revision.given)
+    context = context_for(provider, name, stack.id if stack else uuid.uuid4(), None)
+    try:
+        program.start(parameters, context)
+    except Refusal as refusal:
+        raise Refusal(*dict.fromkeys([*program.diagnostics, *refusal.diagnostics])) from None
+    if any(each.blocks for each in program.diagnostics):
+        raise Refusal(*program.diagnostics)

@@ -1,0 +1,84 @@
+"""The verbs of `stack` that change one: each shows its plan, asks, and follows the job."""
+
+import shlex
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+from project.errors import Refused
+from project.jobs.models import Job, Status
+from stacks import actions, reports
+from stacks.cli import text
+from stacks.cli.base import Shell, Unsuccessful, write
+from stacks.cli.following import follow
+from stacks.engine.request import Request
+from stacks.engine.revisions import data_loss_message
+
+Locate = Callable[[Diagnostic], Diagnostic]
+
+
+def planned(shell: Shell, request: Request, locate: Locate) -> Job:
+    """Raises Refusal if the plan stops."""
+    follow(shell, job := actions.plan(shell.access, request), quietly=True)
+    if job.status != Status.SUCCEEDED:
+        raise Refused(job.error or "Cancelled.")
+    if job.result["blocked"]:
+        raise _refusal(shell, request, job.result["plan"], locate)
+    return job
+
+
+def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same) -> None:
+    options = shell.options
+    if not (options.yes or sys.stdin.isatty()):
+        raise Refused("There is no terminal to ask on. Give --yes to go ahead.")
+    rollback = getattr(options, "rollback", False)
+    if options.yes and options.json:  # Nobody will read a plan, and the job makes its own.
+        request.allow_data_loss, request.rollback_on_failure = options.allow_data_loss, rollback
+        job = actions.deploy(shell.access, request)
+    else:
+        plan = planned(shell, request, locate)
+        shell.say("\n".join(text.plan(plan.result["plan"])) + "\n")
+        _ask(shell, request, plan.result["plan"]["data_loss"])
+        job = actions.deploy_plan(
+            shell.access, plan, allow_data_loss=True, rollback_on_failure=rollback
+        )
+    follow(shell, job, quietly=options.json and not sys.stderr.isatty())
+    stack = shell.access.network.stacks.filter(id=request.stack_id).first()
+    if "diagnostics" in job.result and "mandate" not in job.result:
+        raise _refusal(shell, request, job.result, locate)
+    if stack is None:
+        raise Refused(job.error or "The stack was never made.")
+    detail = reports.stack_detail(shell.access, stack, reveal=getattr(options, "reveal", False))
+    shell.answer(detail, lambda document: ["", *text.stack(document)])
+    if job.status != Status.SUCCEEDED:
+        write(f"error: {job.error or 'Cancelled.'}", sys.stderr)
+        raise Unsuccessful
+
+
+def _ask(shell: Shell, request: Request, losses: list[str]) -> None:
+    if losses and not shell.options.allow_data_loss:
+        if shell.options.yes:
+            raise Refused(data_loss_message(losses))
+        shell.confirm("Data will be lost. Type the stack's name to go ahead:", [request.name])
+    elif not shell.options.yes:
+        shell.confirm("Go ahead? [y/N]")
+
+
+def _refusal(shell: Shell, request: Request, result: dict[str, Any], locate: Locate) -> Refusal:
+    provider = shell.access.network.providers.get(id=request.provider_id)
+    for what, asked in sorted({(each["what"], each["asked"]) for each in result["unknown_names"]}):
+        command = f"stackyard provider alias {provider} {what} {shlex.quote(asked)} {what.upper()}"
+        write(f"To use another {what} in its place, now and later: {command}", sys.stderr)
+    return Refusal(
+        *(
+            locate(
+                Diagnostic(
+                    Severity(d["severity"]),
+                    Position(d["file"], d["line"], d["column"]),
+                    d["message"],
+                )
+            )
+            for d in result["diagnostics"]
+        )
+    )

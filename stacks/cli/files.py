@@ -1,0 +1,124 @@
+"""Gathers a bundle from the disk, as the options INPUTS describe it."""
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
+from pathlib import Path
+from zipfile import is_zipfile
+
+from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+from project.errors import Refused
+from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
+
+MOST_BYTES = 50 * 2**20
+
+
+def pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise ArgumentTypeError("it must be like KEY=VALUE")
+    return key, value
+
+
+def _url_pair(text: str) -> tuple[str, str]:
+    url, _, file = text.rpartition("=")  # A URL may hold "=" too.
+    if not (url and file):
+        raise ArgumentTypeError("it must be like URL=FILE")
+    return url, file
+
+
+def inputs(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-p", "--parameter", type=pair, action="append", default=[], metavar="KEY=VALUE")
+    add(
+        "-e",
+        "--environment",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a Heat environment",
+    )
+    add(
+        "--map",
+        type=_url_pair,
+        action="append",
+        default=[],
+        metavar="URL=FILE",
+        help="give a URL's content",
+    )
+    add("--fetch", action="store_true", help="fetch the public URLs that the template names")
+    add(
+        "--root", metavar="DIR", help="the folder that holds all its files; default: the template's"
+    )
+    add("--entry", metavar="NAME", help="the main template of a zip")
+
+
+def _read(path: Path) -> bytes:
+    """One byte past the limit is enough for the language to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        message = f"It cannot be read: {error.strerror}."
+        raise Refusal(Diagnostic(Severity.ERROR, Position(str(path)), message)) from None
+
+
+class Source:
+    """A template or a zip on the disk, with the files around it."""
+
+    def __init__(self, file: str, options: Namespace) -> None:
+        self._options = options
+        self._path = Path(file)
+        self._root = Path(options.root or self._path.parent)
+        self._given = {url: _read(Path(name)) for url, name in options.map}
+        self._shown: dict[str, str] = {}
+        self._is_zip = self._path.is_file() and is_zipfile(self._path)
+
+    def bundle(self) -> Bundle:
+        if self._is_zip:
+            unpacked = unpack({self._path.name: _read(self._path)})
+            self._given |= unpacked
+            entry = self._options.entry or self._entry_of(unpacked)
+        else:
+            entry = self._take(self._path)
+        environments = [
+            name if name in self._given else self._take(Path(name))
+            for name in self._options.environment
+        ]
+        return gather(entry, tuple(environments), self._find)
+
+    def located(self, diagnostic: Diagnostic) -> Diagnostic:
+        """With the path that the user would type, so that an editor can jump to it."""
+        position = diagnostic.position
+        file = self._shown.get(position.file, position.file)
+        return replace(diagnostic, position=position._replace(file=file))
+
+    def _entry_of(self, files: dict[str, bytes]) -> str:
+        candidates = entry_candidates(files)
+        if len(candidates) != 1:
+            found = ", ".join(candidates) or "none"
+            raise Refused(f"Name the zip's main template with --entry. Its templates: {found}.")
+        return candidates[0]
+
+    def _take(self, path: Path) -> str:
+        """A file that the user named may lie anywhere. Those that it names may not."""
+        name = Path(os.path.relpath(path, self._root)).as_posix()
+        if name.startswith("../") or self._is_zip:
+            name = path.name if path.name not in self._given else f"{len(self._given)}-{path.name}"
+        self._given[name], self._shown[name] = _read(path), str(path)
+        return name
+
+    def _find(self, name: str) -> bytes | None:
+        if name in self._given:
+            return self._given[name]
+        if "://" in name:
+            from stacks.fetching import fetch
+
+            return fetch(name) if self._options.fetch else None
+        path = self._root / name
+        if self._is_zip or not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a long name.
+            return None
+        if not path.resolve().is_relative_to(self._root.resolve()):
+            return None  # A link that leads out of the root.
+        self._shown[name] = str(path)
+        return _read(path)

@@ -1,0 +1,118 @@
+"""Hands a job to a worker and follows it. With no worker alive, runs it here with the same code."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+from django.db import connection
+
+from nodes.models import Provider
+from project.errors import Refused
+from project.jobs import control
+from project.jobs.models import Job
+from project.jobs.turn import take_turn
+from project.jobs.waiting import while_active
+from stacks import reports
+from stacks.cli import text
+from stacks.cli.base import Shell
+
+
+class StandIn:
+    """Takes turns at jobs in threads, with the services that `up` would have had running."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._started: set[str] = set()
+        self._turns: dict[object, Future[None]] = {}
+        self._threads = ThreadPoolExecutor(16, "job")
+
+    def offer(self, job: Job) -> None:
+        turn = self._turns.get(job.id)
+        if turn is None or turn.done():
+            self._start_services(job)
+            self._turns[job.id] = self._threads.submit(_turn, job)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+
+    def _start_services(self, job: Job) -> None:
+        provider_id = job.payload.get("provider_id") or job.payload.get("provider")
+        for provider in Provider.objects.filter(id=provider_id).exclude(name__in=self._started):
+            driver = provider.connect()
+            self._stack.enter_context(driver.standing_in())
+            if not driver.answers_signals and not self._started:
+                self._stack.enter_context(_listening_for_signals())
+            self._started.add(provider.name)
+
+
+def _turn(job: Job) -> None:
+    try:
+        take_turn(job.id)
+    finally:
+        connection.close()
+
+
+@contextmanager
+def _listening_for_signals() -> Iterator[None]:
+    from stacks.signals.listener import serve
+
+    listener = threading.Thread(target=serve, args=[stop := threading.Event()])
+    listener.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        listener.join()
+
+
+@contextmanager
+def _interrupt_cancels(interrupted: threading.Event) -> Iterator[None]:
+    """The first Ctrl-C cancels the job. A second ends the command, and the job can be resumed."""
+
+    def interrupt(*_: object) -> None:
+        interrupted.set()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def follow(shell: Shell, *jobs: Job, quietly: bool = False) -> None:
+    """Returns when the jobs have ended."""
+    interrupted = threading.Event()
+    with ExitStack() as services, _interrupt_cancels(interrupted):
+        stand_in = StandIn(services)
+        # A delete may be waiting behind a job that nobody is running either.
+        subjects = [job.subject for job in jobs if job.subject]
+        ours = Job.objects.filter(id__in=[job.id for job in jobs]) | Job.objects.filter(
+            subject__in=subjects
+        )
+        untaken = ours.unheld()
+        for job in jobs:
+            seen = 0
+            for _ in while_active(job):
+                if interrupted.is_set():
+                    interrupted.clear()
+                    shell.say("Cancelling. Ctrl-C again leaves the job to `stackyard job resume`.")
+                    with suppress(Refused):
+                        control.cancel(shell.access, job)
+                if (waiting := list(untaken.all())) and not control.worker_alive():
+                    for each in waiting:
+                        stand_in.offer(each)
+                    untaken = ours.due()
+                seen = seen if quietly else _tell(shell, job, seen)
+            if not quietly:
+                _tell(shell, job, seen)
+        stand_in.close()
+
+
+def _tell(shell: Shell, job: Job, seen: int) -> int:
+    events = list(job.events.filter(id__gt=seen))
+    if events:
+        shell.say("\n".join(text.event(reports.event_report(each)) for each in events))
+    return events[-1].id if events else seen

@@ -1,0 +1,74 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from project.errors import Refused
+from project.jobs import control
+from project.jobs.models import Job, Status
+from project.jobs.sweep import do_chores
+from stacks import reports
+from stacks.cli import text
+from stacks.cli.base import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
+from stacks.cli.following import follow
+
+verb = Verbs()
+
+MOST_LISTED = 100
+
+
+class Command(VerbCommand):
+    help = "List, resume and cancel jobs."
+    verbs = verb
+
+
+def _job(shell: Shell, start: str) -> Job:
+    ids = shell.access.network.jobs.values_list("id", flat=True)
+    matching = [
+        each for each in ids.filter(id__istartswith=start[:8]) if str(each).startswith(start)
+    ]
+    if len(matching) != 1:
+        raise Refused(
+            f'{"Several jobs have" if matching else "No job has"} an id that starts with "{start}".'
+        )
+    return Job.objects.get(id=matching[0])
+
+
+def _answer(shell: Shell, jobs: Iterable[Job], if_none: str = "") -> None:
+    def lines(found: Sequence[dict[str, Any]]) -> Iterable[str]:
+        rows = [
+            (j["id"][:8], j["status"], text.moment(j["created_at"]), j["actor"], j["title"])
+            for j in found
+        ]
+        return text.table([("ID", "STATUS", "AT", "BY", "JOB"), *rows]) if rows else [if_none]
+
+    shell.answer([reports.job_report(job) for job in jobs], lines)
+
+
+@verb("list", flag("--all", "plans and routine checks too"))
+def list_jobs(shell: Shell) -> None:
+    """List the latest jobs."""
+    jobs = shell.access.network.jobs.all()
+    _answer(
+        shell, (jobs if shell.options.all else jobs.filter(routine=False))[:MOST_LISTED], "No jobs."
+    )
+
+
+@verb("resume", argument("ids", nargs="*", metavar="ID"))
+def resume(shell: Shell) -> None:
+    """Take up jobs and follow them to their end; with no ID, every unfinished one on the site."""
+    jobs = [_job(shell, each) for each in shell.options.ids] or list(Job.objects.active().reverse())
+    # A dead worker's job is free only when its lease has run out, and `follow` waits for that.
+    follow(shell, *jobs)
+    if not shell.options.ids:
+        do_chores()
+        follow(shell, *Job.objects.active().filter(routine=True), quietly=True)
+    _answer(shell, jobs, "No job is unfinished.")
+    if any(job.status == Status.FAILED for job in jobs):
+        raise Unsuccessful
+
+
+@verb("cancel", argument("id", metavar="ID"))
+def cancel(shell: Shell) -> None:
+    """Stop a job. What it has built stays."""
+    control.cancel(shell.access, job := _job(shell, shell.options.id))
+    follow(shell, job, quietly=True)
+    _answer(shell, [job])

@@ -1,0 +1,195 @@
+from datetime import timedelta
+
+from project.documents.diagnostics import did_you_mean
+from project.errors import Refused
+from project.jobs.models import Status
+from stacks import actions, reports
+from stacks.cli import text
+from stacks.cli.base import Shell, VerbCommand, Verbs, argument, flag
+from stacks.cli.changes import carry_out, planned
+from stacks.cli.files import Source, inputs, pair
+from stacks.cli.following import follow
+from stacks.engine.request import Request
+from stacks.history import compare
+from stacks.models import Revision, Stack, StoredBundle
+
+verb = Verbs()
+
+NAME = argument("name", metavar="NAME")
+REVEAL = flag("--reveal", "show secret outputs; the audit trail records it")
+CONSENT = (
+    flag("--yes", "do not ask"),
+    flag("--allow-data-loss", "go ahead even if a volume is destroyed"),
+)
+TEMPLATE = (
+    argument("file", metavar="FILE", help="a template or a zip"),
+    inputs,
+    argument("--provider", metavar="NAME"),
+    argument(
+        "--rename",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="the resource NEW is the one that was called OLD",
+    ),
+    flag("--reset-parameters", "parameters that are not given go back to their defaults"),
+)
+
+
+class Command(VerbCommand):
+    help = "Plan, deploy, show and delete stacks."
+    verbs = verb
+
+
+def _stack(shell: Shell) -> Stack:
+    stacks, name = shell.access.network.stacks.live(), shell.options.name
+    if stack := stacks.filter(name=name).first():
+        return stack
+    hint = did_you_mean(name, stacks.values_list("name", flat=True))
+    raise Refused(f'There is no stack "{name}".{hint}')
+
+
+def _revision(stack: Stack, number: int) -> Revision:
+    if revision := stack.revisions.filter(number=number).first():
+        return revision
+    raise Refused(f"The stack {stack} has no revision {number}.")
+
+
+def _request(shell: Shell, source: Source) -> Request:
+    options, access = shell.options, shell.access
+    return actions.request_deploy(
+        access,
+        options.name,
+        actions.find_provider(access, options.provider, options.name),
+        StoredBundle.store(access.network, source.bundle()),
+        dict(options.parameter),
+        renames=options.rename,
+        keep_parameters=not options.reset_parameters,
+    )
+
+
+@verb("plan", NAME, *TEMPLATE)
+def plan(shell: Shell) -> None:
+    """Show what a deploy would do."""
+    source = Source(shell.options.file, shell.options)
+    shell.answer(planned(shell, _request(shell, source), source.located).result["plan"], text.plan)
+
+
+@verb("deploy", NAME, *TEMPLATE, *CONSENT, REVEAL, flag("--rollback", "roll back if it fails"))
+def deploy(shell: Shell) -> None:
+    """Create a stack, or update it."""
+    source = Source(shell.options.file, shell.options)
+    carry_out(shell, _request(shell, source), source.located)
+
+
+@verb("list")
+def list_stacks(shell: Shell) -> None:
+    """List the stacks."""
+    shell.answer(reports.stack_list(shell.access), text.stacks)
+
+
+@verb("show", NAME, REVEAL)
+def show(shell: Shell) -> None:
+    """Show a stack's status, resources and outputs."""
+    detail = reports.stack_detail(shell.access, _stack(shell), reveal=shell.options.reveal)
+    shell.answer(detail, text.stack)
+
+
+@verb("events", NAME)
+def events(shell: Shell) -> None:
+    """Show what has happened to a stack, oldest first."""
+    stacks = shell.access.network.stacks.filter(name=shell.options.name)
+    stack = stacks.order_by("created_at").last() or _stack(shell)
+    found = [reports.event_report(event) for event in reports.events_of(stack)]
+    shell.answer(found, lambda each: map(text.event, each))
+
+
+@verb(
+    "delete",
+    NAME,
+    *CONSENT,
+    argument("--leave", action="append", default=[], metavar="RESOURCE", help="leave it behind"),
+)
+def delete(shell: Shell) -> None:
+    """Delete a stack. A deploy under way is cancelled first."""
+    carry_out(shell, actions.request_delete(_stack(shell), shell.options.leave))
+
+
+@verb("retry", NAME, *CONSENT)
+def retry(shell: Shell) -> None:
+    """Go on from where a failed or cancelled job stopped."""
+    carry_out(shell, actions.request_retry(_stack(shell)))
+
+
+@verb("rollback", NAME, *CONSENT)
+def rollback(shell: Shell) -> None:
+    """Take a failed stack back to the last revision that succeeded."""
+    carry_out(shell, actions.request_rollback(_stack(shell)))
+
+
+@verb("cancel", NAME)
+def cancel(shell: Shell) -> None:
+    """Stop what is being done to a stack."""
+    stack = _stack(shell)
+    follow(shell, job := actions.cancel(shell.access, stack), quietly=True)
+    shell.answer(reports.job_report(job), lambda each: ["{title}: {status}".format_map(each)])
+
+
+@verb("revisions", NAME)
+def revisions(shell: Shell) -> None:
+    """List who deployed what."""
+    found = [reports.revision_report(each) for each in _stack(shell).revisions.all()]
+    rows = [
+        (each["number"], text.moment(each["at"]), each["actor"], each["note"]) for each in found
+    ]
+    shell.answer(found, lambda _: text.table([("REVISION", "AT", "BY", "NOTE"), *rows]))
+
+
+@verb(
+    "diff", NAME, argument("old", type=int, metavar="OLD"), argument("new", type=int, metavar="NEW")
+)
+def diff(shell: Shell) -> None:
+    """Compare two revisions."""
+    stack = _stack(shell)
+    lines = compare(_revision(stack, shell.options.old), _revision(stack, shell.options.new))
+    shell.answer({"diff": lines}, lambda _: lines)
+
+
+@verb("return", NAME, argument("revision", type=int, metavar="REVISION"), *CONSENT)
+def return_to(shell: Shell) -> None:
+    """Deploy an earlier revision again."""
+    stack = _stack(shell)
+    carry_out(shell, actions.request_return(stack, _revision(stack, shell.options.revision)))
+
+
+@verb(
+    "drift",
+    NAME,
+    argument("--every", type=int, metavar="MINUTES", help="schedule checks; 0 ends them"),
+)
+def drift(shell: Shell) -> None:
+    """Compare a stack with what the provider really has."""
+    stack, minutes = _stack(shell), shell.options.every
+    if minutes is not None:
+        every = timedelta(minutes=min(minutes, 10**9)) if minutes else None
+        actions.schedule_drift_checks(shell.access, stack, every)
+    follow(shell, job := actions.check_drift(shell.access, stack), quietly=True)
+    if job.status != Status.SUCCEEDED:
+        raise Refused(job.error or "Cancelled.")
+    found = job.result["drift"]
+    shell.answer({"name": stack.name, "drifted": bool(found), "drift": found}, text.drift)
+
+
+@verb("repair", NAME, *CONSENT)
+def repair(shell: Shell) -> None:
+    """Undo the drift that the last check found."""
+    carry_out(shell, actions.request_repair(_stack(shell)))
+
+
+@verb("protect", NAME, flag("--off", "lift the protection"))
+def protect(shell: Shell) -> None:
+    """Protect a stack from deletion."""
+    actions.protect(shell.access, stack := _stack(shell), not shell.options.off)
+    words = f"{stack} is {'' if stack.protected else 'not '}protected from deletion."
+    shell.answer(reports.stack_summary(stack), lambda _: [words])
