@@ -41,8 +41,8 @@ class Command(BaseCommand):
                 settings.DATA.record(url=url, signal_port=_signal_port())
             parts = services.parts(options["without"])
             problems = self._install([part.missing_packages() for part in parts], yes)
-            prepared.send(Installation)
             wanted = [service for part in parts for service in part.services()]
+            prepared.send(Installation)
             problems += [problem for part in parts for problem in part.problems()]
             status.report("machine", problems)
             for problem in problems:
