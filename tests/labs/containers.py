@@ -8,16 +8,16 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.test import override_settings
 
 from nodes.drivers.containers import host, image
-from nodes.drivers.containers.engine import Engine
+from nodes.drivers.containers.engine import ROLES, Engine
 from nodes.drivers.contract import DriverError
-from tests.labs import namespace, needs
+from tests.labs import namespace, needs, processes
 
 
 def require():
@@ -43,13 +43,11 @@ def _as_home(home):
 
 @contextmanager
 def _reaching(home):
-    with _as_home(home):
-        socket, service = host.socket_path("private"), host.engine_running()
-        service.__enter__()
-    try:
-        yield Engine(socket)
-    finally:
-        service.__exit__(None, None, None)
+    with ExitStack() as stack:
+        with _as_home(home):
+            stack.enter_context(host.engine_running())
+            engine = Engine(host.socket_path("private"))
+        yield engine
 
 
 def leftovers(engine):
@@ -62,10 +60,22 @@ def leftovers(engine):
 
 def clear(home):
     """Removes the nodes that a home still has, since they would outlive the tests."""
-    with _reaching(home) as engine, engine.calling() as api:
-        for role in ("node", "sidecar"):
+    with _reaching(home) as engine:
+        for role in ROLES:
             for container in engine.containers(role=role):
-                api.remove_container(container.id, force=True)
+                engine.remove(container)
+    # Podman's helpers would make the home's folders again after it was removed.
+    processes.wait_until(lambda: not _helpers_remain(engine), "Podman's helpers to end")
+
+
+def _helpers_remain(engine):
+    folder = bytes(engine.socket.parent)
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            command = path.read_bytes()
+            if folder in command and b"cleanup" in command:
+                return True
+    return False
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from nodes.drivers.containers import host, image, node
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.containers.groups import Groups
 from nodes.drivers.containers.key_pairs import KeyPairs
-from nodes.drivers.containers.network import Network
 from nodes.drivers.containers.records import DEFAULT, KeyRecord, Records, ServerRecord
 from nodes.drivers.containers.servers import Servers
 from nodes.drivers.containers.settings import ContainerSettings
@@ -27,11 +26,10 @@ class Containers(Driver):
         self.settings = settings
         self.engine = Engine(host.socket_path(settings.engine))
         self.records = Records(self.engine, account)
-        network = Network(self.records, settings)
-        self.servers = Servers(network)
+        self.servers = Servers(self.records, settings)
         self.handlers = {
-            KeyPair.kind: KeyPairs(network),
-            SecurityGroup.kind: Groups(network),
+            KeyPair.kind: KeyPairs(self.records, settings),
+            SecurityGroup.kind: Groups(self.records, settings),
             Server.kind: self.servers,
         }
 

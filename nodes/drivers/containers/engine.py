@@ -1,7 +1,5 @@
 """The connection to Podman or Docker."""
 
-import fcntl
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -13,11 +11,14 @@ from docker.constants import DEFAULT_DOCKER_API_VERSION
 from docker.errors import APIError, NotFound
 from requests import RequestException
 
+from nodes.drivers.containers.locks import locked
 from nodes.drivers.contract import DriverError
 
 TIMEOUT = 120
 LISTING_TRIES = 5
 LABEL = "stackyard."
+ROLES = ("node", "sidecar", "errand")
+"""Of a server's containers, in the order in which they can be removed."""
 T = TypeVar("T")
 
 
@@ -32,17 +33,6 @@ class Container(NamedTuple):
     @property
     def running(self) -> bool:
         return self.state == "running"
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Excludes other threads and processes. It leaves no file, and a killed holder lets go."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def labels(**values: str) -> dict[str, str]:
@@ -115,12 +105,18 @@ class Engine:
     def volumes(self, label: str) -> list[dict[str, Any]]:
         return self._listing(lambda api: api.volumes({"label": label}))["Volumes"] or []
 
-    def execute(self, container_id: str, command: list[str]) -> None:
+    def libpod(self, path: str, body: Mapping[str, Any]) -> None:
+        """Posts to Podman's own API, for what its Docker API lacks."""
         with self.calling() as api:
-            execution = api.exec_create(container_id, command)["Id"]
-            output = api.exec_start(execution)
-            if api.exec_inspect(execution)["ExitCode"] != 0:
-                raise DriverError(f"A node's sidecar says: {output.decode(errors='replace')}")
+            answer = api.post(f"{api.base_url}/v4.3.0/libpod/{path}", json=body, timeout=TIMEOUT)
+            if not answer.ok:
+                raise APIError(path, answer, answer.json()["message"])
+
+    def execute(self, container_id: str, command: list[str]) -> str:
+        """Its output. Podman may have forgotten the exit status by the time that it is asked."""
+        with self.calling() as api:
+            output: bytes = api.exec_start(api.exec_create(container_id, command)["Id"])
+        return output.decode(errors="replace")
 
     def remove(self, container: Container) -> None:
         with self.calling() as api:

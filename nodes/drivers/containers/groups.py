@@ -82,14 +82,14 @@ class Groups(RecordHandler[SecurityGroup]):
 
     def update(self, thing_id: str, spec: SecurityGroup) -> Thing:
         self.check(spec)
-        fence = self.network.fence()
+        fence = self.sidecars.fence()
         with self.engine.lock():
             snapshot = self.records.load()
             old = snapshot.get(GroupRecord, thing_id)
             _refuse_taken_name(spec, thing_id, snapshot)
             record = old.changed(spec=spec, rules=_resolved(spec, thing_id, old.owner, snapshot))
             self.records.save(record)
-            self.network.enforce(fence)
+            self.sidecars.enforce(fence)
         return _thing(record)
 
     def delete(self, thing_id: str) -> None:

@@ -2,19 +2,22 @@
 
 from typing import ClassVar
 
-from nodes.drivers.containers.network import Network
-from nodes.drivers.containers.records import Record
+from nodes.drivers.containers.bridge import Bridge
+from nodes.drivers.containers.records import Record, Records
+from nodes.drivers.containers.settings import ContainerSettings
+from nodes.drivers.containers.sidecars import Sidecars
 from nodes.drivers.contract import DriverError, Handler, Marker, S, Thing
 
 
 class RecordHandler(Handler[S]):
     record_class: ClassVar[type[Record]]
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.records = network.records
-        self.engine = network.engine
-        self.account = network.records.account
+    def __init__(self, records: Records, settings: ContainerSettings) -> None:
+        self.records = records
+        self.engine = records.engine
+        self.account = records.account
+        self.bridge = Bridge(records.engine, settings)
+        self.sidecars = Sidecars(records, settings)
 
     def id_for(self, marker: Marker) -> str:
         return self.record_class.id_for(self.account, marker)

@@ -18,6 +18,7 @@ from typing import Any
 from django.conf import settings
 
 from nodes.drivers.containers import surroundings
+from nodes.drivers.containers.locks import locked
 from nodes.drivers.containers.settings import PRIVATE_RANGES, ContainerSettings, EngineName
 from nodes.drivers.contract import DriverError
 
@@ -123,6 +124,7 @@ def service_command() -> list[str] | None:
     """The private Podman service. None where the system's engine is used, or there is none."""
     if _engine() != "private":
         return None
+    _storage().mkdir(exist_ok=True)  # As this user, before Podman does so as root.
     path = socket_path("private")
     podman = [
         *("env", f"CONTAINERS_CONF={Path(__file__).with_name('containers.conf')}", "podman"),
@@ -149,24 +151,40 @@ def service_environment() -> dict[str, str]:
 
 @contextmanager
 def engine_running() -> Iterator[None]:
-    """Runs the private service meanwhile, unless it already answers. Nodes outlive it."""
-    command = None if _answers(socket_path("private")) else service_command()
+    """Runs the private service meanwhile, unless it already answers. Nodes outlive it.
+
+    Commands that overlap share one service, and the one that started it ends last.
+    """
+    command = service_command()
     if command is None:
         yield
         return
-    with (
-        tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(
-            command, env=service_environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
-        ) as service,
-    ):
-        try:
-            if not _comes_up(lambda: service.poll() is None):
-                log.seek(0)
-                raise DriverError(f"Podman did not start: {log.read().strip()[-500:]}")
+    users = _storage() / "users"
+    users.mkdir(exist_ok=True)
+    service = None
+    try:
+        with locked(users, shared=True):
+            with locked(_storage()):
+                if not _answers(socket_path("private")):
+                    service = _start(command)
             yield
-        finally:
-            service.terminate()
+    finally:
+        if service:
+            with locked(users):
+                service.terminate()
+                service.wait()
+
+
+def _start(command: list[str]) -> subprocess.Popen[bytes]:
+    with tempfile.TemporaryFile("w+") as log:
+        service = subprocess.Popen(
+            command, env=service_environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+        )
+        if _comes_up(lambda: service.poll() is None):
+            return service
+        service.terminate()
+        log.seek(0)
+        raise DriverError(f"Podman did not start: {log.read().strip()[-500:]}")
 
 
 def _comes_up(alive: Callable[[], bool] = lambda: True) -> bool:

@@ -15,7 +15,8 @@ import platformdirs
 from docker.errors import APIError
 
 from nodes.drivers.containers import host, surroundings
-from nodes.drivers.containers.engine import Engine, locked
+from nodes.drivers.containers.engine import Engine
+from nodes.drivers.containers.locks import locked
 from nodes.drivers.contract import DriverError
 
 Progress: TypeAlias = Callable[[str], None]

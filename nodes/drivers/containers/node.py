@@ -65,19 +65,13 @@ def create(engine: Engine, server: ServerRecord, sidecar: str, seed: bytes) -> s
 
 def resize(engine: Engine, node: Container, size: Size) -> None:
     limits = _limits(size)
-    with engine.calling() as api:
-        if not engine.is_podman:
+    if engine.is_podman:
+        memory = {"limit": limits["mem_limit"], "swap": limits["memswap_limit"]}
+        cpu = {"period": limits["cpu_period"], "quota": limits["cpu_quota"]}
+        engine.libpod(f"containers/{node.id}/update", {"memory": memory, "cpu": cpu})
+    else:
+        with engine.calling() as api:
             api.update_container(node.id, **limits)
-            return
-        # Podman 4 has this call only in its own API.
-        resources = {
-            "memory": {"limit": limits["mem_limit"], "swap": limits["memswap_limit"]},
-            "cpu": {"period": limits["cpu_period"], "quota": limits["cpu_quota"]},
-        }
-        url = f"{api.base_url}/v4.3.0/libpod/containers/{node.id}/update"
-        answer = api.post(url, json=resources, timeout=api.timeout)
-        if not answer.ok:
-            raise APIError("update", answer, answer.text)
 
 
 def dial(server: ServerRecord, timeout: float) -> socket.socket:

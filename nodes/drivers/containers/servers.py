@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from nodes.drivers.containers import disk, image, node, rules
-from nodes.drivers.containers.engine import Container
+from nodes.drivers.containers.engine import ROLES, Container
 from nodes.drivers.containers.groups import group_id, network_objections
 from nodes.drivers.containers.handler import RecordHandler
 from nodes.drivers.containers.key_pairs import key_objections, public_key
@@ -48,14 +48,15 @@ class Servers(RecordHandler[Server]):
             image.pull(self.engine, spec.image)
         named = [public_key(spec.key_name, self.records.load())] if spec.key_name else []
         user_keys = [keys.check_public(key) for key in (*named, *spec.authorized_keys)]
-        host_key, fence = keys.generate(), self.network.fence()
+        host_key, fence = keys.generate(), self.sidecars.fence()
         record = self._reserve(spec, marker, host_key.public)
         try:
-            sidecar = self.network.start_sidecar(record)
+            sidecar = self.sidecars.start(record)
+            self.bridge.steady(record)
             seed = disk.seed(record, spec, user_keys, host_key)
             container = node.create(self.engine, record, sidecar, seed)
             with self.engine.lock():
-                self.network.enforce(fence)
+                self.sidecars.enforce(fence)
             self._start_behind_firewall(record, container)
         except DriverError:
             self.delete(record.id)
@@ -71,15 +72,15 @@ class Servers(RecordHandler[Server]):
                 owner=marker.owner,
                 spec=spec.model_copy(update=UNRECORDED),
                 groups=_group_ids(spec, marker.owner, snapshot),
-                subnet=self.network.settings.subnet,
-                address=self.network.free_address(snapshot),
+                subnet=self.bridge.settings.subnet,
+                address=self.bridge.free_address(snapshot),
                 hostname=_hostname(spec.name),
                 user="debian" if spec.image == image.NAME else "cloud-user",
                 host_key=host_key,
             )
             self.records.save(record)
             try:
-                self.network.ensure()
+                self.bridge.ensure()
             except DriverError:
                 self.records.remove(record.id)
                 raise
@@ -87,7 +88,7 @@ class Servers(RecordHandler[Server]):
 
     def _start_behind_firewall(self, record: ServerRecord, container: str) -> None:
         # Podman would start a stopped sidecar along with the node, and it might have no rules.
-        if not self.network.guards(record.id):
+        if not self.sidecars.guards(record.id):
             raise DriverError("The node's firewall did not start.")
         with self.engine.calling() as api:
             api.start(container)
@@ -126,7 +127,7 @@ class Servers(RecordHandler[Server]):
 
     def update(self, thing_id: str, spec: Server) -> Thing:
         self.check(spec)
-        fence = self.network.fence()
+        fence = self.sidecars.fence()
         with self.engine.lock():
             snapshot = self.records.load()
             old = snapshot.get(ServerRecord, thing_id)
@@ -135,19 +136,19 @@ class Servers(RecordHandler[Server]):
                 node.resize(self.engine, self.container(thing_id), spec.size)
             changes = {field: getattr(spec, field) for field in self.updatable}
             self.records.save(old.changed(spec=old.spec.model_copy(update=changes), groups=groups))
-            self.network.enforce(fence)
+            self.sidecars.enforce(fence)
         return self.read([thing_id])[thing_id]
 
     def delete(self, thing_id: str) -> None:
-        fence = self.network.fence()
-        for role in ("node", "sidecar"):
+        fence = self.sidecars.fence()
+        for role in ROLES:
             for one in self.engine.containers(account=self.account, server=thing_id, role=role):
                 self.engine.remove(one)
         with self.engine.lock():
             snapshot = self.records.load()
             record = snapshot.of(ServerRecord).get(thing_id)
             # The other nodes must stop trusting the address before the record lets it go.
-            self.network.enforce(fence)
-            subnet = record.subnet if record else self.network.settings.subnet
-            self.network.release(thing_id, subnet, snapshot)
+            self.sidecars.enforce(fence)
+            subnet = record.subnet if record else self.bridge.settings.subnet
+            self.bridge.release(thing_id, subnet, snapshot)
             self.records.remove(thing_id)

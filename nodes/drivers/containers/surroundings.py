@@ -6,7 +6,7 @@ import shutil
 import socket
 import subprocess
 from collections.abc import Iterable
-from ipaddress import IPv4Address, IPv4Network, ip_address
+from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -50,6 +50,10 @@ def mtu() -> int:
     """The largest packet that can leave this machine."""
     devices = {row.get("dev") for row in _ip("route", "show", "default")}
     return min([1500, *(row["mtu"] for row in _ip("link") if row["ifname"] in devices)])
+
+
+def hardware_address(device: str) -> str | None:
+    return next((row["address"] for row in _ip("link") if row["ifname"] == device), None)
 
 
 def resolvers() -> list[IPv4Address]:
@@ -105,7 +109,7 @@ def _addresses(host: str) -> list[IPv4Address]:
         found = socket.gethostbyname_ex(host)[2]
     except OSError:
         return []  # A machine that is offline can still run nodes.
-    return [IPv4Address(address) for address in found if not ip_address(address).is_loopback]
+    return [address for address in map(IPv4Address, found) if not address.is_loopback]
 
 
 def certificates() -> str:

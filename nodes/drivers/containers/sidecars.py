@@ -1,4 +1,4 @@
-"""The management network, and the sidecars that join nodes to it.
+"""The sidecars that join nodes to the management network.
 
 A sidecar owns a node's network namespace and holds its firewall. The node shares the namespace
 but lacks the capabilities to change it or to forge packets.
@@ -6,24 +6,21 @@ but lacks the capabilities to change it or to forge packets.
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from ipaddress import IPv4Address, IPv4Network
+from ipaddress import IPv4Network
 
 from django.conf import settings as site
-from docker.errors import NotFound
-from docker.types import IPAMConfig, IPAMPool
 
-from nodes.drivers.containers import disk, firewall, image, rules, surroundings
+from nodes.drivers.containers import bridge, disk, firewall, image, rules, surroundings
 from nodes.drivers.containers.engine import Container, labels
 from nodes.drivers.containers.firewall import Fence
-from nodes.drivers.containers.records import GroupRecord, Records, ServerRecord, Snapshot
+from nodes.drivers.containers.records import GroupRecord, Records, ServerRecord
 from nodes.drivers.containers.settings import ContainerSettings
 from nodes.drivers.contract import DriverError
 
 # The rules are saved, so that a sidecar that is started again does not come up open.
 SIDECAR = """
 set -e
-ip link set eth0 mtu "$1"
+ip link set eth0 mtu "$1" address "$2"
 [ ! -e /etc/rules ] || nft -f /etc/rules
 exec sleep infinity
 """
@@ -35,65 +32,29 @@ shift 2
 printf %s "$@" >/etc/rules.new
 nft -f /etc/rules.new
 mv /etc/rules.new /etc/rules
+echo loaded
 """
 PIECE = 100_000
-
-
-def _name(subnet: IPv4Network) -> str:
-    return f"stackyard-{subnet.network_address}-{subnet.prefixlen}"
 
 
 def _bare_name(server_id: str) -> str:
     return f"stackyard-{server_id}-net"
 
 
-def _on(subnet: IPv4Network, snapshot: Snapshot) -> list[ServerRecord]:
-    """Providers with the same range share its network."""
-    return [one for one in snapshot.of_all_accounts(ServerRecord) if one.subnet == subnet]
-
-
-class Network:
+class Sidecars:
     def __init__(self, records: Records, settings: ContainerSettings) -> None:
         self.records = records
         self.engine = records.engine
         self.settings = settings
 
-    def free_address(self, snapshot: Snapshot) -> IPv4Address:
-        """Under the lock, which lasts until a record claims the address."""
-        subnet = self.settings.subnet
-        taken = {self.settings.gateway, *(one.address for one in _on(subnet, snapshot))}
-        if address := next((one for one in subnet.hosts() if one not in taken), None):
-            return address
-        raise DriverError(f"Every address in {subnet} is taken.")
-
-    def ensure(self) -> None:
-        """Under the lock, and after the first record, by which a half-made network is found."""
-        subnet = self.settings.subnet
-        with self.engine.calling() as api:
-            with suppress(NotFound):
-                api.inspect_network(_name(subnet))
-                return
-            if clash := next(filter(subnet.overlaps, surroundings.in_use()), None):
-                raise DriverError(
-                    f"The nodes' range {subnet} overlaps {clash}, which this machine uses. "
-                    "Choose another subnet in the provider's settings."
-                )
-            pool = IPAMPool(subnet=str(subnet), gateway=str(self.settings.gateway))
-            api.create_network(_name(subnet), "bridge", ipam=IPAMConfig(pool_configs=[pool]))
-
-    def release(self, server_id: str, subnet: IPv4Network, snapshot: Snapshot) -> None:
-        """Under the lock. Removes the network if this server was the last one on it."""
-        if all(one.id == server_id for one in _on(subnet, snapshot)):
-            with self.engine.calling() as api, suppress(NotFound):
-                api.remove_network(_name(subnet))
-
-    def start_sidecar(self, server: ServerRecord) -> str:
-        network = _name(server.subnet)
+    def start(self, server: ServerRecord) -> str:
+        network = bridge.network_name(server.subnet)
+        link = [str(surroundings.mtu()), bridge.hardware_address(server.address)]
         with self.engine.calling() as api:
             endpoint = api.create_endpoint_config(ipv4_address=str(server.address))
             created = api.create_container(
                 image.REFERENCE,
-                ["sh", "-c", SIDECAR, "sh", str(surroundings.mtu())],
+                ["sh", "-c", SIDECAR, "sh", *link],
                 name=_bare_name(server.id),
                 hostname=server.hostname,
                 labels=labels(account=server.account, server=server.id, role="sidecar"),
@@ -122,7 +83,7 @@ class Network:
         """Under the lock. Brings each of the provider's firewalls into line with the records."""
         snapshot = self.records.load()
         servers, groups = snapshot.of(ServerRecord), snapshot.of(GroupRecord)
-        sidecars = self._sidecars()
+        sidecars = self._by_server()
         peers = [server for server in servers.values() if server.id in sidecars]
 
         def enforce_on(server: ServerRecord) -> None:
@@ -130,7 +91,7 @@ class Network:
             try:
                 self._load(sidecars[server.id], server, text, fence)
             except DriverError:
-                still = self._sidecars().get(server.id)
+                still = self._by_server().get(server.id)
                 if still and still.running:  # Otherwise it is being deleted.
                     raise
 
@@ -138,10 +99,10 @@ class Network:
             list(pool.map(enforce_on, [one for one in peers if sidecars[one.id].running]))
 
     def guards(self, server_id: str) -> bool:
-        sidecar = self._sidecars().get(server_id)
+        sidecar = self._by_server().get(server_id)
         return sidecar is not None and sidecar.running and sidecar.name != _bare_name(server_id)
 
-    def _sidecars(self) -> dict[str, Container]:
+    def _by_server(self) -> dict[str, Container]:
         found = self.engine.containers(account=self.records.account, role="sidecar")
         return {sidecar.server: sidecar for sidecar in found}
 
@@ -163,5 +124,7 @@ class Network:
         with self.engine.calling() as api:
             if sidecar.name != bare:
                 api.rename(sidecar.id, bare)
-            self.engine.execute(sidecar.id, ["sh", "-c", LOAD, "sh", *files, *pieces])
+            said = self.engine.execute(sidecar.id, ["sh", "-c", LOAD, "sh", *files, *pieces])
+            if "loaded" not in said.splitlines():
+                raise DriverError(f"The firewall of {server.spec.name} was not loaded. {said}")
             api.rename(sidecar.id, name)

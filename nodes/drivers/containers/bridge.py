@@ -1,0 +1,96 @@
+"""The management network, which exists while it has nodes. Providers with one range share it."""
+
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv4Network
+
+from docker.errors import NotFound
+from docker.types import IPAMConfig, IPAMPool
+
+from nodes.drivers.containers import image, surroundings
+from nodes.drivers.containers.engine import Engine, labels
+from nodes.drivers.containers.records import ServerRecord, Snapshot
+from nodes.drivers.containers.settings import ContainerSettings
+from nodes.drivers.contract import DriverError
+
+
+def network_name(subnet: IPv4Network) -> str:
+    return f"stackyard-{subnet.network_address}-{subnet.prefixlen}"
+
+
+def hardware_address(address: IPv4Address) -> str:
+    """An address keeps it from node to node, so that no ARP cache goes stale."""
+    return f"02:53:{address.packed.hex(':')}"
+
+
+def _device(subnet: IPv4Network) -> str:
+    """Left to themselves, the Podman services of two homes would both take "podman1"."""
+    return f"sy{subnet.network_address.packed.hex()}-{subnet.prefixlen}"
+
+
+def _on(subnet: IPv4Network, snapshot: Snapshot) -> list[ServerRecord]:
+    return [one for one in snapshot.of_all_accounts(ServerRecord) if one.subnet == subnet]
+
+
+class Bridge:
+    def __init__(self, engine: Engine, settings: ContainerSettings) -> None:
+        self.engine = engine
+        self.settings = settings
+
+    def free_address(self, snapshot: Snapshot) -> IPv4Address:
+        """Under the lock, which lasts until a record claims the address."""
+        subnet = self.settings.subnet
+        taken = {self.settings.gateway, *(one.address for one in _on(subnet, snapshot))}
+        if address := next((one for one in subnet.hosts() if one not in taken), None):
+            return address
+        raise DriverError(f"Every address in {subnet} is taken.")
+
+    def ensure(self) -> None:
+        """Under the lock, and after the first record, by which a half-made network is found."""
+        subnet = self.settings.subnet
+        with self.engine.calling() as api, suppress(NotFound):
+            api.inspect_network(network_name(subnet))
+            return
+        if clash := next(filter(subnet.overlaps, surroundings.in_use()), None):
+            raise DriverError(
+                f"The nodes' range {subnet} overlaps {clash}, which this machine uses. "
+                "Choose another subnet in the provider's settings."
+            )
+        self._create(subnet)
+
+    def _create(self, subnet: IPv4Network) -> None:
+        name, pool = network_name(subnet), {"subnet": str(subnet), "gateway": str(subnet[1])}
+        if self.engine.is_podman:
+            body = {"name": name, "network_interface": _device(subnet), "subnets": [pool]}
+            self.engine.libpod("networks/create", body)
+        else:
+            with self.engine.calling() as api:
+                api.create_network(name, "bridge", ipam=IPAMConfig(pool_configs=[IPAMPool(**pool)]))
+
+    def steady(self, server: ServerRecord) -> None:
+        """Fixes the bridge's hardware address, once the server's sidecar has brought it up.
+
+        Podman's bridge borrows the lowest address among its ports. Whenever that changed, running
+        nodes would be cut off until their ARP entry for the gateway expired.
+        """
+        device, wanted = _device(server.subnet), hardware_address(server.subnet[1])
+        if not self.engine.is_podman or surroundings.hardware_address(device) == wanted:
+            return
+        with self.engine.calling() as api:
+            errand = api.create_container(
+                image.REFERENCE,
+                ["ip", "link", "set", device, "address", wanted],
+                name=f"stackyard-{server.id}-errand",
+                labels=labels(account=server.account, server=server.id, role="errand"),
+                host_config=api.create_host_config(network_mode="host", cap_add=["NET_ADMIN"]),
+            )["Id"]
+            api.start(errand)
+            status = api.wait(errand)["StatusCode"]
+            api.remove_container(errand)
+        if status:
+            raise DriverError(f"The bridge {device} could not be set up.")
+
+    def release(self, server_id: str, subnet: IPv4Network, snapshot: Snapshot) -> None:
+        """Under the lock. Removes the network if this server was the last one on it."""
+        if all(one.id == server_id for one in _on(subnet, snapshot)):
+            with self.engine.calling() as api, suppress(NotFound):
+                api.remove_network(network_name(subnet))
