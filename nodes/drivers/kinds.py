@@ -120,6 +120,8 @@ class Server(Spec):
     security_groups: tuple[str, ...] = ()
     """Ids or names. With none, the provider's `default` group applies."""
     interfaces: tuple[Interface, ...] = ()
+    public: bool | None = None
+    """Whether it gets a public address of its own. None leaves that to the provider."""
     zone: str | None = None
     tags: dict[str, str] = {}
 

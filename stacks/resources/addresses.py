@@ -1,0 +1,187 @@
+"""Public addresses, and what points them at servers."""
+
+from nodes.drivers.kinds import Association, PublicAddress, Server
+from stacks.language.schema import Schema
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
+from stacks.resources.declare import SHOW, either, harmless, id_of, text, unsupported
+from stacks.resources.tags import AWS_TAGS, aws_tags
+
+LINK = "association"
+_FIRST_ADDRESS_ONLY = "A public address points at the first private one."
+
+
+def association(it: Instance, address: str, server: str | None, port: str | None) -> Association:
+    """A port is the more exact of the two, unless it is only a server's id standing for one."""
+    owner = it.around.find(port) if port else None
+    if owner and owner.type.kind is Server:
+        server, port = owner.main.id, None
+    address = id_of(it, address, PublicAddress)
+    if port:
+        return Association(address=address, port=port)
+    return Association(address=address, server=server)
+
+
+def _address(it: Instance) -> str:
+    return it.main.facts.get("address") or it.main.spec.get("address") or ""
+
+
+class AwsAddress(Type):
+    kind = PublicAddress
+    schema = Schema(
+        "A public address. A reference gives the address itself.",
+        {
+            "InstanceId": text("The instance to point it at."),
+            "PublicIpv4Pool": text("The external network to take it from."),
+            "Address": text("The address to ask for.", replaces=True),
+            "Tags": AWS_TAGS,
+            **harmless("There is only one sort of public address.", Domain="string"),
+            **unsupported(
+                "It needs a service that only AWS has.",
+                IpamPoolId="string",
+                NetworkBorderGroup="string",
+                TransferAddress="string",
+            ),
+        },
+        {"AllocationId": "Its id.", "PublicIp": "The address."},
+    )
+    sources = {
+        "network": "PublicIpv4Pool",
+        "address": "Address",
+        "tags": "Tags",
+        "server": "InstanceId",
+    }
+
+    def parts(self, it: Instance) -> Parts:
+        given = it.properties
+        pool, address = given.get("PublicIpv4Pool") or None, given.get("Address") or None
+        yield MAIN, PublicAddress(network=pool, address=address, tags=aws_tags(it))
+        if server := given.get("InstanceId"):
+            yield LINK, Association(address=it.main.id, server=server)
+
+    def answer(self, it: Instance) -> Answer:
+        return _address(it), {"AllocationId": it.main.id, "PublicIp": _address(it)}
+
+
+class AwsAssociation(Type):
+    kind = Association
+    schema = Schema(
+        "Points a public address at an instance. A reference gives its id.",
+        {
+            "AllocationId": text("The public address, by id.", replaces=True),
+            "EIP": text("The public address itself.", replaces=True),
+            "InstanceId": text("The instance.", replaces=True),
+            "NetworkInterfaceId": text("One of its interfaces.", replaces=True),
+            **unsupported(_FIRST_ADDRESS_ONLY, PrivateIpAddress="string"),
+        },
+        {"Id": "Its id."},
+    )
+    sources = {"address": "AllocationId", "server": "InstanceId", "port": "NetworkInterfaceId"}
+
+    def parts(self, it: Instance) -> Parts:
+        server, port = it.properties.get("InstanceId"), it.properties.get("NetworkInterfaceId")
+        if not (address := either(it.properties, "AllocationId", "EIP")):
+            raise Invalid("AllocationId", "Name the public address, by AllocationId or EIP.")
+        if not (server or port):
+            raise Invalid("InstanceId", "Give an InstanceId or a NetworkInterfaceId.")
+        yield MAIN, association(it, address, server, port)
+
+    def answer(self, it: Instance) -> Answer:
+        return it.main.id, {"Id": it.main.id}
+
+
+class NovaAddress(Type):
+    kind = PublicAddress
+    schema = Schema(
+        "A public address. A reference gives its id.",
+        {"pool": text("The external network to take it from.", replaces=True, names="network")},
+        {"ip": "The address.", "pool": "The external network, if one was named."},
+        SHOW,
+    )
+    sources = {"network": "pool"}
+
+    def parts(self, it: Instance) -> Parts:
+        yield MAIN, PublicAddress(network=it.properties.get("pool") or None)
+
+    def answer(self, it: Instance) -> Answer:
+        return it.main.id, {"ip": _address(it), "pool": it.main.spec.get("network")}
+
+
+class NovaAssociation(Type):
+    kind = Association
+    schema = Schema(
+        "Points a public address at a server.",
+        {
+            "floating_ip": text("The id of the public address.", required=True),
+            "server_id": text("The server.", required=True),
+        },
+        unsupported_attributes=SHOW,
+    )
+    sources = {"address": "floating_ip", "server": "server_id"}
+
+    def parts(self, it: Instance) -> Parts:
+        yield MAIN, association(it, it.properties["floating_ip"], it.properties["server_id"], None)
+
+
+class NeutronAddress(Type):
+    kind = PublicAddress
+    schema = Schema(
+        "A public address. A reference gives its id.",
+        {
+            "floating_network": text(
+                "The external network to take it from.", replaces=True, names="network"
+            ),
+            "floating_network_id": text(
+                "An older spelling of `floating_network`.", replaces=True, names="network"
+            ),
+            "floating_ip_address": text("The address to ask for.", replaces=True),
+            "port_id": text("The port to point it at."),
+            **unsupported(_FIRST_ADDRESS_ONLY, fixed_ip_address="string"),
+            **unsupported("The provider chooses the subnet.", floating_subnet="string"),
+            **unsupported("Addresses are in no DNS.", dns_name="string", dns_domain="string"),
+            **unsupported("Nothing is passed on to Neutron unread.", value_specs="map"),
+        },
+        {
+            "floating_ip_address": "The address.",
+            "floating_network_id": "The external network, as the template names it.",
+            "port_id": "The property `port_id`.",
+        },
+        SHOW | {"fixed_ip_address", "router_id", "tenant_id"},
+    )
+    sources = {
+        "network": "floating_network",
+        "address": "floating_ip_address",
+        "port": "port_id",
+        "server": "port_id",
+    }
+
+    def parts(self, it: Instance) -> Parts:
+        given = it.properties
+        if not (network := either(given, "floating_network", "floating_network_id")):
+            raise Invalid("floating_network", "A floating IP needs a floating_network.")
+        yield MAIN, PublicAddress(network=network, address=given.get("floating_ip_address") or None)
+        if port := given.get("port_id"):
+            yield LINK, association(it, it.main.id, None, port)
+
+    def answer(self, it: Instance) -> Answer:
+        return it.main.id, {
+            "floating_ip_address": _address(it),
+            "floating_network_id": it.main.spec.get("network"),
+            "port_id": it.marked.get("port_id"),
+        }
+
+
+class NeutronAssociation(Type):
+    kind = Association
+    schema = Schema(
+        "Points a public address at a port.",
+        {
+            "floatingip_id": text("The id of the public address.", required=True),
+            "port_id": text("The port, as from a server's `addresses`.", required=True),
+            **unsupported(_FIRST_ADDRESS_ONLY, fixed_ip_address="string"),
+        },
+        unsupported_attributes=SHOW,
+    )
+    sources = {"address": "floatingip_id", "port": "port_id", "server": "port_id"}
+
+    def parts(self, it: Instance) -> Parts:
+        yield MAIN, association(it, it.properties["floatingip_id"], None, it.properties["port_id"])

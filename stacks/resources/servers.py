@@ -1,0 +1,207 @@
+"""Nova's servers."""
+
+from collections.abc import Mapping
+from typing import Any, Final
+
+from nodes.drivers.kinds import Interface, Server
+from stacks.language.schema import Property, Schema
+from stacks.language.values import LATER, Value, revealed
+from stacks.resources.addresses import association
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
+from stacks.resources.configs import text_behind
+from stacks.resources.declare import SHOW, either, harmless, records, text, texts, unsupported
+from stacks.resources.security_groups import group_ids
+from stacks.resources.tags import heat_tags
+
+NOT_RUN: Final = """#!/bin/sh
+echo 'The user data was not run. With user_data_format HEAT_CFNTOOLS, the default,'
+echo 'it must start with #!. For cloud-config or a reference to a config, use RAW.'
+"""
+_NETWORK: Final = {
+    "network": text("A virtual network.", names="network"),
+    "uuid": text("An older spelling of `network`.", names="network"),
+    "subnet": text("A subnet."),
+    "port": text("A port that exists."),
+    "fixed_ip": text("A fixed address."),
+    "floating_ip": text("The id of a public address to point at the server."),
+    "allocate_network": text("Only auto is supported.", choices=("auto", "none")),
+    **unsupported("An interface has no such settings.", port_extra_properties="map", tag="string"),
+}
+_PROPERTIES: Final = {
+    "name": text("Its name."),
+    "image": text("The image to start from.", names="image"),
+    "flavor": text("Its size.", required=True, names="flavor"),
+    "key_name": text("The key pair for the image's login user.", replaces=True, names="key"),
+    "availability_zone": text("Where it runs.", replaces=True),
+    "security_groups": texts("Security groups, by id or name.", replaces=True),
+    "networks": records("Its interfaces.", _NETWORK),
+    "metadata": Property("map", "Labels."),
+    "user_data": text("What runs at the first start, or a reference to a config."),
+    "user_data_format": text(
+        "HEAT_CFNTOOLS runs only a script. The others give any user data to cloud-init.",
+        default="HEAT_CFNTOOLS",
+        choices=("HEAT_CFNTOOLS", "RAW", "SOFTWARE_CONFIG"),
+        replaces=True,
+    ),
+    "user_data_update_policy": text(
+        "With IGNORE, the server keeps the user data that it was made with. Else it is replaced.",
+        default="REPLACE",
+        choices=("REPLACE", "REBUILD", "IGNORE"),
+    ),
+    "flavor_update_policy": text(
+        choices=("RESIZE", "REPLACE"),
+        harmless="A new flavor resizes the server where the provider can, as its plan will show.",
+    ),
+    "image_update_policy": text(
+        choices=("REBUILD", "REPLACE", "REBUILD_PRESERVE_EPHEMERAL"),
+        harmless="A new image replaces the server, as its plan will show.",
+    ),
+    "admin_pass": text(secret=True, unsupported="Set a password in the user data, or use a key."),
+    "tags": texts(harmless="The provider keeps no such tags. It does keep `metadata`."),
+    **harmless("Heat ignores it too. Sign in as the image's own user.", admin_user="string"),
+    **harmless("The provider chooses how user data reaches a node.", config_drive="boolean"),
+    **harmless(
+        "Only software deployments use it.",
+        software_config_transport="string",
+        deployment_swift_data="map",
+    ),
+    **harmless("The disk is laid out as the image has it.", diskConfig="string"),
+    **harmless("Servers are started one by one.", reservation_id="string"),
+    **unsupported(
+        "A server starts from an image. Attach volumes with OS::Cinder::VolumeAttachment.",
+        block_device_mapping="list",
+        block_device_mapping_v2="list",
+    ),
+    **unsupported("A server is placed by availability_zone alone.", scheduler_hints="map"),
+    **unsupported("Write files from the user data instead.", personality="map"),
+}
+
+
+class NovaServer(Type):
+    kind = Server
+    schema = Schema(
+        "A machine. A reference gives its id.",
+        _PROPERTIES,
+        {
+            "name": "Its name.",
+            "first_address": "Its first private address.",
+            "networks": "Its addresses, by virtual network.",
+            "addresses": "The same, each as a map with `addr`, `version` and `port`.",
+            "accessIPv4": "Its public address, or else the private one.",
+            "accessIPv6": "Empty text.",
+            "instance_name": "Its host name.",
+            "tags": "The property `tags`.",
+        },
+        SHOW | {"console_urls", "os_collect_config"},
+    )
+    sources = {
+        "name": "name",
+        "image": "image",
+        "flavor": "flavor",
+        "size": "flavor",
+        "key_name": "key_name",
+        "authorized_keys": "key_name",
+        "user_data": "user_data",
+        "security_groups": "security_groups",
+        "zone": "availability_zone",
+        "tags": "metadata",
+        **dict.fromkeys(("interfaces", "address", "server", "port"), "networks"),
+    }
+
+    def check(self, it: Instance) -> None:
+        given = it.properties
+        if not given.get("image"):
+            raise Invalid("image", "A server needs an image.")
+        if given.get("security_groups") and any(n.get("port") for n in given.get("networks", ())):
+            message = "A port has its own security groups, so give them there."
+            raise Invalid("security_groups", message)
+
+    def draw(self, it: Instance) -> dict[str, Value]:
+        # Kept whatever the policy is, since an update may change it to IGNORE.
+        return {"user_data": _user_data(it)}
+
+    def parts(self, it: Instance) -> Parts:
+        given, networks = it.properties, it.properties.get("networks", [])
+        keeps = given["user_data_update_policy"] == "IGNORE" and "user_data" in it.drawn
+        interfaces = tuple(map(_interface, networks))
+        server = Server(
+            name=given.get("name") or it.name,
+            image=given["image"],
+            flavor=given["flavor"],
+            key_name=given.get("key_name") or None,
+            user_data=_as_run(it, revealed(it.drawn["user_data"] if keeps else _user_data(it))),
+            security_groups=group_ids(it, given.get("security_groups", [])),
+            interfaces=() if interfaces == (Interface(),) else interfaces,
+            zone=given.get("availability_zone") or None,
+            tags=heat_tags(it),
+        )
+        yield MAIN, server
+        for index, network in enumerate(networks):
+            if address := network.get("floating_ip"):
+                if index and not network.get("port"):
+                    message = "Past the first interface, floating_ip needs a port."
+                    raise Invalid("networks", message, unsupported=True)
+                link = association(it, address, it.main.id, network.get("port"))
+                yield f"address {index}", link
+
+    def answer(self, it: Instance) -> Answer:
+        server_id, spec, facts = it.main
+        networks = facts.get("addresses", {})
+        return server_id, {
+            "name": spec.get("name"),
+            "first_address": facts.get("address", ""),
+            "networks": networks,
+            "addresses": _addresses(it, networks),
+            "accessIPv4": facts.get("public_address") or facts.get("address", ""),
+            "accessIPv6": "",
+            "instance_name": facts.get("hostname"),
+            "tags": it.marked.get("tags", []),
+        }
+
+
+def _user_data(it: Instance) -> Value:
+    given = it.marked.get("user_data", "")
+    takes_references = it.properties["user_data_format"] != "HEAT_CFNTOOLS"
+    return text_behind(it, given) if takes_references else given
+
+
+def _as_run(it: Instance, user_data: Value) -> str:
+    if not isinstance(user_data, str):
+        return LATER
+    if it.properties["user_data_format"] != "HEAT_CFNTOOLS" or user_data.startswith("#!"):
+        return user_data
+    # Heat executes it as a program, and carries on without a word if it is none.
+    return NOT_RUN if user_data.strip() else ""
+
+
+def _interface(given: Mapping[str, Any]) -> Interface:
+    if given.get("allocate_network") == "none":
+        raise Invalid("networks", "A server cannot be without a network.", unsupported=True)
+    interface = Interface(
+        network=either(given, "network", "uuid", within="networks"),
+        subnet=given.get("subnet") or None,
+        port=given.get("port") or None,
+        address=given.get("fixed_ip") or None,
+    )
+    if interface.port and interface.address:
+        raise Invalid("networks", "A port has its own address, so give fixed_ip there.")
+    if not (interface.network or interface.subnet or interface.port or "allocate_network" in given):
+        raise Invalid("networks", "Each entry needs a network, a subnet or a port.")
+    return interface
+
+
+def _addresses(it: Instance, networks: Mapping[str, list[str]]) -> dict[str, Value]:
+    """The server's id stands for a port that the template did not make."""
+    ports = (each.get("port") for each in it.main.spec.get("interfaces", ()))
+    return {
+        network: [
+            {
+                "addr": address,
+                "version": 6 if ":" in address else 4,
+                "OS-EXT-IPS:type": "fixed",
+                "port": next(ports, None) or it.main.id,
+            }
+            for address in addresses
+        ]
+        for network, addresses in networks.items()
+    }
