@@ -11,6 +11,6 @@ _one_writer = threading.RLock()
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """SQLite has one writer, and the others sleep and retry. A lock queues them without the naps."""
+    """SQLite has one writer, and the others sleep and retry. A lock queues them at no cost."""
     with _one_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield

@@ -33,7 +33,7 @@ def findings(
         scope, mask = program.start(parameters, context, lenient=True), Masker()
         secrecy.learn_sources(mask, dict(scope.parameters))
         target = Target.of(provider) if provider else _anywhere()
-        plan = Planner(Matcher(Records(), target, "stack", going_back=False), mask).plan(scope)
+        plan = Planner(Matcher(Records(), target, "stack", revisiting=False), mask).plan(scope)
         places = {(each.position, each.severity) for each in found}
         found += [each for each in plan.findings if (each.position, each.severity) not in places]
     return sorted(found, key=lambda each: each.position)

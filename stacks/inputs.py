@@ -30,6 +30,6 @@ def parameters_with_kept(
     kept = {
         name: value
         for name, value in earlier.items()
-        if name in program.parameters and not program.parameters[name].from_environment
+        if name in program.parameters and name not in program.set_by_environment
     }
     return kept | dict(given)

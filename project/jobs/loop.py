@@ -69,10 +69,11 @@ def noticing_a_pause(work: Work[None], notice: Callable[[], object]) -> Generato
 
 class Loop:
     def __init__(self, fatal: tuple[type[Exception], ...]) -> None:
-        """A `fatal` error ends the loop, as a `BaseException` does. Any other ends its coroutine."""
+        """A `fatal` error ends the loop, as a `BaseException` does. Others end a coroutine."""
         self.ready: deque[Callable[[], None]] = deque()
         self.calls_in_flight = 0
         self._fatal = fatal
+        self._unfinished: set[Work[Any]] = set()
         self._timers: list[tuple[float, int, Promise[None]]] = []
         self._order = itertools.count()
         self._threads = ThreadPoolExecutor(MOST_CALLS, "call")
@@ -84,13 +85,16 @@ class Loop:
         def advance() -> None:
             try:
                 work.send(None).append(advance)
+                return
             except StopIteration as end:
                 promise.settle(end.value)
             except self._fatal:
                 raise
             except Exception as error:
                 promise.settle(error=error)
+            self._unfinished.discard(work)
 
+        self._unfinished.add(work)
         self.ready.append(advance)
         return promise
 
@@ -131,3 +135,5 @@ class Loop:
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
+        for work in self._unfinished:
+            work.close()

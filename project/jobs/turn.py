@@ -54,6 +54,8 @@ def _finish(run: Run, outcome: Promise[None]) -> None:
         status = Status.CANCELLED
     except Exception as error:
         status, message = Status.FAILED, run.clean(str(as_failure(error)))
+    unfinished = run.job.steps.filter(status=Status.RUNNING)
+    run.ledger.then(lambda: unfinished.update(status=status, finished_at=Now()))
     run.commit(status=status, error=message, finished_at=Now(), holds_subject=False)
     if run.job.subject:
         control.nudge(Job.objects.filter(subject=run.job.subject))

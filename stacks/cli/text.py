@@ -48,7 +48,8 @@ def plan(document: Document) -> Iterator[str]:
     for change in document["changes"]:
         action = change["action"]
         why = "" if change["reason"] == "it is new" else f": {change['reason']}"
-        yield f"{SIGNS[action]} {action.replace('_', ' ')} {change['resource']} ({change['type']}){why}"
+        head = f"{SIGNS[action]} {action.replace('_', ' ')}"
+        yield f"{head} {change['resource']} ({change['type']}){why}"
         for each in change["properties"] if action != "create" else ():
             yield f"      {each['name']}: {_brief(each['old'])} → {_brief(each['new'])}"
         yield from (f"      {note}" for note in change["notes"])
@@ -74,7 +75,8 @@ def stack(document: Document) -> Iterator[str]:
     if document["reason"]:
         yield textwrap.indent(document["reason"], "  ")
     for failed in document["failed_user_data"]:
-        yield f"\nThe user data of {failed['node']} failed:\n{textwrap.indent(failed['last_lines'], '  ')}"
+        yield f"\nThe user data of {failed['node']} failed:"
+        yield textwrap.indent(failed["last_lines"], "  ")
     errors = document["output_errors"]
     sections = {
         "Resources": [(r["name"], r["type"], r["status"], r["id"]) for r in document["resources"]],

@@ -73,7 +73,7 @@ class Attempt:
 
     def matcher(self) -> Matcher:
         target = Target.of(self.lifecycle.provider)
-        return Matcher(self.records, target, self.request.name, self.request.action == "rollback")
+        return Matcher(self.records, target, self.request.name, self.request.revisits)
 
     async def plan(self) -> Plan:
         return await self.run.read(self._plan, self.matcher())
@@ -85,7 +85,9 @@ class Attempt:
             scope = self.start()
         except Refusal as refusal:
             return Plan(self.run.mask, diagnostics=[*found, *refusal.diagnostics])
-        plan = Planner(matcher, self.run.mask).plan(scope, self.request.leave)
+        plan = Planner(matcher, self.run.mask).plan(
+            scope, self.request.going_back, self.request.leave
+        )
         plan.diagnostics += found
         if scope:
             plan.diagnostics += self._immutables(scope)
@@ -94,7 +96,7 @@ class Attempt:
                 (name, "The parameter keeps its earlier value.") for name in sorted(kept)
             ]
         if not plan.blocked:
-            plan.diagnostics += map(self.error, self.exports.problems(plan.outputs))
+            plan.diagnostics += map(self.error, self.exports.problems(plan.exports))
             plan.diagnostics += [
                 self.error(self._no_such(p)) for p in self._absent(self.request.leave)
             ]
@@ -114,7 +116,7 @@ class Attempt:
                 self.renamed += self.records.rename(old, new)
                 self.renames.append((old, new))
             elif (old, new) in self.request.renames and old in resources:
-                yield f'"{old}" cannot become "{new}": the stack already has a resource of that name.'
+                yield f'"{old}" cannot become "{new}": the stack already has that resource.'
             elif (old, new) in self.request.renames and new not in resources:
                 yield self._no_such(old)
 

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypedDict
 
-from django.db.models import F
+from django.db.models import F, Value
+from django.db.models.functions import Replace
 from django.utils import timezone
 
 from nodes.offers import refresh_offers
@@ -22,7 +23,7 @@ from stacks.engine.planner import outputs_of
 from stacks.engine.provision import Provisioner
 from stacks.engine.request import Request
 from stacks.language.scope import Scope
-from stacks.models import DELETED, Stack
+from stacks.models import DELETED, Resource, Stack
 
 
 class Mandate(TypedDict):
@@ -66,12 +67,21 @@ class Deployment:
     def fail(self, error: Exception) -> None:
         if self.mandate:
             self._end("FAILED", str(error))
+            self._run.ledger.then(self._stop_resources)
         elif self._phase:
             self._set_status(self._request.status_before, f"It was not rolled back. {error}")
         elif not self._request.status_before:
             self._run.ledger.then(self._rows.filter(revision=None).delete)
         else:
             self._set_status(self._request.status_before)
+
+    def _stop_resources(self) -> None:
+        """A turn that starts out cancelled never reaches what the turn before it had begun."""
+        resources = Resource.objects.filter(stack=self._request.stack_id)
+        resources.filter(status="PENDING").update(status="CREATE_SKIPPED", reason=str(Cancelled()))
+        resources.filter(status__endswith="_IN_PROGRESS").update(
+            status=Replace("status", Value("IN_PROGRESS"), Value("FAILED")), reason=str(Cancelled())
+        )
 
     async def _begin(self, attempt: Attempt, stack: Stack) -> Mandate:
         plan = await plan_afresh(attempt)
@@ -140,7 +150,9 @@ class Deployment:
         self._run.stop_if_cancelled()
         self._run.at_once(self._publication(attempt, stack, scope))
         kept = provisioner.kept | disposal.snapshots_under_way()
-        leaving = fates(records, kept, builder.staying, matcher.going_back, self._request.leave)
+        leaving = fates(
+            records, kept, builder.staying, self._request.going_back, self._request.leave
+        )
         await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
         imports = scope.imports if scope else set()
         self._run.ledger.then(
@@ -152,12 +164,13 @@ class Deployment:
     ) -> Callable[[], None]:
         """From here on old things are removed, so this is now the revision to roll back to."""
         outputs = outputs_of(scope) if scope else {}
-        for problem in attempt.exports.problems(outputs):
+        exported = exports.exports_of(scope) if scope else {}
+        for problem in attempt.exports.problems(exported):
             raise Failure(problem)
 
         def publish() -> None:
             attempt.exports.hold(stack, scope.imports if scope else ())
-            exports.publish(stack, outputs)
+            exports.publish(stack, exported)
             changes: dict[str, Any] = {"drift": [], "drifted": False, "outputs": outputs}
             if scope:
                 changes["good_revision"] = F("revision")

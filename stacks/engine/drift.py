@@ -22,6 +22,7 @@ from stacks.engine.secrecy import shown
 from stacks.language.values import is_known
 from stacks.models import Stack
 
+OVERTAKEN = "The stack was changed during the check. Check again."
 # These are too long to show, and may hold secrets in forms that masking cannot know.
 WITHHELD = frozenset({"user_data"})
 
@@ -29,8 +30,8 @@ WITHHELD = frozenset({"user_data"})
 async def check_drift(run: Run) -> None:
     attempt = Attempt(run, Request.model_validate(run.job.payload))
     stack = attempt.stack
-    if stack is None or stack.in_progress:
-        raise Failure("The stack is being changed. Check again after that.")
+    if stack is None or stack.version != attempt.request.version:
+        raise Failure(OVERTAKEN)
     by_kind = defaultdict(list)
     for asset in attempt.records.assets.values():
         if asset.was_ready and asset.state in (Asset.State.READY, Asset.State.MISSING):
@@ -56,7 +57,7 @@ async def check_drift(run: Run) -> None:
             outputs=outputs,
             version=F("version") + bool(changed),
         ):
-            raise Failure("The stack was changed during the check. Check again.")
+            raise Failure(OVERTAKEN)
 
     for asset in changed:
         attempt.lifecycle.save(asset)

@@ -1,16 +1,17 @@
 """Values that stacks of one network share. One that is in use can neither change nor go."""
 
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
 
 from project.jobs.run import Failure
 from stacks.engine.diff import same
-from stacks.language.values import Value, is_known, revealed
+from stacks.language.scope import Scope
+from stacks.language.values import Value
 from stacks.models import Export, Stack
 
 
-def exported(outputs: Mapping[str, Mapping[str, Any]]) -> dict[Any, Value]:
-    return {revealed(each["export"]): each["value"] for each in outputs.values() if each["export"]}
+def exports_of(scope: Scope) -> dict[str, Value]:
+    outputs = [*scope.outputs().values(), *scope.nested_exports]
+    return {output.export: output.value for output in outputs if output.export}
 
 
 class Exports:
@@ -29,8 +30,7 @@ class Exports:
     def importable(self) -> dict[str, Value]:
         return {name: row.value for name, row in self._others.items()}
 
-    def problems(self, outputs: Mapping[str, Mapping[str, Any]]) -> Iterator[str]:
-        wanted = exported(outputs)
+    def problems(self, wanted: Mapping[str, Value]) -> Iterator[str]:
         for name in wanted.keys() & self._others.keys():
             yield f'The stack {self._others[name].stack} already exports "{name}".'
         for name, row in self._own.items():
@@ -53,8 +53,7 @@ class Exports:
             now.importers.add(stack)
 
 
-def publish(stack: Stack, outputs: Mapping[str, Mapping[str, Any]]) -> None:
-    wanted = {name: value for name, value in exported(outputs).items() if is_known(name)}
+def publish(stack: Stack, wanted: Mapping[str, Value]) -> None:
     stack.exports.exclude(name__in=wanted).delete()
     for name, value in wanted.items():
         row, _ = Export.objects.get_or_create(

@@ -15,7 +15,7 @@ from nodes.drivers.kinds import KeyPair, Spec
 from nodes.models import Asset, Provider
 from nodes.names import Names, Resolution
 from project.jobs.masking import Masker
-from stacks.engine.diff import Difference, differences
+from stacks.engine.diff import Difference, differences, same
 from stacks.engine.records import Declared, Records, Version
 from stacks.engine.secrecy import marked_again
 from stacks.language.schema import Schema
@@ -62,6 +62,8 @@ class Part:
     changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     fixed: list[str] = field(default_factory=list)
     """The changed fields that the provider cannot change in place."""
+    forgone: list[str] = field(default_factory=list)
+    """Why some fields stay as they are, though the template says otherwise."""
 
     @property
     def spec(self) -> Spec:
@@ -84,10 +86,10 @@ def has_later(value: Any) -> bool:
 
 
 class Matcher:
-    def __init__(self, records: Records, target: Target, stack_name: str, going_back: bool) -> None:
+    def __init__(self, records: Records, target: Target, stack_name: str, revisiting: bool) -> None:
         self.records = records
         self.target = target
-        self.going_back = going_back
+        self._revisiting = revisiting
         self._by_reference: dict[str, Instance] = {}
         self._own_keys = {LATER}
         self._around = Surroundings(
@@ -122,6 +124,7 @@ class Matcher:
             declared["properties"],
             self._around,
             version["drawn"],
+            version["declared"]["properties"],
         )
 
     def answer(self, it: Instance, mask: Masker) -> Answer:
@@ -185,7 +188,7 @@ class Matcher:
                     raise Invalid("", words.replace("_", " "), unsupported=True)
                 if isinstance(spec, KeyPair):
                     self._own_keys.add(spec.name)
-                yield self._match(name, spec, [a for a in assets if a.memo["part"] == name])
+                yield self._match(it, name, spec, [a for a in assets if a.memo["part"] == name])
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             source = it.type.sources.get(str(first["loc"][0]), "") if first["loc"] else ""
@@ -193,8 +196,10 @@ class Matcher:
                 source, f"{source or 'A property'} is not valid: {first['msg']}."
             ) from None
 
-    def _match(self, name: str, spec: Spec, assets: list[Asset]) -> Part:
-        fits = [self._fit(name, spec, asset) for asset in reversed(assets) if asset.state in USABLE]
+    def _match(self, it: Instance, name: str, spec: Spec, assets: list[Asset]) -> Part:
+        fits = [
+            self._fit(it, name, spec, asset) for asset in reversed(assets) if asset.state in USABLE
+        ]
         if best := min(
             (p for p in fits if not p.fixed), key=lambda p: len(p.changes), default=None
         ):
@@ -206,15 +211,22 @@ class Matcher:
             part.former = assets[-1]
         return part
 
-    def _fit(self, name: str, spec: Spec, asset: Asset) -> Part:
+    def _fit(self, it: Instance, name: str, spec: Spec, asset: Asset) -> Part:
         handler, present = self.target.handlers[spec.kind], asset.present
-        if self.going_back:
-            # A rollback must not get stuck on a volume that has grown.
-            spec = spec.model_copy(
-                update={each: present[each] for each in spec.irreversible(present)}
-            )
+        # A volume that has grown must not block a rollback, or a change of something else.
+        forgone = {
+            each: reason
+            for each, reason in spec.irreversible(present).items()
+            if self._revisiting or _is_as_before(it, each)
+        }
+        spec = spec.model_copy(update={each: present[each] for each in forgone})
         resolution = self.target.names.resolve(spec, asset.memo.get("asked", {}), self._own_keys)
         found = compare.differences(present, resolution.spec)
         changes = {each: pair for each, pair in found.items() if each not in handler.harmless}
         fixed = [each for each in changes if each not in handler.updatable]
-        return Part(name, resolution, asset, None, changes, fixed)
+        return Part(name, resolution, asset, None, changes, fixed, list(forgone.values()))
+
+
+def _is_as_before(it: Instance, spec_field: str) -> bool:
+    source = it.type.sources.get(spec_field, "")
+    return same(it.before.get(source), it.marked.get(source))

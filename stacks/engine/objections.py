@@ -1,4 +1,4 @@
-"""Nothing is silently ignored: what a provider cannot honour is said, with the property to blame."""
+"""Nothing is silently ignored: what a provider cannot honour is said, and of which property."""
 
 from collections.abc import Iterator
 

@@ -11,7 +11,7 @@ from project.jobs.masking import Masker
 from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
 from stacks.engine.secrecy import shown
-from stacks.language.values import MASK, is_secret
+from stacks.language.values import MASK, Value, is_secret
 
 
 class Action(StrEnum):
@@ -55,6 +55,7 @@ class Plan:
     unexpanded: list[str] = field(default_factory=list)
     """Groups and nested stacks whose members only the deploy will tell."""
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
+    exports: dict[str, Value] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
 
     @property

@@ -11,6 +11,7 @@ from project.jobs.masking import Masker
 from stacks.engine import secrecy
 from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
+from stacks.engine.exports import exports_of
 from stacks.engine.leftovers import Fate, destroys_data, fates
 from stacks.engine.matching import Matcher, Part, has_later
 from stacks.engine.objections import as_diagnostic, notes, objections
@@ -51,20 +52,21 @@ class Planner:
         self._kept: set[str] = set()
         self._claims: list[Claim] = []
 
-    def plan(self, scope: Scope | None, leave: Collection[str] = ()) -> Plan:
+    def plan(
+        self, scope: Scope | None, going_back: bool = False, leave: Collection[str] = ()
+    ) -> Plan:
         """The way to the scope's template, or with None, to an empty stack."""
         plan = self._plan
         if scope:
             self._level(scope.resources, uncertain=False)
             try:
-                plan.outputs = outputs_of(scope)
+                plan.outputs, plan.exports = outputs_of(scope), exports_of(scope)
             except Refusal as refusal:
                 plan.diagnostics += refusal.diagnostics
             plan.diagnostics += scope.diagnostics
             plan.imports = scope.imports
         if plan.blocked:
             return plan  # Some resources were not matched, and would wrongly show as leaving.
-        going_back = self._matcher.going_back
         plan.fates = fates(self._records, self._kept, self._staying, going_back, leave)
         self._add_dropped(leave)
         self._add_fates()
@@ -125,6 +127,7 @@ class Planner:
             as_diagnostic(x, definition) for x in objections(part, it.type, target)
         ]
         plan.notes += [(path, note) for note in notes(part, it.type, target)]
+        plan.notes += [(path, f"{reason} It stays so.") for reason in part.forgone]
         plan.substitutions += [
             Substitution(path, named.what, named.asked, named.used)
             for named in part.resolution.names

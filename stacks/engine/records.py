@@ -1,6 +1,6 @@
 """What a stack has now.
 
-A resource has one version for each time that it was made. The last is current. A replaced one stays,
+A resource has a version for each time that it was made. The last is current. A replaced one stays,
 with its assets, until a deploy has wholly succeeded, so that a rollback can take it up again.
 """
 

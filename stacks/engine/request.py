@@ -26,6 +26,8 @@ class Request(BaseModel):
     """Old and new paths of resources that are still the same, in order."""
     undoes: list[tuple[str, str]] = []
     """Renames that going back to an earlier revision undoes, where they still apply."""
+    revisits: bool = False
+    """It deploys one of the stack's own revisions again."""
     note: str = ""
 
     leave: list[str] = []
@@ -35,6 +37,10 @@ class Request(BaseModel):
     approved: str = ""
     """The digest of the plan that was shown. Any other plan is then refused."""
     status_before: str = ""
+
+    @property
+    def going_back(self) -> bool:
+        return self.action == "rollback"
 
     def verb(self, stack: Stack) -> str:
         """The first part of the stack's statuses while this is done, and after."""

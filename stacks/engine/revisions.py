@@ -42,7 +42,7 @@ def request_for(stack: Stack, revision: Revision | None) -> Request:
     )
     if revision:
         request.bundle_id, request.parameters = revision.bundle_id, revision.given
-        request.note = f"Return to {revision}"
+        request.revisits, request.note = True, f"Return to {revision}"
         later = stack.revisions.filter(number__gt=revision.number).values_list("renames", flat=True)
         request.undoes = [(new, old) for renames in later for old, new in reversed(renames)]
     return request

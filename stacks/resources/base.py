@@ -67,6 +67,8 @@ class Instance:
     """The properties with their secret marks. Answers that repeat a property take it from here."""
     around: Surroundings
     drawn: dict[str, Value] = field(default_factory=dict)
+    before: Mapping[str, Value] = field(default_factory=dict)
+    """The marked properties at its last deploy."""
     made: dict[str, Made] = field(default_factory=dict)
     """By part. Each is here by the time that `parts` is asked for the next."""
 

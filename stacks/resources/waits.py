@@ -54,7 +54,7 @@ class HeatHandle(Handle):
             "curl_cli": "A curl command that signals. Add `--data-binary` for a body.",
             "endpoint": "The URL, for TOKEN_SIGNAL.",
             "token": "The value for the header `X-Auth-Token`, for TOKEN_SIGNAL.",
-            "signal": "For CFN_SIGNAL and TEMP_URL_SIGNAL, `alarm_url` is a URL with no need of a token.",
+            "signal": "For the other transports, `alarm_url` is a URL that needs no token.",
         },
     )
 
