@@ -1,7 +1,9 @@
 """Findings about a user's file, each with the place that it points at."""
 
 import difflib
-from collections.abc import Iterable
+import heapq
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -49,8 +51,59 @@ class Refusal(Exception):
         self.diagnostics = diagnostics
 
 
+class LimitReached(Refusal):
+    """A stated limit was passed. Looking for more findings would only cost more."""
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str | None:
+    folded = word[:100].casefold()
+    by_folded = {choice[:100].casefold(): choice for choice in choices}
+    # difflib is slow, so it only sees the choices that share most pairs of letters with the word.
+    pairs = {folded[start : start + 2] for start in range(len(folded) - 1)}
+    likely = heapq.nlargest(
+        12,
+        by_folded,
+        key=lambda choice: 2 * sum(map(choice.__contains__, pairs)) - abs(len(choice) - len(word)),
+    )
+    near = difflib.get_close_matches(folded, likely, n=1, cutoff=cutoff)
+    return by_folded[near[0]] if near else None
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to a message, or nothing when no choice is near."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    near = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
-    return f' Did you mean "{by_folded[near[0]]}"?' if near else ""
+    near = nearest(word, choices)
+    return f' Did you mean "{near}"?' if near else ""
+
+
+class Findings:
+    """Gathers diagnostics, each one once."""
+
+    def __init__(self) -> None:
+        self.diagnostics: list[Diagnostic] = []
+        self._seen: set[Diagnostic] = set()
+        self._effort_left = 100_000
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        for diagnostic in diagnostics:
+            if diagnostic not in self._seen:
+                self._seen.add(diagnostic)
+                self.diagnostics.append(diagnostic)
+
+    def suggest(self, word: object, choices: Collection[str]) -> str:
+        """`did_you_mean`, until a file has so many faults that suggesting would be slow."""
+        self._effort_left -= len(choices) + 200
+        return did_you_mean(str(word), choices) if self._effort_left > 0 else ""
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        """Takes in a refusal, so that the caller can go on. A limit still stops everything."""
+        try:
+            yield
+        except LimitReached:
+            raise
+        except Refusal as refusal:
+            self.add(*refusal.diagnostics)
+
+    def refuse_if_blocked(self) -> None:
+        if blocking := [diagnostic for diagnostic in self.diagnostics if diagnostic.blocks]:
+            raise Refusal(*blocking)

@@ -1,5 +1,6 @@
 """What expressions give: JSON values, any part of which may be secret or not yet known."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -68,3 +69,41 @@ def masked(value: Value) -> Value:
     if isinstance(value, Secret):
         return MASK
     return LATER if value is UNKNOWN else value
+
+
+def unmarked(value: Value) -> tuple[Value, bool]:
+    """The value without its outermost marks, and whether it had any."""
+    marked = False
+    while type(value) is Secret:
+        value, marked = value.value, True
+    return value, marked
+
+
+def secret_if(secret: bool, value: Value) -> Value:
+    return Secret(value) if secret and value is not UNKNOWN and type(value) is not Secret else value
+
+
+def opened(value: Value) -> Value:
+    """A list or map with its own mark moved onto its items, so that it can be taken apart."""
+    value, marked = unmarked(value)
+    if marked and isinstance(value, dict):
+        return {key: secret_if(True, item) for key, item in value.items()}
+    if marked and isinstance(value, list):
+        return [secret_if(True, item) for item in value]
+    return secret_if(marked, value)
+
+
+def kind_of(value: Value) -> str:
+    """Words for a message that must not show the value itself."""
+    kinds = {str: "text", bool: "a boolean", list: "a list", dict: "a map", type(None): "null"}
+    return kinds.get(type(unmarked(value)[0]), "a number")
+
+
+def shown(value: Value) -> str:
+    """A value for a message: short, and masked if it is secret."""
+    if isinstance(value, Secret):
+        return "the secret value"
+    if isinstance(value, dict | list):
+        return kind_of(value)
+    text = json.dumps(masked(value), ensure_ascii=False)
+    return text if len(text) <= 80 else f'{text[:78]}…"'

@@ -1,0 +1,72 @@
+"""A template with every file that it names."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from project.documents.diagnostics import Findings, Refusal
+from project.documents.document import Document
+from project.documents.uploads import is_url, locate, unpack
+from stacks.language.environment import SECTIONS, Environment, is_parameter_file
+from stacks.language.library import Library, is_template, read_template
+from stacks.language.reading import Reader
+
+__all__ = ["Bundle", "entry_candidates", "environment_candidates", "gather", "unpack"]
+
+_USUAL_NAMES = ("main", "template", "stack", "root", "master")
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    entry: str
+    files: Mapping[str, bytes]
+    """By relative POSIX path or, for a file that was pinned, by URL."""
+    environments: tuple[str, ...] = ()
+
+
+def gather(entry: str, environments: Sequence[str], read: Callable[[str], bytes | None]) -> Bundle:
+    """The entry, the environments and what they name. `read` is asked only for keys that stay
+    inside the bundle, and gives None for a file that it does not have."""
+    return Bundle(entry, Library(entry, environments, read).files, tuple(environments))
+
+
+def entry_candidates(files: Mapping[str, bytes]) -> list[str]:
+    """The templates that no other file names, the likeliest first."""
+    templates: dict[str, int] = {}
+    named: set[str | None] = set()
+    for document in _documents(files):
+        reader, environment = Reader(Findings()), Environment()
+        mentions = environment.mentions
+        with suppress(Refusal):
+            if is_template(document.data):
+                templates[document.file] = 0
+                mentions = read_template(reader, document).mentions
+                templates[document.file] = sum(each.is_template for each in mentions)
+            elif _is_environment(document):
+                environment.add(reader, document.root, {})
+        named |= {locate(each.name, document.file) for each in mentions} - {document.file}
+
+    def rank(key: str) -> tuple[int, bool, int, str]:
+        stem = posixpath.splitext(posixpath.basename(key))[0].lower()
+        return key.count("/"), stem not in _USUAL_NAMES, -templates[key], key
+
+    return sorted(templates.keys() - named or templates, key=rank)
+
+
+def environment_candidates(files: Mapping[str, bytes]) -> list[str]:
+    return sorted(document.file for document in _documents(files) if _is_environment(document))
+
+
+def _is_environment(document: Document) -> bool:
+    data = document.data
+    return bool(data) and (
+        is_parameter_file(data) or (isinstance(data, dict) and data.keys() <= set(SECTIONS))
+    )
+
+
+def _documents(files: Mapping[str, bytes]) -> Iterator[Document]:
+    for key, data in files.items():
+        if not is_url(key):
+            with suppress(Refusal):
+                yield Document(key, data)

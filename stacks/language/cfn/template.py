@@ -1,0 +1,225 @@
+"""Reads a CloudFormation template, or one in Heat's early spelling of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Final, TypeAlias
+
+from project.documents.diagnostics import Findings, Severity
+from project.documents.document import Place
+from stacks.language.cfn.loops import PREFIX, Unroller, has_loop
+from stacks.language.cfn.parameters import read_interface, read_parameter
+from stacks.language.compiler import Compiler, Names
+from stacks.language.dialect import CLOUDFORMATION, HEAT_CLOUDFORMATION, Dialect
+from stacks.language.functions.logic import condition
+from stacks.language.mentions import mentions_in_type
+from stacks.language.reading import Reader, check_count, compiler_for, read_settings, words
+from stacks.language.template import (
+    Assertion,
+    Body,
+    Field,
+    Mention,
+    OutputEntry,
+    Resource,
+    Template,
+)
+
+if TYPE_CHECKING:
+    from stacks.language.scope import Scope
+
+Section: TypeAlias = dict[str, tuple[Any, Place]]
+
+_EXTENSIONS: Final = "AWS::LanguageExtensions"
+_BODY: Final = ("Conditions", "Resources", "Outputs")
+_SECTIONS: Final = (
+    "AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Description", "Metadata", "Transform",
+    "Parameters", "Rules", "Mappings", "Hooks", *_BODY,
+)  # fmt: skip
+_SETTINGS: Final = {
+    "Metadata": "metadata",
+    "DeletionPolicy": "deletion_policy",
+    "UpdateReplacePolicy": "replace_policy",
+    "UpdatePolicy": "update_policy",
+    "CreationPolicy": "creation_policy",
+}
+_RESOURCE_KEYS: Final = frozenset(
+    {"Type", "Properties", "DependsOn", "Condition", "Description", "Version", *_SETTINGS}
+)
+
+
+def read_cfn(outer: Reader, root: Place) -> Template:
+    data = root.document.data
+    reader = Reader(Findings())
+    template = Template(root, _dialect(reader, data, root), words(data.get("Description")))
+    reader.check_keys(data, _SECTIONS, root, "a section of CloudFormation")
+    parameters = reader.part(dict, data, "Parameters", root)
+    for name, raw, place in reader.entries(parameters, root / "Parameters", "Type"):
+        template.parameters[name] = read_parameter(
+            reader, name, raw, place, aws=template.dialect.aws
+        )
+    read_interface(reader, template, reader.part(dict, data, "Metadata", root))
+    template.mappings = reader.part(dict, data, "Mappings", root)
+    sections = [reader.part(dict, data, name, root) for name in _BODY]
+    template.mentions += _mentions(sections[1], root / "Resources")
+    compiler = compiler_for(
+        template, reader.findings, Names((), sections[1], sections[0], template.mappings)
+    )
+    template.assertions += _assertions(reader, compiler, reader.part(dict, data, "Rules", root))
+    transforms = data.get("Transform") or []
+    transforms = transforms if isinstance(transforms, list) else [transforms]
+    if _EXTENSIONS in transforms and has_loop(sections):
+        template.unroll = partial(_unroll, template, sections)
+    else:
+        placed = [
+            {key: (item, (root / name).key(key)) for key, item in section.items()}
+            for name, section in zip(_BODY, sections, strict=True)
+        ]
+        template.body = _body(reader, compiler, *placed)
+    if template.dialect.aws and not sections[1]:
+        reader.error(root / "Resources", "A CloudFormation template needs at least one resource.")
+    macros = [
+        *_macros(root, transforms),
+        *((place, "Fn::Transform") for place in compiler.needs_macro),
+    ]
+    if macros:  # Only what the macro makes of the template has to be valid.
+        outer.findings.add(
+            *(place.unsupported(f"{name} runs only on AWS.") for place, name in macros)
+        )
+        return replace(template, body=Body(), assertions=[], unroll=None, mentions=[])
+    outer.findings.add(*reader.findings.diagnostics)
+    return template
+
+
+def _dialect(reader: Reader, data: dict[str, Any], root: Place) -> Dialect:
+    early = "HeatTemplateFormatVersion" in data
+    key = "HeatTemplateFormatVersion" if early else "AWSTemplateFormatVersion"
+    dialect = HEAT_CLOUDFORMATION if early else CLOUDFORMATION
+    if data.get(key, dialect.version) != dialect.version:
+        reader.error(root / key, f'The only {key} is "{dialect.version}".')
+    return dialect
+
+
+def _macros(root: Place, transforms: list[Any]) -> Iterator[tuple[Place, str]]:
+    data = root.document.data
+    for index, transform in enumerate(transforms):
+        if transform != _EXTENSIONS:
+            name = transform.get("Name") if isinstance(transform, dict) else transform
+            yield root / "Transform" / index, f'The transform "{name}"'
+    if "Hooks" in data:
+        yield root.key("Hooks"), "Hooks"
+    for name, section in data.items():
+        if not isinstance(section, dict):
+            continue
+        for key, raw in section.items():
+            if key == "Fn::Transform" or (isinstance(raw, dict) and "Fn::Transform" in raw):
+                yield (root / name).key(key), "Fn::Transform"
+            elif (
+                name == "Resources"
+                and isinstance(raw, dict)
+                and str(raw.get("Type")).endswith("::MODULE")
+            ):
+                yield root / name / key / "Type", "A module"
+
+
+def _mentions(resources: dict[str, Any], place: Place) -> Iterator[Mention]:
+    for name, raw in resources.items():
+        here = place / name
+        if isinstance(raw, dict):
+            yield from mentions_in_type(
+                raw.get("Type"), raw.get("Properties"), here / "Type", here / "Properties"
+            )
+        elif (
+            name.startswith(PREFIX)
+            and isinstance(raw, list)
+            and raw[2:]
+            and isinstance(raw[2], dict)
+        ):
+            yield from _mentions(raw[2], here / 2)
+
+
+def _unroll(template: Template, sections: list[dict[str, Any]], scope: "Scope") -> Body:
+    reader, names = Reader(Findings()), Names(mappings=template.mappings)
+    compiler = compiler_for(replace(template, mentions=[]), reader.findings, names)
+    unroller = Unroller(compiler, scope)
+    placed = [
+        unroller.entries(section, template.place / name, {})
+        for name, section in zip(_BODY, sections, strict=True)
+    ]
+    names.conditions, names.resources = placed[:2]
+    scope.run.findings.add(*reader.findings.diagnostics)
+    body = _body(reader, compiler, *placed)
+    scope.incomplete = unroller.incomplete
+    for diagnostic in reader.findings.diagnostics:
+        if not (unroller.incomplete and diagnostic.severity is Severity.ERROR):
+            scope.run.findings.add(diagnostic)
+    scope.run.findings.add(
+        *(place.unsupported("Fn::Transform runs only on AWS.") for place in compiler.needs_macro)
+    )
+    return body
+
+
+def _body(
+    reader: Reader, compiler: Compiler, conditions: Section, resources: Section, outputs: Section
+) -> Body:
+    check_count(resources, compiler.root / "Resources")
+    body = Body()
+    for name, (raw, place) in conditions.items():
+        body.conditions[name] = compiler.conditions.field(raw, place)
+    for name, (raw, place) in resources.items():
+        if name.startswith(PREFIX):
+            reader.error(place, f'Fn::ForEach needs "Transform: {_EXTENSIONS}".')
+        else:
+            body.resources[name] = _resource(
+                reader, compiler, name, reader.entry(name, raw, place, "Type"), place
+            )
+    for name, (raw, place) in outputs.items():
+        body.outputs[name] = _output(
+            reader, compiler, reader.entry(name, raw, place, "Value"), place
+        )
+    return body
+
+
+def _condition(compiler: Compiler, raw: dict[str, Any], key: str, place: Place) -> Field | None:
+    return None if raw.get(key) is None else condition(compiler, raw[key], place / key)
+
+
+def _resource(
+    reader: Reader, compiler: Compiler, name: str, raw: dict[str, Any], place: Place
+) -> Resource:
+    reader.check_keys(raw, _RESOURCE_KEYS, place, "a key of a resource")
+    return Resource(
+        name,
+        reader.part(str, raw, "Type", place),
+        place,
+        place / "Type",
+        compiler.field(raw.get("Properties"), place / "Properties"),
+        reader.texts(raw, "DependsOn", place),
+        _condition(compiler, raw, "Condition", place),
+        read_settings(compiler, raw, place, _SETTINGS),
+    )
+
+
+def _output(reader: Reader, compiler: Compiler, raw: dict[str, Any], place: Place) -> OutputEntry:
+    reader.check_keys(
+        raw, ("Value", "Description", "Condition", "Export"), place, "a key of an output"
+    )
+    export = None
+    if "Export" in raw:
+        name = reader.entry("Export", raw["Export"], place.key("Export"), "Name").get("Name", "-")
+        export = compiler.field(name, place / "Export" / "Name")
+    value = compiler.field(raw.get("Value"), place / "Value")
+    test = _condition(compiler, raw, "Condition", place)
+    return OutputEntry(place, value, words(raw.get("Description")), test, export)
+
+
+def _assertions(reader: Reader, compiler: Compiler, rules: dict[str, Any]) -> Iterator[Assertion]:
+    for name, rule, place in reader.entries(rules, compiler.root / "Rules", "Assertions"):
+        applies = _condition(compiler, rule, "RuleCondition", place)
+        for index, item in enumerate(reader.part(list, rule, "Assertions", place)):
+            here = place / "Assertions" / index
+            raw = reader.entry(f"Assertions[{index}]", item, here, "Assert")
+            if test := _condition(compiler, raw, "Assert", here):
+                message = (
+                    f'The parameters break the rule "{name}". {words(raw.get("AssertDescription"))}'
+                )
+                yield Assertion(applies, test, message.strip())

@@ -1,0 +1,37 @@
+"""What a template can learn about the place where it is deployed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from stacks.language.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    stack_name: str = "stack"
+    stack_id: str = "00000000-0000-0000-0000-000000000000"
+    region: str = "us-east-1"
+    account_id: str = "000000000000"
+    zones: Sequence[str] = ()
+    """Empty for the region's name with a, b and c."""
+    exports: Mapping[str, Value] | None = None
+    """What the other stacks export. None when that is not known."""
+
+
+def pseudo_parameters(context: Context, *, hot: bool) -> dict[str, Value]:
+    if hot:
+        return {
+            "OS::stack_id": context.stack_id,
+            "OS::stack_name": context.stack_name,
+            "OS::project_id": context.account_id,
+        }
+    china, government = context.region.startswith("cn-"), context.region.startswith("us-gov-")
+    return {
+        "AWS::AccountId": context.account_id,
+        "AWS::NotificationARNs": [],
+        "AWS::Partition": "aws-cn" if china else "aws-us-gov" if government else "aws",
+        "AWS::Region": context.region,
+        "AWS::StackId": context.stack_id,
+        "AWS::StackName": context.stack_name,
+        "AWS::URLSuffix": "amazonaws.com.cn" if china else "amazonaws.com",
+    }

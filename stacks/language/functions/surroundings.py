@@ -1,0 +1,101 @@
+"""Functions that read what lies around the template: files, mappings, zones, other stacks."""
+
+from typing import TYPE_CHECKING, Any, Final
+
+from project.documents.document import Place, decode
+from project.documents.uploads import locate
+from stacks.language.compiler import Builder, Compiler
+from stacks.language.expressions import ABSENT, Call, Constant, Expression, Misuse, Site
+from stacks.language.functions.forms import expect, listed
+from stacks.language.scalars import aws_text
+from stacks.language.template import Mention
+from stacks.language.values import UNKNOWN, Value, shown
+
+if TYPE_CHECKING:
+    from stacks.language.scope import Scope
+
+_FACADE: Final = ("metadata", "deletion_policy", "update_policy")
+
+
+def get_file(compiler: Compiler, site: Site, raw: Any) -> Expression:
+    if isinstance(raw, str):
+        compiler.mentions.append(Mention(raw, site.place, is_template=False))
+    return Call(site, _read_file, compiler.compile(raw, site.place), scoped=True)
+
+
+def _read_file(name: Value, scope: "Scope", place: Place) -> Value:
+    key = locate(expect(name, str, "the file's name"), place.document.file)
+    data = scope.run.library.read(key) if key else None
+    if key is None or data is None:
+        if key in scope.run.library.missing or (key is None and scope.run.checking):
+            return UNKNOWN  # The library has reported it.
+        raise Misuse("names a file that is not in the bundle", shown(name))
+    text = decode(key, data)
+    if text.startswith("#!") and text.partition("\n")[0].endswith("\r"):
+        message = "The script has Windows line endings, which a Linux node will not run."
+        scope.run.findings.add(place.warning(message))
+    return text
+
+
+def find_in_map(compiler: Compiler, site: Site, raw: Any) -> Expression:
+    listed("mapping", "top key", "second key", "{DefaultValue: …}", optional=1)(raw)
+    if raw[3:] and not (isinstance(raw[3], dict) and list(raw[3]) == ["DefaultValue"]):
+        raise Misuse("takes {DefaultValue: …} as its fourth argument")
+    mappings = compiler.names.mappings
+    if isinstance(raw[0], str) and raw[0] not in mappings:
+        message = f'"{raw[0]}" is not a mapping.{compiler.findings.suggest(raw[0], mappings)}'
+        return compiler.fault((site.place / 0).error(message))
+    return Call(site, _look_up, compiler.arguments(raw, site.place), scoped=True)
+
+
+def _look_up(arguments: list[Value], scope: "Scope", place: Place) -> Value:
+    found: Value = scope.template.mappings
+    keys = [expect(aws_text(key), str, "each key") for key in arguments[:3]]
+    for depth, key in enumerate(keys):
+        if isinstance(found, dict) and key in found:
+            found = found[key]
+        elif arguments[3:]:
+            return arguments[3].get("DefaultValue", ABSENT)
+        else:
+            hint = scope.run.findings.suggest(key, found if isinstance(found, dict) else ())
+            within = ".".join(["Mappings", *keys[:depth]])
+            raise Misuse("misses a key", f"{within} has no {shown(key)}.{hint}")
+    return found
+
+
+def zones(region: Value, scope: "Scope", place: Place) -> list[str]:
+    context = scope.context
+    if context.zones and region in (None, "", context.region):
+        return list(context.zones)
+    return [f"{expect(region or context.region, str, 'its region')}{letter}" for letter in "abc"]
+
+
+def import_value(name: Value, scope: "Scope", place: Place) -> Value:
+    exports = scope.context.exports
+    expect(name, str, "the export's name")
+    if exports is not None and name not in exports:
+        hint = scope.run.findings.suggest(name, exports)
+        raise Misuse("names what no stack of this network exports", f"{shown(name)}.{hint}")
+    scope.imports.add(name)
+    return UNKNOWN if exports is None else exports[name]
+
+
+def facade(*spellings: str) -> Builder:
+    def read(setting: str, scope: "Scope", place: Place) -> Value:
+        if scope.facade is None:
+            raise Misuse("works only in a template that another one uses as a type")
+        return getattr(scope.facade, setting)
+
+    def build(compiler: Compiler, site: Site, raw: Any) -> Expression:
+        names = spellings or _FACADE
+        if raw not in names:
+            raise Misuse(f"takes one of {', '.join(names)}")
+        return Call(site, read, Constant(_FACADE[names.index(raw)]), scoped=True)
+
+    return build
+
+
+def account_lookup(compiler: Compiler, site: Site, raw: Any) -> Expression:
+    message = f"{site.name} asks the AWS account, so this rule is not checked here."
+    compiler.findings.add(site.place.warning(message))
+    return Constant(UNKNOWN)

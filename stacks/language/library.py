@@ -1,0 +1,157 @@
+"""The files of a bundle, each read once, starting from the entry and its environments."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from project.documents import limits
+from project.documents.diagnostics import (
+    Diagnostic,
+    Findings,
+    LimitReached,
+    Position,
+    Refusal,
+    Severity,
+)
+from project.documents.document import Document
+from project.documents.uploads import is_url, locate
+from stacks.language.cfn.template import read_cfn
+from stacks.language.environment import Environment, Given
+from stacks.language.hot.template import read_hot
+from stacks.language.reading import Reader
+from stacks.language.template import Mention, Template
+
+CFN_MARKS = ("AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Resources")
+
+
+def is_template(data: Any) -> bool:
+    return isinstance(data, dict) and any(
+        key in data for key in ("heat_template_version", *CFN_MARKS)
+    )
+
+
+def read_template(reader: Reader, document: Document) -> Template:
+    data = document.data
+    reader.findings.add(*document.warnings)
+    if is_template(data):
+        return (read_hot if "heat_template_version" in data else read_cfn)(reader, document.root)
+    if isinstance(data, dict) and "tosca_definitions_version" in data:
+        raise Refusal(document.root.unsupported("TOSCA templates are not supported."))
+    message = 'This is not a template: it has neither "heat_template_version" nor "Resources".'
+    raise Refusal(document.root.error("The file is empty." if data is None else message))
+
+
+class Library:
+    def __init__(
+        self, entry: str, environments: Sequence[str], read: Callable[[str], bytes | None]
+    ) -> None:
+        self.findings = Findings()
+        self.environment = Environment()
+        self.files: dict[str, bytes] = {}
+        """Those that were named."""
+        self.missing: dict[str, None] = {}
+        self.templates: dict[str, Template | None] = {}
+        """None for one that could not be read."""
+        self.read = read
+        self._reader = Reader(self.findings)
+        self._size = 0
+        self.root: Template | None = None
+        try:
+            self._load(entry, environments)
+        except LimitReached as refusal:
+            self.findings.add(*refusal.diagnostics)
+            self.root = None
+
+    def adopt(self, reader: Reader, template: Template) -> Template:
+        """Gives a template the defaults of the environment."""
+        self._set_defaults(reader, template, self.environment.defaults)
+        return template
+
+    def _load(self, entry: str, environments: Sequence[str]) -> None:
+        root = self.root = self._template(entry)
+        declared = root.parameters if root else {}
+        for key in environments:
+            if document := self._document(key):
+                self.findings.add(*document.warnings)
+                self.environment.add(self._reader, document.root, declared)
+        if root is None:
+            return
+        self.root = replace(self.adopt(self._reader, root), parameters=dict(declared))
+        self._set_defaults(self._reader, self.root, self.environment.parameters)
+        for name, given in self.environment.parameters.items():
+            if name not in declared:
+                hint = self.findings.suggest(name, declared)
+                self._reader.error(given.place, f'"{name}" is not a parameter of {entry}.{hint}')
+        waiting = [*root.mentions, *self.environment.mentions]
+        for mention in waiting:
+            key = self._find(mention)
+            if (
+                key
+                and mention.is_template
+                and key not in self.templates
+                and (found := self._template(key))
+            ):
+                waiting += self.adopt(self._reader, found).mentions
+
+    def _set_defaults(self, reader: Reader, template: Template, values: dict[str, Given]) -> None:
+        for name, parameter in template.parameters.items():
+            if name in self.environment.hidden:
+                parameter = replace(parameter, secret=True)
+            if name in values:
+                parameter = reader.with_default(parameter, *values[name], verify=False)
+            template.parameters[name] = parameter
+
+    def _find(self, mention: Mention) -> str | None:
+        key = locate(mention.name, mention.place.document.file)
+        if key is not None and self._take(key):
+            return key
+        if mention.guessed:
+            return None
+        if key is not None:
+            self.missing[key] = None
+        if mention.required:
+            self.findings.add(absence(mention, key))
+        return None
+
+    def _take(self, key: str) -> bool:
+        if (
+            key not in self.files
+            and key not in self.missing
+            and (data := self.read(key)) is not None
+        ):
+            self.files[key] = data
+            self._size += len(data)
+            for past, message in (
+                (len(data) > limits.FILE_BYTES, limits.TOO_LARGE),
+                (self._size > limits.BUNDLE_BYTES, limits.BUNDLE_TOO_LARGE),
+                (len(self.files) > limits.BUNDLE_FILES, limits.TOO_MANY_FILES),
+            ):
+                if past:
+                    raise LimitReached(Diagnostic(Severity.ERROR, Position(key), message))
+        return key in self.files
+
+    def _document(self, key: str) -> Document | None:
+        if not self._take(key):
+            self.missing[key] = None
+            self.findings.add(Diagnostic(Severity.ERROR, Position(key), "The file is missing."))
+            return None
+        with self.findings.gathering():
+            return Document(key, self.files[key])
+        return None
+
+    def _template(self, key: str) -> Template | None:
+        self.templates[key] = None
+        if document := self._document(key):
+            with self.findings.gathering():
+                self.templates[key] = read_template(self._reader, document)
+        return self.templates[key]
+
+
+def absence(mention: Mention, key: str | None) -> Diagnostic:
+    place = mention.place
+    if key is None:
+        return place.error(f'"{mention.name}" is outside the bundle, so it cannot be read.')
+    if is_url(key):
+        return place.unsupported(f"{key} is not in the bundle. Upload it, fetch it or map it.")
+    report = place.error if mention.required else place.unsupported
+    return report(f'The file "{key}" is missing.')

@@ -1,0 +1,54 @@
+"""Users' regular expressions, with bounds on their size and their time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Final
+
+import regex
+
+from stacks.language.limits import PATTERN_SECONDS, PastLimit
+
+_LARGEST: Final = 100_000
+_LONGEST: Final = 10_000
+_PIECE: Final = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{([\d\s]+)[,\d\s]*\}|.", regex.S)
+
+
+def compile_pattern(pattern: str, flags: int = 0) -> regex.Pattern[str]:
+    """Raises ValueError for a pattern that is not valid."""
+    if len(pattern) > _LONGEST or _unrolled_size(pattern) > _LARGEST:
+        raise PastLimit(
+            f"The pattern is past the limit of {_LONGEST:,} characters, "
+            f"or {_LARGEST:,} with its repeats written out."
+        )
+    try:
+        return regex.compile(pattern, flags)
+    except (regex.error, RecursionError, OverflowError, KeyError) as fault:
+        raise ValueError(f"The pattern is not valid: {fault}.") from None
+
+
+def _unrolled_size(pattern: str) -> int:
+    """The library writes out each repeat's minimum as it compiles, which has no timeout."""
+    sizes, last = [0], 0
+    for piece in _PIECE.finditer(pattern):
+        if piece[0] == "(":
+            sizes.append(0)
+        elif piece[0] == ")" and len(sizes) > 1:
+            last = sizes.pop() or last
+            sizes[-1] += last
+        elif digits := "".join((piece[1] or "").split()):
+            last *= max(int(digits[:9]), 1)
+            sizes[-1] += last
+        elif not piece[0].isspace():
+            last = 1
+            sizes[-1] += 1
+    return sum(sizes)
+
+
+@contextmanager
+def timed() -> Iterator[float]:
+    """Gives the timeout to match with, and explains it when it runs out."""
+    try:
+        yield PATTERN_SECONDS
+    except TimeoutError:
+        message = f"Matching the pattern took longer than the limit of {PATTERN_SECONDS} s."
+        raise PastLimit(message) from None

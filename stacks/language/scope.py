@@ -1,0 +1,213 @@
+"""One template with its parameters' values: its resources in order, and its outputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from project.documents.diagnostics import (
+    Diagnostic,
+    Findings,
+    LimitReached,
+    Position,
+    Refusal,
+    Severity,
+)
+from project.documents.document import Place
+from stacks.language.conditions import Conditions
+from stacks.language.context import Context, pseudo_parameters
+from stacks.language.definition import Definition, Resolved
+from stacks.language.limits import Survey
+from stacks.language.links import Links, in_order
+from stacks.language.registry import Registry
+from stacks.language.run import Run
+from stacks.language.scalars import aws_text
+from stacks.language.template import OutputEntry, Resource, Template
+from stacks.language.values import UNKNOWN, Value, secret_if, shown, unmarked
+
+__all__ = ["Definition", "Members", "Output", "Resolved", "Scope"]
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    value: Value
+    description: str
+    place: Place
+    export: str | None = None
+    """None too while the name is not known."""
+    error: str = ""
+
+    @property
+    def position(self) -> Position:
+        return self.place.position
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """Where in the tree of stacks a scope is."""
+
+    context: Context
+    registry: Registry
+    prefix: str = ""
+    facade: Resolved | None = None
+
+
+class Scope:
+    """Raises Refusal for unknown types and references, cycles and broken rules."""
+
+    def __init__(
+        self, run: Run, template: Template, parameters: dict[str, Value], setting: Setting
+    ) -> None:
+        self.run = run
+        self.template = template
+        self.parameters = parameters
+        self.context, self.registry = setting.context, setting.registry
+        self.prefix, self.facade = setting.prefix, setting.facade
+        self.values = (
+            pseudo_parameters(self.context, hot=template.dialect.name == "hot") | parameters
+        )
+        self.checks_every_branch = run.checking and template.dialect.aws
+        self.incomplete = False
+        """A loop could not be written out yet, so a name that seems unknown may not be."""
+        self.conditions = Conditions(self)
+        self.declared: dict[str, Definition] = {}
+        """With those whose condition is false."""
+        self.resources: Mapping[str, Definition] = {}
+        self.body = template.body
+        if run.checking:
+            self._prepare()
+        else:
+            self._prepare_or_refuse()
+
+    @property
+    def imports(self) -> set[str]:
+        return self.run.imports
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return self.run.findings.diagnostics
+
+    @property
+    def nested_exports(self) -> list[Output]:
+        """The exported outputs of the nested stacks that have finished."""
+        return self.run.nested_exports
+
+    def finish(self) -> None:
+        """Settles the composite whose members these are. The root has none."""
+
+    def attribute(self, path: list[Value], place: Place) -> Value:
+        """An attribute of the composite whose members these are."""
+        raise NotImplementedError
+
+    def outputs(self) -> dict[str, Output]:
+        """As in Heat, an output that fails is null, with its error. On AWS it raises Refusal."""
+        outputs, faults = {}, []
+        aws = self.template.dialect.aws
+        for name, entry in self.body.outputs.items():
+            try:
+                if output := self._output(entry):
+                    outputs[name] = output
+            except LimitReached:
+                raise
+            except Refusal as refusal:
+                first = refusal.diagnostics[0]
+                faults += refusal.diagnostics
+                outputs[name] = Output(None, entry.description, entry.place, error=first.message)
+                if not aws:
+                    message = f'The output "{name}" is null: {first.message}'
+                    self.run.findings.add(Diagnostic(Severity.WARNING, first.position, message))
+        if faults and aws:
+            raise Refusal(*faults)
+        return outputs
+
+    def find(self, name: Value) -> Definition | None:
+        return self.resources.get(name) if type(name) is str else None
+
+    def measure(self, value: Value, place: Place, *, kept: bool = True) -> Survey:
+        found = self.run.measure(value, place, kept=kept)
+        if found.dynamic and self.template.dialect.aws:
+            message = "Dynamic references ({{resolve:…}}) are not supported. Use a parameter."
+            raise Refusal(place.unsupported(message))
+        return found
+
+    def warn_of_missed_path(self, place: Place, path: list[Value], result: str) -> None:
+        steps = ", ".join(map(shown, path))
+        self.run.findings.add(
+            place.warning(f"The path [{steps}] leads nowhere, so this gives {result}.")
+        )
+
+    def _prepare_or_refuse(self) -> None:
+        shared, own = self.run.findings, Findings()
+        self.run.findings = own
+        try:
+            self._prepare()
+        finally:
+            self.run.findings = shared
+        shared.add(*(each for each in own.diagnostics if not each.blocks))
+        own.refuse_if_blocked()
+
+    def _prepare(self) -> None:
+        links, run = Links(self), self.run
+        for applies, test, message in self.template.assertions:
+            if links.truth(applies) is True and links.truth(test) is False:
+                run.findings.add(test.place.error(message))
+        if self.template.unroll:
+            self.body = self.template.unroll(self)
+        run.make_room(len(self.body.resources), self.template.place)
+        run.resources += len(self.body.resources)
+        for name, entry in self.body.resources.items():
+            self.declared[name] = self._define(entry, links)
+        for definition in self.declared.values():
+            self._link(definition, links)
+        links.needs, links.in_output = set(), True
+        for output in self.body.outputs.values():
+            taken = links.truth(output.condition)
+            for written in filter(None, (output.value, output.export)):
+                links.follow(written.expression, taken=taken)
+        enabled = {name: each for name, each in self.declared.items() if each.enabled is not False}
+        self.resources, cycles = in_order(enabled)
+        run.findings.add(*cycles)
+
+    def _define(self, entry: Resource, links: Links) -> Definition:
+        enabled = links.truth(entry.condition)
+        found = self.run.find_type(entry, self.registry)
+        if not found.usable and (enabled is not False or self.checks_every_branch):
+            fault = self.run.type_fault(found, entry.type_place)
+            if fault and (enabled is not False or fault.severity is Severity.ERROR):
+                self.run.findings.add(fault)
+        return Definition(self, entry, found, enabled)
+
+    def _link(self, definition: Definition, links: Links) -> None:
+        entry, taken = definition.entry, definition.enabled
+        links.follow(entry.properties.expression, taken=taken)
+        for setting in entry.settings.values():
+            links.follow(setting.expression, taken=taken)
+        if entry.depends_on and (taken is not False or self.checks_every_branch):
+            place = entry.place / (
+                "depends_on" if self.template.dialect.name == "hot" else "DependsOn"
+            )
+            for index, name in enumerate(entry.depends_on):
+                links.resource(name, place / index, optional=True)
+        if links.needs:
+            definition.needs, links.needs = frozenset(links.needs), set()
+
+    def _output(self, entry: OutputEntry) -> Output | None:
+        aws = self.template.dialect.aws
+        enabled = self.conditions.truth(entry.condition) if entry.condition else True
+        if enabled is UNKNOWN:
+            return Output(UNKNOWN, entry.description, entry.place)
+        if not enabled:
+            return None if aws else Output(None, entry.description, entry.place)
+        value = entry.value.expression.value(self)
+        self.measure(value, entry.value.place)
+        if aws:
+            plain, secret = unmarked(value)
+            value = secret_if(secret, aws_text(plain))
+        export = entry.export.expression.value(self) if entry.export else UNKNOWN
+        if entry.export and export is not UNKNOWN and not (isinstance(export, str) and export):
+            raise Refusal(
+                entry.export.place.error("An export's name must be text that is not secret.")
+            )
+        return Output(value, entry.description, entry.place, None if export is UNKNOWN else export)
+
+
+Members: TypeAlias = Scope
