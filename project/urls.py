@@ -1,3 +1,32 @@
+from allauth.account import views as account
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
 from django.urls import include, path
 
-urlpatterns = [path("api/v1/", include("stacks.api_urls"))]
+from project.networks import sign_in
+from project.networks.views import entrance
+
+admin.site.site_header = admin.site.site_title = "Stackyard administration"
+admin.site.index_title = "Site"
+
+in_network = [
+    path("", include("project.networks.urls")),
+    path("", include("project.jobs.urls")),
+    path("", include("nodes.urls")),
+    path("", include("stacks.urls")),
+]
+
+urlpatterns = [
+    path("", entrance.home, name="home"),
+    path("n/<slug:network>/", include(in_network)),
+    path(sign_in.PREFIX, account.login, name="account_login"),
+    path(f"{sign_in.PREFIX}<str:secret>/", entrance.by_link),
+    path("sign-out/", account.logout, name="account_logout"),
+    path("account/inactive/", account.account_inactive, name="account_inactive"),
+    path("account/password/", account.password_change, name="account_change_password"),
+    path("account/password/set/", account.password_set, name="account_set_password"),
+    # Before the admin site's own form, which is not throttled.
+    path("admin/login/", secure_admin_login(admin.site.login)),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include("stacks.api_urls")),
+]

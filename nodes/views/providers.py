@@ -1,0 +1,126 @@
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, ProtectedError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+
+from nodes import actions
+from nodes.drivers import DRIVERS
+from nodes.forms import AliasForm, ProviderForm
+from nodes.models import Provider
+from nodes.names import Names
+from project.errors import Refused
+from project.networks.access import Access
+from project.networks.models import Role
+from project.views.guard import network_action, network_view
+from project.views.paging import page_of
+
+
+def _may_set_up(access: Access, driver: str) -> bool:
+    return access.is_site_admin if DRIVERS[driver].reaches_host else access.can_administer
+
+
+def _require_set_up(access: Access, driver: str) -> None:
+    if not _may_set_up(access, driver):
+        raise PermissionDenied("This driver works on the host, so it needs a site administrator.")
+
+
+def _find(access: Access, name: str) -> Provider:
+    return get_object_or_404(access.network.providers, name=name)
+
+
+@network_view()
+def providers(request: HttpRequest, access: Access) -> HttpResponse:
+    context = {
+        "providers": access.network.providers.annotate(held=Count("assets")).order_by("name"),
+        "drivers": {name: each for name, each in DRIVERS.items() if _may_set_up(access, name)},
+    }
+    return TemplateResponse(request, "providers/list.html", context)
+
+
+@network_view(post=Role.OPERATOR)
+def provider(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    provider, form = _find(access, name), AliasForm(request.POST or None)
+    if form.is_valid():
+        what, pattern, target = map(form.cleaned_data.get, ("what", "pattern", "target"))
+        actions.use_instead(access, provider, what, pattern, target)
+        return redirect(provider)
+    names = Names.of(provider)
+    retained = provider.assets.filter(owner="").order_by("since", "id")
+    context = {
+        "provider": provider,
+        "may_edit": _may_set_up(access, provider.driver),
+        "offers": {what: names.choices(what) for what in names.offers if names.offers[what]},
+        "page": page_of(request, retained.only("provider", "kind", "label", "outside_id", "since")),
+        "form": form,
+    }
+    return TemplateResponse(request, "providers/provider.html", context)
+
+
+@network_view(get=Role.ADMIN, post=Role.ADMIN)
+def add(request: HttpRequest, access: Access, driver: str) -> HttpResponse:
+    if driver not in DRIVERS:
+        raise Http404
+    return _set_up(request, access, Provider(network=access.network, driver=driver))
+
+
+@network_view(get=Role.ADMIN, post=Role.ADMIN)
+def edit(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    return _set_up(request, access, _find(access, name))
+
+
+def _set_up(request: HttpRequest, access: Access, provider: Provider) -> HttpResponse:
+    _require_set_up(access, provider.driver)
+    form, is_new = ProviderForm(request.POST or None, provider), not provider.name
+    if not form.is_valid():
+        return TemplateResponse(
+            request, "providers/form.html", {"provider": provider, "form": form}
+        )
+    provider.save()
+    changed = ", ".join(key.removeprefix("setting-") for key in form.changed_data)
+    access.audit("provider.add" if is_new else "provider.change", provider.name, changed)
+    actions.list_offers(access, provider)
+    messages.success(request, f"The provider {provider} is saved.")
+    return redirect(provider)
+
+
+@network_action(Role.ADMIN)
+def remove(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    provider = _find(access, name)
+    _require_set_up(access, provider.driver)
+    try:
+        provider.delete()
+    except ProtectedError:
+        raise Refused(f"The provider {name} still has stacks, or things left behind.") from None
+    access.audit("provider.remove", name)
+    messages.success(request, f"The provider {name} is removed.")
+    return redirect("providers", access.network.name)
+
+
+@network_action()
+def refresh(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    job = actions.list_offers(access, _find(access, name))
+    access.audit("provider.refresh", name)
+    return redirect(job)
+
+
+@network_action()
+def remove_alias(request: HttpRequest, access: Access, name: str, pk: int) -> HttpResponse:
+    provider = _find(access, name)
+    alias = get_object_or_404(provider.aliases, pk=pk)
+    alias.delete()
+    access.audit("alias.remove", name, f"{alias.what} {alias}")
+    return redirect(provider)
+
+
+@network_view(get=Role.OPERATOR, post=Role.OPERATOR)
+def retained(request: HttpRequest, access: Access, name: str, pk: UUID) -> HttpResponse:
+    asset = get_object_or_404(_find(access, name).assets, pk=pk, owner="")
+    if request.method != "POST":
+        return TemplateResponse(request, "providers/retained.html", {"asset": asset})
+    if request.POST.get("confirm", "").strip() != asset.label:
+        raise Refused(f'Type "{asset.label}" to destroy it.')
+    return redirect(actions.remove_retained(access, asset))

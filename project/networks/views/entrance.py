@@ -1,0 +1,39 @@
+from allauth.account.adapter import get_adapter
+from django.contrib.auth.decorators import login_required
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from project.networks import sign_in
+from project.networks.models import Network
+
+
+@login_required
+def home(request: HttpRequest) -> HttpResponse:
+    assert isinstance(request.user, User)
+    networks = list(Network.objects.open_to(request.user))
+    if len(networks) == 1:
+        return redirect("network", networks[0].name)
+    return render(request, "networks/list.html", {"networks": networks})
+
+
+@never_cache
+def by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if request.method == "POST" or _is_opened_by_a_person(request):
+        if user := sign_in.redeem(secret):
+            get_adapter(request).login(request, user)
+            return redirect("home")
+    elif link := sign_in.usable(secret).first():
+        return render(request, "account/link.html", {"link": link})
+    if request.user.is_authenticated:
+        return redirect("home")
+    return render(request, "account/link.html", status=410)
+
+
+def _is_opened_by_a_person(request: HttpRequest) -> bool:
+    """Browsers send the first header as they navigate, and the second when they only look ahead.
+    Anything else, such as a chat's link preview, gets a button and leaves the link unused."""
+    headers = request.headers
+    navigates = "Upgrade-Insecure-Requests" in headers and "Sec-Purpose" not in headers
+    return request.method == "GET" and navigates

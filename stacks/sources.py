@@ -1,0 +1,103 @@
+"""A bundle's files as text that a viewer may read: with every secret value and default masked."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from project.documents.diagnostics import Findings, Refusal
+from project.documents.document import Document
+from project.jobs.masking import MASK, Masker
+from stacks.engine.secrecy import learn_sources
+from stacks.language.bundle import Bundle
+from stacks.language.environment import Environment
+from stacks.language.library import Library, read_template
+from stacks.language.parameters import looks_secret
+from stacks.language.reading import Reader
+from stacks.language.values import Secret, Value, is_secret
+
+LONGEST_QUOTE = 240
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_KEY = re.compile(r"""([\w-]{1,100})["']?\s?:""")
+
+
+class Sources:
+    def __init__(self, bundle: Bundle, *parameters: Mapping[str, Value]) -> None:
+        self._files = bundle.files
+        self.mask = Masker()
+        library = Library(bundle.entry, bundle.environments, bundle.files.get)
+        self._all_read = all(library.templates.values()) and not any(
+            each.blocks for each in library.findings.diagnostics
+        )
+        values = [*_written_values(bundle, library), *(v for p in parameters for v in p.items())]
+        secret = {name for name, value in values if is_secret(value)} | library.environment.hidden
+        for name, value in values:
+            if name in secret:
+                learn_sources(self.mask, value if is_secret(value) else Secret(value))
+
+    def lines(self, file: str, mask: Masker | None = None) -> list[str]:
+        """They keep their numbers. `mask` may know more secrets than this bundle's own."""
+        mask, content = mask or self.mask, self._files.get(file, b"")
+        text = content.decode(json.detect_encoding(content), errors="replace")
+        lines = _LINE_END.split(text.rstrip("\r\n")) if text else []
+        if mask.secrets:
+            _mask_scalars(lines, mask)
+        return [mask(line) for line in lines]
+
+    @staticmethod
+    def name(file: str) -> str:
+        """A URL is shown without the parts that may be credentials."""
+        return re.sub(r"(?<=://)[^/]*@|\?.*", "", file) if "://" in file else file
+
+    def quote(self, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """The findings, each with its `source` line."""
+        files = {file: self.lines(file) for file in {each["file"] for each in findings}}
+        quoted = []
+        for each in findings:
+            line = "".join(files[each["file"]][each["line"] - 1 : each["line"]])
+            start = max(each["column"] - LONGEST_QUOTE // 2, 0) if line[LONGEST_QUOTE:] else 0
+            line = line if self._all_read else _cut_at_likely_secret(line[: start + LONGEST_QUOTE])
+            source = line[start : start + LONGEST_QUOTE]
+            quoted.append(each | {"source": source, "message": self.mask(each["message"])})
+        return quoted
+
+
+def _written_values(bundle: Bundle, library: Library) -> Iterator[tuple[str, Value]]:
+    """Each file is read by itself, since a value that a later file overrides is still there."""
+    reader = Reader(Findings())
+    for template in filter(None, library.templates.values()):
+        for name, parameter in read_template(reader, template.place.document).parameters.items():
+            yield name, Secret(parameter.default) if parameter.secret else parameter.default
+    for file in library.files.keys() & bundle.environments:
+        environment = Environment()
+        with suppress(Refusal):
+            environment.add(reader, Document(file, bundle.files[file]).root, {})
+        for name, given in (*environment.parameters.items(), *environment.defaults.items()):
+            yield name, given.value
+
+
+def _mask_scalars(lines: list[str], mask: Masker) -> None:
+    """YAML can fold, quote and escape a secret into a spelling that the masker does not know."""
+    found = []
+    with suppress(yaml.YAMLError):
+        for token in yaml.scan("\n".join(lines), yaml.CSafeLoader):
+            if isinstance(token, yaml.ScalarToken) and token.value in mask.secrets:
+                found.append((token.start_mark, token.end_mark))
+    for start, end in reversed(found):
+        for number in range(start.line, min(end.line + 1, len(lines))):
+            line = lines[number]
+            left = start.column if number == start.line else len(line) - len(line.lstrip())
+            right = end.column if number == end.line else len(line)
+            if left < right:
+                lines[number] = line[:left] + MASK + line[right:]
+
+
+def _cut_at_likely_secret(line: str) -> str:
+    """In a file with faults, nobody can be sure which parameters are hidden."""
+    for key in _KEY.finditer(line):
+        if key[1].lower() in ("default", "parametervalue") or looks_secret(key[1], "string"):
+            return f"{line[: key.end()]} {MASK}" if line[key.end() :].strip() else line
+    return line

@@ -1,0 +1,114 @@
+"""The list of stacks, and the live pages of one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Count, Max
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+
+from nodes.models import BootLog
+from nodes.views.nodes import listed
+from project.jobs.models import Job, Status
+from project.networks.access import Access
+from project.views.guard import network_action, network_view
+from project.views.live import leave_for, live_page
+from project.views.paging import page_of
+from stacks import actions, reports
+from stacks.forms.stack import ScheduleForm
+from stacks.language.values import is_secret
+from stacks.models import Stack
+from stacks.views.finding import any_stack, live_stack
+
+MOST_EVENTS = 12
+MOST_NODES = 50
+MOST_FAILURES = 5
+
+
+@network_view()
+def stacks(request: HttpRequest, access: Access) -> HttpResponse:
+    found = access.network.stacks.live().select_related("provider").defer("outputs", "drift")
+    page = page_of(request, found.annotate(size=Count("resources")).order_by("name"))
+    state = [(each.id, each.status, each.size, each.drifted, each.protected) for each in page]
+    busy = any(each.in_progress for each in page)
+    return live_page(request, "stacks/list.html", lambda: {"page": page}, state=state, busy=busy)
+
+
+def _live(
+    request: HttpRequest, stack: Stack, tab: str, context: Callable[[], dict[str, Any]]
+) -> HttpResponse:
+    """Whatever happens to a resource is an event, so the last event dates the whole page."""
+    jobs = stack.jobs.defer("payload", "result")
+    job = jobs.active().last() or jobs.first()
+    check = Job.objects.filter(subject=f"drift:{stack.id}").defer("payload", "result").first()
+    boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
+    state = (
+        (stack.id, stack.version, stack.protected, stack.drift_checked_at, stack.drift_every),
+        job and (job.status, job.steps_done, job.cancel_requested, job.events.values("id").last()),
+        check and (check.id, check.status),
+        boots,
+    )
+    return live_page(
+        request,
+        f"stacks/{tab}.html",
+        lambda: {"stack": stack, "tab": tab, "job": job, "check": check, **context()},
+        state=state,
+        busy=stack.in_progress or any(each and each.is_active for each in (job, check)),
+    )
+
+
+@network_view()
+def stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    try:
+        stack = any_stack(access, name)
+    except Http404:
+        # A first deploy that was refused or cancelled before it began leaves only its job.
+        ended = access.network.jobs.filter(status__in=(Status.FAILED, Status.CANCELLED))
+        if job := ended.filter(kind="deploy", title=f"Deploy {name}").first():
+            return leave_for(request, job.get_absolute_url())
+        raise
+    return _live(request, stack, "overview", lambda: _overview(request, access, stack))
+
+
+def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, Any]:
+    resources = stack.resources.defer("versions")
+    failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
+    return {
+        "page": page_of(request, resources),
+        "outputs": _outputs(access, stack, reveal=False),
+        "has_secrets": is_secret(stack.outputs),
+        "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
+        "node_count": stack.nodes.count(),
+        "events": reports.events_of(stack).reverse()[:MOST_EVENTS],
+        "failed_boots": failed_boots.select_related("node__network")[:MOST_FAILURES],
+        "undeleted": resources.filter(status="DELETE_FAILED")[:MOST_NODES],
+    }
+
+
+def _outputs(access: Access, stack: Stack, *, reveal: bool) -> list[dict[str, Any]]:
+    values = actions.outputs(access, stack, reveal=reveal)
+    return [each | {"name": name, "value": values[name]} for name, each in stack.outputs.items()]
+
+
+@network_action()
+def reveal(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    stack = live_stack(access, name)
+    context = {"stack": stack, "outputs": _outputs(access, stack, reveal=True)}
+    return TemplateResponse(request, "stacks/revealed.html", context)
+
+
+@network_view()
+def events(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    stack = any_stack(access, name)
+    newest_first = reports.events_of(stack).reverse()
+    return _live(request, stack, "events", lambda: {"page": page_of(request, newest_first)})
+
+
+@network_view()
+def drift(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    stack = any_stack(access, name)
+
+    def context() -> dict[str, Any]:
+        return {"page": page_of(request, stack.drift), "form": ScheduleForm(None, stack)}
+
+    return _live(request, stack, "drift", context)
