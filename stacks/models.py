@@ -1,7 +1,6 @@
 import io
 import uuid
 import zipfile
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
@@ -52,7 +51,7 @@ class StoredBundle(models.Model):
         return Bundle(self.index["entry"], files, tuple(self.index["environments"]))
 
 
-def protect_unless_deleted(collector: Any, field: Any, stacks: Iterable["Stack"], db: str) -> None:
+def protect_unless_deleted(collector: Any, field: Any, stacks: Any, db: str) -> None:
     """A deleted stack is only history, and goes with its provider or network."""
     live = any(stack.status != DELETED for stack in stacks)
     (models.PROTECT if live else models.CASCADE)(collector, field, stacks, db)

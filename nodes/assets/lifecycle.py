@@ -123,7 +123,11 @@ class Lifecycle:
         # be two of it. And a create that was refused is no longer in flight.
         if asset.marker and not asset.spec.is_link and asset.state != Asset.State.FAILED:
             abandoned = AbandonedMarker(
-                asset.marker, self.provider.id, asset.kind, asset.owner, asset.wanted
+                marker=asset.marker,
+                provider_id=self.provider.id,
+                kind=asset.kind,
+                owner=asset.owner,
+                wanted=asset.wanted,
             )
             self.run.ledger.save(abandoned)
         asset.marker = ""

@@ -67,7 +67,12 @@ class Run:
 
     def event(self, about: str, status: str, message: str = "", level: str = Level.INFO) -> None:
         message = message and self.clean(message)
-        self.ledger.save(Event(None, self.job.id, timezone.now(), level, about, status, message))
+        at = timezone.now()
+        self.ledger.save(
+            Event(
+                job_id=self.job.id, at=at, level=level, about=about, status=status, message=message
+            )
+        )
 
     def remember(self, **entries: Any) -> None:
         """Adds to the job's result, which a later turn sees too."""

@@ -78,7 +78,7 @@ def stack(document: Document) -> Iterator[str]:
         yield f"\nThe user data of {failed['node']} failed:"
         yield textwrap.indent(failed["last_lines"], "  ")
     errors = document["output_errors"]
-    sections = {
+    sections: dict[str, Sequence[Sequence[object]]] = {
         "Resources": [(r["name"], r["type"], r["status"], r["id"]) for r in document["resources"]],
         "Nodes": [
             (n["name"], n["status"], n["address"], " ".join(link["url"] for link in n["links"]))

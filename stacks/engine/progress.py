@@ -1,6 +1,5 @@
 """Keeps each resource's row, and the job's events, in step with the work."""
 
-import uuid
 from types import TracebackType
 from typing import Self
 
@@ -19,7 +18,7 @@ class ResourceFailure(Failure):
 def row_for(path: str, type_name: str, stack: Stack, records: Records) -> Resource:
     if path not in records.resources:
         records.resources[path] = Resource(
-            uuid.uuid4(), stack.id, path, type_name, "PENDING", "", "", []
+            stack_id=stack.id, path=path, type=type_name, status="PENDING"
         )
     return records.resources[path]
 

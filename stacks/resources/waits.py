@@ -9,6 +9,8 @@ from stacks.language.values import LATER, Secret, Value, revealed
 from stacks.resources.base import Answer, Instance, Invalid, Type, Work
 
 MOST_SECONDS = 43_200
+# A signal must not be lost because Stackyard was restarting just then.
+RETRY = "--retry 60 --retry-delay 2 --retry-connrefused"
 
 
 class Handle(Type):
@@ -71,7 +73,7 @@ class HeatHandle(Handle):
         endpoint, token = f"{it.drawn['listener']}/signals", it.drawn["token"]
         command = (
             f"curl -i -X POST -H 'X-Auth-Token: {revealed(token)}' "
-            f"-H 'Content-Type: application/json' -H 'Accept: application/json' {endpoint}"
+            f"-H 'Content-Type: application/json' -H 'Accept: application/json' {RETRY} {endpoint}"
         )
         return it.id, {"curl_cli": Secret(command), "endpoint": endpoint, "token": token}
 

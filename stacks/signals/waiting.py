@@ -12,9 +12,10 @@ from stacks.signals.inbox import Body, digest
 
 
 def open_handle(work: Work, handle_id: str, token: str) -> None:
-    work.run.ledger.save(
-        SignalHandle(uuid.UUID(handle_id), work.stack.id, work.path, digest(token))
+    handle = SignalHandle(
+        id=uuid.UUID(handle_id), stack_id=work.stack.id, path=work.path, token_digest=digest(token)
     )
+    work.run.ledger.save(handle)
 
 
 def by_id(bodies: Iterable[Body], overwrite: bool) -> dict[str, Body]:
@@ -39,7 +40,7 @@ async def wait_for_signals(
         state.update(job=str(run.job.id), until=time.time() + timeout, told=0)
         work.save()
     while True:
-        rows = list(Signal.objects.filter(handle=handle_id))
+        rows = list(Signal.objects.filter(handle=uuid.UUID(handle_id)))
         _tell_of_new(work, state, rows)
         signals = by_id((row.body for row in rows), overwrite)
         if failed := [key for key, body in signals.items() if not body["success"]]:

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from nodes.drivers.contract import DriverError, State, Thing
 from nodes.drivers.kinds import KINDS, Spec
 from nodes.drivers.simulator.facts import facts_of
-from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedHold, SimulatedThing
+from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedThing
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 
 PREFIX = "sim-"
@@ -30,7 +30,9 @@ class Cloud:
 
     def create(self, spec: Spec, marker: str, failure: str) -> Thing:
         thing_id = f"{PREFIX}{spec.kind.replace('_', '-')}-{secrets.token_hex(6)}"
-        row = SimulatedThing(thing_id, self._account, spec.kind, marker, failure=failure)
+        row = SimulatedThing(
+            id=thing_id, account=self._account, kind=spec.kind, marker=marker, failure=failure
+        )
         return self._store(row, spec)
 
     def update(self, thing_id: str, spec: Spec) -> Thing:
@@ -96,7 +98,7 @@ class Cloud:
         for claim in spec.claims():
             try:
                 with transaction.atomic():
-                    SimulatedHold(None, row.id, self._digest(claim), True).save()
+                    row.holds.create(digest=self._digest(claim), exclusive=True)
             except IntegrityError:
                 raise DriverError(f"Something else already has {claim}.") from None
         return _as_thing(row)

@@ -38,7 +38,7 @@ def show(shell: Shell) -> None:
         raise Refused(job.error or "Cancelled.")
     provider.refresh_from_db()
     names = Names.of(provider)
-    rows = [(what, *offer) for what in OFFERINGS for offer in names.choices(what)]
+    rows = [(str(what), *offer) for what in OFFERINGS for offer in names.choices(what)]
     rows += [(what, pattern, f"stands for {target}") for what, pattern, target in names.aliases]
     document = {"name": provider.name, "offers": names.offers, "aliases": names.aliases}
     shell.answer(document, lambda _: text.table(sorted(rows, key=lambda row: row[0])))
@@ -47,13 +47,13 @@ def show(shell: Shell) -> None:
 @verb(
     "set",
     NAME,
-    argument("settings", type=pair, nargs="+", metavar="KEY=VALUE", help="VALUE is YAML"),
+    argument("changes", type=pair, nargs="+", metavar="KEY=VALUE", help="VALUE is YAML"),
 )
 def set_settings(shell: Shell) -> None:
     """Change some of a provider's settings."""
     provider = find_provider(shell.access, shell.options.name)
     try:
-        changes = {key: yaml.safe_load(value) for key, value in shell.options.settings}
+        changes = {key: yaml.safe_load(value) for key, value in shell.options.changes}
     except yaml.YAMLError as error:
         raise Refused(f"A value is not YAML: {error}") from None
     node_actions.change_settings(shell.access, provider, changes)

@@ -1,0 +1,160 @@
+import io
+import json
+import zipfile
+
+import pytest
+from django.core.management import call_command
+
+from stacks import actions
+from tests.fixtures.templates import attr, outputs, param, server, value, volume
+from tests.fixtures.yard import as_bytes, hot
+
+WORD = hot(
+    {"word": value(param("word"))},
+    parameters={"word": {"type": "string", "default": "hi"}},
+    outputs=outputs(word=attr("word", "value")),
+)
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
+        (tmp_path / name).write_bytes(as_bytes(content))
+
+    return write
+
+
+@pytest.fixture
+def shell(yard, capsys):
+    def shell(line, status=0):
+        """What it printed: the document with --json, and else both streams."""
+        try:
+            call_command(*line.split(), "--network", "test")
+            exited = 0
+        except SystemExit as stop:
+            exited = stop.code
+        printed = capsys.readouterr()
+        assert exited == status, printed
+        return json.loads(printed.out) if "--json" in line else printed.out + printed.err
+
+    return shell
+
+
+def typing(monkeypatch, text):
+    keyboard = io.StringIO(text)
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", keyboard)
+
+
+def test_a_stacks_life(shell, write):
+    write("t.yaml", WORD)
+    (change,) = shell("stack plan app t.yaml --json")["changes"]
+    assert (change["resource"], change["type"], change["action"]) == (
+        "word",
+        "OS::Heat::Value",
+        "create",
+    )
+    deployed = shell("stack deploy app t.yaml -p word=a=b --yes --json")
+    assert (deployed["status"], deployed["outputs"]) == ("CREATE_COMPLETE", {"word": "a=b"})
+    assert 'value: "a=b" → "c"' in shell("stack deploy app t.yaml -p word=c --yes")
+    assert '+word: "c"' in shell("stack diff app 1 2")
+    assert shell("stack return app 1 --yes --json")["outputs"] == {"word": "a=b"}
+    assert "Return to revision 1" in shell("stack revisions app")
+    assert "No drift." in shell("stack drift app")
+    assert "UPDATE_COMPLETE" in shell("stack list")
+    assert "simulated" in shell("stack show app")
+    assert "Deploy app" in shell("job list")
+    assert shell("stack delete app --yes --json")["status"] == "DELETE_COMPLETE"
+    assert shell("stack events app --json")[-1]["status"] == "DELETE_COMPLETE"
+    assert 'no stack "app"' in shell("stack show app --json", 1)["diagnostics"][0]["message"]
+
+
+def test_without_a_terminal_or_yes_nothing_is_done(yard, shell, write):
+    write("t.yaml", WORD)
+    assert "Give --yes" in shell("stack deploy app t.yaml", 1)
+    assert not yard.network.stacks.exists()
+
+
+def test_on_a_terminal_it_asks_and_data_loss_takes_the_name(yard, shell, write, monkeypatch):
+    write("t.yaml", hot({"data": volume("data")}))
+    typing(monkeypatch, "n\ny\ny\napp\n")
+    assert "Nothing was changed" in shell("stack deploy app t.yaml", 1)
+    shell("stack deploy app t.yaml")
+    assert "--allow-data-loss" in shell("stack delete app --yes", 1)
+    assert "ITS DATA WILL BE LOST" in shell("stack delete app", 1)
+    assert len(yard.things()) == 1
+    shell("stack delete app")
+    assert yard.things() == {}
+
+
+def test_a_failure_exits_with_1_and_can_be_retried(shell, write):
+    write("t.yaml", hot({"web": server("web")}))
+    shell('provider set simulator faults=[{"times":1}]')
+    assert shell("stack deploy app t.yaml --yes --json", 1)["status"] == "CREATE_FAILED"
+    assert shell("stack retry app --yes --json")["status"] == "CREATE_COMPLETE"
+
+
+@pytest.mark.parametrize("line", ["plan app sub/t.yaml", "deploy app sub/t.yaml --yes"])
+def test_a_refusal_is_diagnostics_with_the_users_path(shell, write, line):
+    write("sub/t.yaml", hot({"a": value(attr("ghost", "value"))}))
+    (found,) = shell(f"stack {line} --json", 1)["diagnostics"]
+    assert (found["file"], found["severity"]) == ("sub/t.yaml", "error")
+    assert found["line"] > 1
+
+
+def test_check_answers_for_each_file(shell, write):
+    write("good", WORD)
+    write("bucket.json", {"Resources": {"B": {"Type": "AWS::S3::Bucket"}}})
+    results = shell("template check good bucket.json absent --json", 1)
+    assert [(r["dialect"], [d["severity"] for d in r["diagnostics"]]) for r in results] == [
+        ("hot", []),
+        ("cfn", ["unsupported"]),
+        (None, ["error"]),
+    ]
+
+
+def test_no_file_is_read_outside_the_root(shell, write, tmp_path):
+    write("secret", "private")
+    write("app/up.yaml", hot(outputs=outputs(text={"get_file": "../secret"})))
+    write("app/link.yaml", hot(outputs=outputs(text={"get_file": "link"})))
+    write("app/absolute.yaml", hot(outputs=outputs(text={"get_file": str(tmp_path / "secret")})))
+    (tmp_path / "app/link").symlink_to(tmp_path / "secret")
+    for name in ("up", "link", "absolute"):
+        assert "diagnostics" in shell(f"stack deploy app app/{name}.yaml --yes --json", 1)
+    assert shell("stack deploy app app/up.yaml --root . --yes --json")["outputs"] == {
+        "text": "private"
+    }
+
+
+def test_a_zip_a_mapped_url_and_an_environment_elsewhere(shell, write):
+    url = "https://templates.invalid/child.yaml?v=1"
+    parent = hot(
+        {"c": {"type": url}}, outputs=outputs(word=attr("c", "word"), file={"get_file": "f"})
+    )
+    with zipfile.ZipFile("app.zip", "w") as archive:
+        archive.writestr("app/main.yaml", json.dumps(parent))
+        archive.writestr("app/f", "text")
+    write("child", WORD)
+    write("envs/prod.yaml", "parameter_defaults: {word: prod}")
+    deployed = shell(f"stack deploy app app.zip --map {url}=child -e envs/prod.yaml --yes --json")
+    assert deployed["outputs"] == {"word": "prod", "file": "text"}
+
+
+def test_text_cannot_steer_the_terminal(shell, write):
+    write("t.yaml", hot(outputs=outputs(text="\x1b[2J")))
+    assert "\x1b" not in shell("stack deploy app t.yaml --yes")
+
+
+def test_resume_takes_up_a_create_and_the_delete_behind_it(yard, shell):
+    yard.submit(yard.request(WORD, name="one"))
+    yard.submit(yard.request(WORD, name="two"))
+    yard.submit(actions.request_delete(yard.stack("two")))
+    assert [job["status"] for job in shell("job resume --json")] == [
+        "succeeded",
+        "cancelled",
+        "succeeded",
+    ]
+    assert [stack.name for stack in yard.network.stacks.live()] == ["one"]
