@@ -138,7 +138,8 @@ class Matcher:
         return reference, attributes
 
     def publish(self, reference: Value, it: Instance) -> None:
-        if isinstance(text := revealed(reference), str):
+        # A key's name is never looked up, and would hide a security group of the same name.
+        if isinstance(text := revealed(reference), str) and it.type.kind is not KeyPair:
             self._by_reference[text] = it
 
     def choose(self, path: str, type_name: str, kind: Type, declared: Declared) -> Choice:
