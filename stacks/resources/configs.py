@@ -14,7 +14,7 @@ import yaml
 from stacks.language.schema import Property, Schema
 from stacks.language.values import UNKNOWN, Value, is_known, is_secret, revealed, secret_if
 from stacks.resources.base import Answer, Instance, Invalid, Type
-from stacks.resources.declare import SHOW, harmless, records, text
+from stacks.resources.declare import harmless, records, text
 
 MOST_CHARACTERS: Final = 1024 * 1024
 """Of an archive. Archives can hold each other, so without a bound a few lines could fill memory."""
@@ -59,7 +59,6 @@ class SoftwareConfig(Config):
             ),
         },
         _ATTRIBUTES,
-        SHOW,
     )
 
     def ingredients(self, it: Instance) -> Value:
@@ -80,7 +79,6 @@ class CloudConfig(Config):
         "Settings for cloud-init, for a server's user data or a MIME part.",
         {"cloud_config": Property("map", "The settings.", replaces=True)},
         _ATTRIBUTES,
-        SHOW,
     )
 
     def ingredients(self, it: Instance) -> Value:
@@ -111,7 +109,6 @@ class MultipartMime(Config):
             **harmless(_DEPLOYMENTS_ONLY, group="string"),
         },
         _ATTRIBUTES,
-        SHOW,
     )
 
     def ingredients(self, it: Instance) -> Value:

@@ -14,7 +14,7 @@ flag: Final = partial(Property, "boolean")
 texts: Final = partial(Property, "list", item=text())
 
 SHOW: Final = frozenset({"show"})
-"""Every type of Heat's has this attribute, which holds OpenStack's own record of the thing."""
+"""Heat gives this attribute to each thing of a cloud: it holds OpenStack's own record."""
 
 
 def records(about: str, keys: Mapping[str, Property], **flags: Any) -> Property:

@@ -7,7 +7,7 @@ from typing import Final
 from stacks.language.schema import Schema
 from stacks.language.values import Secret, Value
 from stacks.resources.base import Answer, Instance, Invalid, Type
-from stacks.resources.declare import SHOW, integer, records, text
+from stacks.resources.declare import integer, records, text
 
 CLASSES: Final = {
     "lettersdigits": string.ascii_letters + string.digits,
@@ -43,7 +43,6 @@ class RandomString(Type):
             "salt": text("Change it to get a new text.", replaces=True),
         },
         {"value": "The text."},
-        SHOW,
     )
 
     def check(self, it: Instance) -> None:

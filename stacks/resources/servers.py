@@ -117,7 +117,8 @@ class NovaServer(Type):
             raise Invalid("security_groups", message)
 
     def draw(self, it: Instance) -> dict[str, Value]:
-        # Kept whatever the policy is, since an update may change it to IGNORE.
+        # Kept whatever the policy is, since an update may change it to IGNORE. It is stored
+        # encrypted, and unmarked so that the script's ordinary lines are not masked in logs.
         return {"user_data": _user_data(it)}
 
     def parts(self, it: Instance) -> Parts:
@@ -129,7 +130,7 @@ class NovaServer(Type):
             image=given["image"],
             flavor=given["flavor"],
             key_name=given.get("key_name") or None,
-            user_data=_as_run(it, revealed(it.drawn["user_data"] if keeps else _user_data(it))),
+            user_data=_as_run(it, it.drawn["user_data"] if keeps else _user_data(it)),
             security_groups=group_ids(it, given.get("security_groups", [])),
             interfaces=() if interfaces == (Interface(),) else interfaces,
             zone=given.get("availability_zone") or None,
@@ -162,7 +163,7 @@ class NovaServer(Type):
 def _user_data(it: Instance) -> Value:
     given = it.marked.get("user_data", "")
     takes_references = it.properties["user_data_format"] != "HEAT_CFNTOOLS"
-    return text_behind(it, given) if takes_references else given
+    return revealed(text_behind(it, given) if takes_references else given)
 
 
 def _as_run(it: Instance, user_data: Value) -> str:

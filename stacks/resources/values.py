@@ -1,45 +1,20 @@
 """Types that only hold a value."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Final
 
-from stacks.language.scalars import to_number
-from stacks.language.schema import Property, Schema
-from stacks.language.values import UNKNOWN, Value, kind_of, revealed, secret_if, unmarked
+from stacks.language.properties import to_shape
+from stacks.language.schema import Property, Schema, Shape
+from stacks.language.values import UNKNOWN, Value, revealed
 from stacks.resources.base import Answer, Instance, Invalid, Type
-from stacks.resources.declare import SHOW, text
+from stacks.resources.declare import text
 
-
-def _text(value: Value) -> str:
-    if not isinstance(value, str | int):
-        raise ValueError
-    return str(value)
-
-
-def _boolean(value: Value) -> bool:
-    if not isinstance(value, bool | str) or str(value).lower() not in ("true", "false"):
-        raise ValueError
-    return str(value).lower() == "true"
-
-
-def _exactly(shape: type) -> Callable[[Value], Value]:
-    """Unlike a parameter, a value is never parsed from text into a list or a map."""
-
-    def keep(value: Value) -> Value:
-        if not isinstance(value, shape):
-            raise ValueError
-        return value
-
-    return keep
-
-
-# For each type: how a value becomes one, and what null becomes.
-_TYPES: Final[Mapping[str, tuple[Callable[[Value], Value], Value]]] = {
-    "string": (_text, ""),
-    "number": (to_number, 0),
-    "comma_delimited_list": (_exactly(list), []),
-    "json": (_exactly(dict), {}),
-    "boolean": (_boolean, False),
+_SHAPES: Final[Mapping[str, Shape]] = {
+    "string": "string",
+    "number": "number",
+    "comma_delimited_list": "list",
+    "json": "map",
+    "boolean": "boolean",
 }
 
 
@@ -49,10 +24,9 @@ class HeatValue(Type):
         "Gives a value a name, so that it is written once.",
         {
             "value": Property("any", "The value.", required=True),
-            "type": text("What the value must be.", choices=tuple(_TYPES)),
+            "type": text("What the value must be.", choices=tuple(_SHAPES)),
         },
         {"value": "The value."},
-        SHOW,
     )
 
     def check(self, it: Instance) -> None:
@@ -62,18 +36,14 @@ class HeatValue(Type):
         return it.id, {"value": _typed(it.marked.get("value"), revealed(it.marked.get("type")))}
 
 
-def _typed(marked: Value, type_name: Value) -> Value:
-    value, is_secret = unmarked(marked)
-    if type_name is None:
-        return marked
-    if value is UNKNOWN or type_name is UNKNOWN:
+def _typed(value: Value, type_name: Value) -> Value:
+    """As for a property, and unlike a parameter, text is never parsed into a list or a map."""
+    if type_name is UNKNOWN:
         return UNKNOWN
-    convert, empty = _TYPES[type_name]
     try:
-        return secret_if(is_secret, empty if value is None else convert(value))
-    except ValueError:
-        message = f"The value is {kind_of(value)} that does not fit the type {type_name}."
-        raise Invalid("value", message) from None
+        return to_shape(_SHAPES.get(type_name, "any"), value)
+    except ValueError as fault:
+        raise Invalid("value", f"The value {fault}.") from None
 
 
 class Nothing(Type):
