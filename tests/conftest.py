@@ -4,6 +4,8 @@ from tests.labs import namespace
 
 namespace.enter()
 
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
+
 pytest_plugins = ["tests.fixtures.yard"]
 
 settings.register_profile(
@@ -18,9 +20,17 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--database-only", action="store_true", help="only tests on the test database")
 
 
 def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--all"):
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
-        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+    config.hook.pytest_deselected(items=[item for item in items if not _is_wanted(item)])
+    items[:] = filter(_is_wanted, items)
+
+
+def _is_wanted(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--all"):
+        return False
+    fixtures = DATABASE_FIXTURES.intersection(getattr(item, "fixturenames", ()))
+    uses_database = item.get_closest_marker("django_db") or fixtures
+    return uses_database or not item.config.getoption("--database-only")

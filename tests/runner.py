@@ -5,6 +5,8 @@ import shutil
 import subprocess
 import sys
 
+from pytest import ExitCode
+
 from project.errors import Refused
 from project.site import packages
 from tests.labs import postgres
@@ -31,7 +33,7 @@ def install(everything):
 def pytest(arguments, **environment):
     # The whole suite is spread over the cores. Chosen tests run in one process, for the debugger.
     spread = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
-    options = spread if set(arguments) <= {"--all"} else []
+    options = spread if set(arguments) <= {"--all", "--database-only"} else []
     command = [sys.executable, "-m", "pytest", *options, *arguments]
     return subprocess.run(command, env=os.environ | environment, check=False).returncode
 
@@ -46,9 +48,11 @@ def main(arguments):
     if not (postgres.find_initdb() and shutil.which("redis-server")):
         print("Skipped the run on PostgreSQL and Redis, which are not both installed.")
         return int(os.environ.get("CI") == "true")
-    print("Again, on PostgreSQL and Redis", flush=True)
+    print("The tests that use the database, again on PostgreSQL and Redis", flush=True)
     with postgres.postgres() as database, postgres.redis() as broker:
-        return pytest(arguments, DATABASE_URL=database.url, REDIS_URL=broker.url)
+        urls = {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
+        status = pytest([*arguments, "--database-only"], **urls)
+    return 0 if status == ExitCode.NO_TESTS_COLLECTED else status
 
 
 if __name__ == "__main__":
