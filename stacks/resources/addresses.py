@@ -143,9 +143,10 @@ class NeutronAddress(Type):
         {
             "floating_ip_address": "The address.",
             "floating_network_id": "The external network, as the template names it.",
+            "fixed_ip_address": "The private address, if `port_id` is from a server's `addresses`.",
             "port_id": "The property `port_id`.",
         },
-        SHOW | {"fixed_ip_address", "router_id", "tenant_id"},
+        SHOW | {"router_id", "tenant_id"},
     )
     sources = {
         "network": "floating_network",
@@ -163,7 +164,10 @@ class NeutronAddress(Type):
             yield LINK, association(it, it.main.id, None, port)
 
     def answer(self, it: Instance) -> Answer:
+        server_id = it.made[LINK].spec.get("server") if LINK in it.made else None
+        server = it.around.find(server_id) if server_id else None
         return it.main.id, {
+            "fixed_ip_address": server.main.facts.get("address") if server else None,
             "floating_ip_address": _address(it),
             "floating_network_id": it.main.spec.get("network"),
             "port_id": it.marked.get("port_id"),

@@ -103,6 +103,11 @@ _ATTRIBUTES: Final = {
     "PrivateDnsName": "The same as PrivateIp, since nodes are in no DNS.",
     "PublicDnsName": "The same as PublicIp, since nodes are in no DNS.",
 }
+_OTHER_ATTRIBUTES: Final = (
+    *("VpcId", "State", "State.Code", "State.Name"),
+    *("CpuOptions.CoreCount", "CpuOptions.ThreadsPerCore", "CreditSpecification.CPUCredits"),
+    *("EnclaveOptions.Enabled", "HibernationOptions.Configured"),
+)
 
 
 class AwsInstance(Type):
@@ -111,7 +116,7 @@ class AwsInstance(Type):
         "A machine, named by its tag `Name` if it has one. A reference gives its id.",
         _PROPERTIES,
         _ATTRIBUTES,
-        frozenset({"VpcId", "State", "State.Code", "State.Name", *_PROPERTIES} - {*_ATTRIBUTES}),
+        frozenset({*_OTHER_ATTRIBUTES, *_PROPERTIES} - {*_ATTRIBUTES}),
     )
     sources = {
         "name": "Tags",

@@ -126,6 +126,17 @@ def test_openstacks_types_build_a_server_with_a_volume_and_an_address(yard, poin
     settles_and_goes(yard, stack)
 
 
+def test_a_floating_ip_tells_the_private_address_behind_it(yard):
+    resources = {
+        "web": heat("Nova::Server", image="i", flavor="f", networks=[{"network": "lan"}]),
+        "used": heat("Neutron::FloatingIP", floating_network="public", port_id=PORT),
+        "spare": NEUTRON_ADDRESS,
+    }
+    outputs = {name: {"get_attr": [name, "fixed_ip_address"]} for name in ("used", "spare")}
+    shown = yard.deploy(template(resources, outputs | {"web": {"get_attr": ["web"]}}))
+    assert (shown["used"], shown["spare"]) == (shown["web"]["first_address"], None)
+
+
 def test_a_generated_key_gives_its_private_half_only_where_it_is_saved(yard):
     resources = {
         "saved": heat("Nova::KeyPair", name="saved", save_private_key=True),
