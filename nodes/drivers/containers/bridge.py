@@ -58,13 +58,15 @@ class Bridge:
         self._create(subnet)
 
     def _create(self, subnet: IPv4Network) -> None:
-        name, pool = network_name(subnet), {"subnet": str(subnet), "gateway": str(subnet[1])}
+        name, cidr, gateway = network_name(subnet), str(subnet), str(subnet[1])
         if self.engine.is_podman:
-            body = {"name": name, "network_interface": _device(subnet), "subnets": [pool]}
+            subnets = [{"subnet": cidr, "gateway": gateway}]
+            body = {"name": name, "network_interface": _device(subnet), "subnets": subnets}
             self.engine.libpod("networks/create", body)
         else:
+            ipam = IPAMConfig(pool_configs=[IPAMPool(cidr, gateway=gateway)])
             with self.engine.calling() as api:
-                api.create_network(name, "bridge", ipam=IPAMConfig(pool_configs=[IPAMPool(**pool)]))
+                api.create_network(name, "bridge", ipam=ipam)
 
     def steady(self, server: ServerRecord) -> None:
         """Fixes the bridge's hardware address, once the server's sidecar has brought it up.
@@ -89,8 +91,9 @@ class Bridge:
         if status:
             raise DriverError(f"The bridge {device} could not be set up.")
 
-    def release(self, server_id: str, subnet: IPv4Network, snapshot: Snapshot) -> None:
-        """Under the lock. Removes the network if this server was the last one on it."""
-        if all(one.id == server_id for one in _on(subnet, snapshot)):
+    def release(self, leaving: ServerRecord | None, snapshot: Snapshot) -> None:
+        """Under the lock. Removes the network unless another server is on it."""
+        subnet = leaving.subnet if leaving else self.settings.subnet
+        if all(one == leaving for one in _on(subnet, snapshot)):
             with self.engine.calling() as api, suppress(NotFound):
                 api.remove_network(network_name(subnet))

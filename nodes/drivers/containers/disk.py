@@ -36,7 +36,6 @@ COPIED = {
 def seed(record: ServerRecord, spec: Server, user_keys: list[str], host_key: KeyMaterial) -> bytes:
     """A tar archive to unpack at the node's root."""
     sshd_config = (GUEST / "sshd_config").read_text() + f"Port {MANAGEMENT_PORT}\n"
-    proxies = surroundings.proxies().items()
     public = {path: (GUEST / name).read_text() for path, name in COPIED.items()} | {
         "etc/stackyard/sshd_config": sshd_config,
         "etc/stackyard/user": record.user,
@@ -49,9 +48,7 @@ def seed(record: ServerRecord, spec: Server, user_keys: list[str], host_key: Key
         "var/lib/cloud/seed/nocloud/meta-data": json.dumps(
             {"instance-id": record.id, "local-hostname": record.hostname}
         ),
-        "etc/apt/apt.conf.d/90stackyard": lines(
-            f'Acquire::{scheme}::Proxy "{url}";' for scheme, url in proxies
-        ),
+        "etc/apt/apt.conf.d/90stackyard": lines(surroundings.apt_proxy_configuration()),
         "usr/local/share/ca-certificates/stackyard.crt": surroundings.certificates(),
     }
     secret = dict.fromkeys(

@@ -128,8 +128,4 @@ class Engine:
 
     def has_image(self, reference: str) -> bool:
         with self.calling() as api:
-            try:
-                api.inspect_image(reference)
-            except NotFound:
-                return False
-        return True
+            return api.get(f"{api.base_url}/images/{reference}/json", timeout=TIMEOUT).ok

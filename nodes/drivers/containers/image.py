@@ -105,7 +105,7 @@ def _sources() -> list[str]:
 
 
 def _from_mirror(output: IO[bytes], progress: Progress) -> None:
-    proxies = [f"{scheme}_proxy={url}" for scheme, url in surroundings.proxies().items()]
+    proxies = [f"{name}={text}" for name, text in surroundings.proxy_environment().items()]
     command = [
         *(host.as_root() or []),
         *("env", *proxies, "mmdebstrap", "--variant=apt", "--format=tar"),
@@ -137,7 +137,7 @@ def _from_registry(engine: Engine, output: IO[bytes], progress: Progress) -> Non
             fileobj=io.BytesIO(recipe.encode()),
             tag=draft,
             network_mode="host",
-            buildargs={f"{scheme}_proxy": url for scheme, url in surroundings.proxies().items()},
+            buildargs=surroundings.proxy_environment(),
             forcerm=True,
             decode=True,
         ):

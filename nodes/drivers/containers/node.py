@@ -60,7 +60,7 @@ def create(engine: Engine, server: ServerRecord, sidecar: str, seed: bytes) -> s
             ),
         )
         api.put_archive(created["Id"], "/", seed)
-    return created["Id"]
+    return str(created["Id"])
 
 
 def resize(engine: Engine, node: Container, size: Size) -> None:
@@ -90,7 +90,8 @@ def state(engine: Engine, server: ServerRecord, node: Container | None) -> tuple
     if node is None or node.state in ("created", "configured", "initialized"):
         return State.PARTIAL, "The node's container is missing, or was never started."
     if not node.running:
-        with engine.calling() as api:
+        said = ""
+        with engine.calling() as api, suppress(NotFound):
             said = api.logs(node.id, tail=10).decode(errors="replace").strip()[-1000:]
         return State.FAILED, f"The node stopped before its sshd answered. {said}".strip()
     if _sshd_answers(server):

@@ -142,13 +142,13 @@ class Servers(RecordHandler[Server]):
     def delete(self, thing_id: str) -> None:
         fence = self.sidecars.fence()
         for role in ROLES:
+            if role == "sidecar":
+                self.sidecars.dismiss(thing_id)
             for one in self.engine.containers(account=self.account, server=thing_id, role=role):
                 self.engine.remove(one)
         with self.engine.lock():
-            snapshot = self.records.load()
-            record = snapshot.of(ServerRecord).get(thing_id)
             # The other nodes must stop trusting the address before the record lets it go.
             self.sidecars.enforce(fence)
-            subnet = record.subnet if record else self.bridge.settings.subnet
-            self.bridge.release(thing_id, subnet, snapshot)
+            snapshot = self.records.load()
+            self.bridge.release(snapshot.of(ServerRecord).get(thing_id), snapshot)
             self.records.remove(thing_id)

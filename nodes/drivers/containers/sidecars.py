@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Network
 
 from django.conf import settings as site
+from docker.types import NetworkingConfig
 
 from nodes.drivers.containers import bridge, disk, firewall, image, rules, surroundings
 from nodes.drivers.containers.engine import Container, labels
@@ -35,6 +36,7 @@ mv /etc/rules.new /etc/rules
 echo loaded
 """
 PIECE = 100_000
+LEAVING = "-leaving"
 
 
 def _bare_name(server_id: str) -> str:
@@ -59,7 +61,7 @@ class Sidecars:
                 hostname=server.hostname,
                 labels=labels(account=server.account, server=server.id, role="sidecar"),
                 stop_signal="SIGKILL",
-                networking_config=api.create_networking_config({network: endpoint}),
+                networking_config=NetworkingConfig({network: endpoint}),
                 host_config=api.create_host_config(
                     network_mode=network,
                     cap_drop=["ALL"],
@@ -68,7 +70,7 @@ class Sidecars:
                 ),
             )
             api.start(created["Id"])
-        return created["Id"]
+        return str(created["Id"])
 
     def fence(self) -> Fence:
         """It may wait for the resolver, so it is found before the lock is taken."""
@@ -88,15 +90,16 @@ class Sidecars:
 
         def enforce_on(server: ServerRecord) -> None:
             text = firewall.ruleset(server, rules.applying_to(server, groups), peers, fence)
-            try:
-                self._load(sidecars[server.id], server, text, fence)
-            except DriverError:
-                still = self._by_server().get(server.id)
-                if still and still.running:  # Otherwise it is being deleted.
-                    raise
+            self._load(sidecars[server.id], server, text, fence)
 
         with ThreadPoolExecutor(max_workers=4) as pool:
             list(pool.map(enforce_on, [one for one in peers if sidecars[one.id].running]))
+
+    def dismiss(self, server_id: str) -> None:
+        """Before a sidecar is removed, so that nobody is loading rules into it meanwhile."""
+        with self.engine.lock(), self.engine.calling() as api:
+            if sidecar := self._by_server().get(server_id):
+                api.rename(sidecar.id, _bare_name(server_id) + LEAVING)
 
     def guards(self, server_id: str) -> bool:
         sidecar = self._by_server().get(server_id)
@@ -104,7 +107,7 @@ class Sidecars:
 
     def _by_server(self) -> dict[str, Container]:
         found = self.engine.containers(account=self.records.account, role="sidecar")
-        return {sidecar.server: sidecar for sidecar in found}
+        return {sidecar.server: sidecar for sidecar in found if not sidecar.name.endswith(LEAVING)}
 
     def _load(self, sidecar: Container, server: ServerRecord, text: str, fence: Fence) -> None:
         """A sidecar's name ends in the digest of its rules, or in none while they change."""

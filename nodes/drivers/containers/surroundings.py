@@ -89,17 +89,39 @@ def debian_mirrors(label: str) -> list[str]:
     return _web_urls(listed.split())
 
 
-def proxies() -> dict[str, str]:
-    """By scheme, as apt would choose them."""
-    configured = re.findall(r'(?mi)^Acquire::(https?)::Proxy "(.+)";', _apt("apt-config", "dump"))
-    chosen = getproxies_environment() | {scheme.lower(): url for scheme, url in configured}
-    return {scheme: url for scheme in WEB_PORTS for url in _web_urls([chosen.get(scheme, "")])}
+def _proxy_options() -> dict[str, str]:
+    """By the option's name, such as "http::Proxy" or "http::Proxy::mirror.lan"."""
+    environment = getproxies_environment()
+    options = {f"{scheme}::Proxy": environment.get(scheme, "") for scheme in WEB_PORTS}
+    for host in environment.get("no", "").replace(",", " ").split():
+        options |= {f"{scheme}::Proxy::{host}": "DIRECT" for scheme in WEB_PORTS}
+    configured = re.findall(
+        r'(?mi)^Acquire::(https?)::Proxy(::\S+)? "(.+)";', _apt("apt-config", "dump")
+    )
+    return options | {f"{scheme.lower()}::Proxy{host}": url for scheme, host, url in configured}
+
+
+def apt_proxy_configuration() -> list[str]:
+    """Lines for apt.conf, by which a node chooses proxies as this machine does."""
+    return [
+        f'Acquire::{name} "{url}";'
+        for name, value in _proxy_options().items()
+        for url in ([value] if value == "DIRECT" else _web_urls([value]))
+    ]
+
+
+def proxy_environment() -> dict[str, str]:
+    options = _proxy_options()
+    chosen = {f"{scheme}_proxy": options[f"{scheme}::Proxy"] for scheme in WEB_PORTS}
+    direct = {name.partition("Proxy::")[2] for name, url in options.items() if url == "DIRECT"}
+    proxies = {name: url for name, value in chosen.items() for url in _web_urls([value])}
+    return proxies | {"no_proxy": ",".join(sorted(direct - {""}))}
 
 
 def mirrors() -> list[Mirror]:
     """Where this machine's packages come from: apt's sources and proxies."""
     sources = _apt("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)")
-    urls = map(urlsplit, _web_urls([*sources.split(), *proxies().values()]))
+    urls = map(urlsplit, _web_urls([*sources.split(), *_proxy_options().values()]))
     ends = {(str(url.hostname), url.port or WEB_PORTS[url.scheme]) for url in urls}
     return sorted(Mirror(host, one, port) for host, port in ends for one in _addresses(host))
 
