@@ -25,9 +25,12 @@ _KEY = re.compile(r"""([\w-]{1,100})["']?\s?:""")
 
 
 class Sources:
-    def __init__(self, bundle: Bundle, *parameters: Mapping[str, Value]) -> None:
+    def __init__(
+        self, bundle: Bundle, *parameters: Mapping[str, Value], mask: Masker | None = None
+    ) -> None:
+        """Bundles that are shown side by side share a `mask`, and hide each other's secrets."""
         self._files = bundle.files
-        self.mask = Masker()
+        self.mask = mask or Masker()
         library = Library(bundle.entry, bundle.environments, bundle.files.get)
         self._all_read = all(library.templates.values()) and not any(
             each.blocks for each in library.findings.diagnostics
@@ -38,9 +41,9 @@ class Sources:
             if name in secret:
                 learn_sources(self.mask, value if is_secret(value) else Secret(value))
 
-    def lines(self, file: str, mask: Masker | None = None) -> list[str]:
-        """They keep their numbers. `mask` may know more secrets than this bundle's own."""
-        mask, content = mask or self.mask, self._files.get(file, b"")
+    def lines(self, file: str) -> list[str]:
+        """Masking keeps their numbers."""
+        mask, content = self.mask, self._files.get(file, b"")
         text = content.decode(json.detect_encoding(content), errors="replace")
         lines = _LINE_END.split(text.rstrip("\r\n")) if text else []
         if mask.secrets:

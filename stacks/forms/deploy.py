@@ -83,7 +83,7 @@ class DeployForm(forms.Form):
         for name, field in self._parameters.items():
             if field.secret and self.data.get(PREFIX + name):
                 field.required = True
-                field.help_text = "Type it again: a secret is never sent back to the browser."
+                self[PREFIX + name].help_text = "Type it again: a secret is never sent back."
 
     def groups(self) -> Iterator[tuple[ParameterGroup, list[forms.BoundField]]]:
         left = dict.fromkeys(self._parameters)

@@ -6,7 +6,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from project.networks import sign_in
+from project.networks.access import Access
 from project.networks.models import Network
+from project.views.guard import network_view
 
 
 @login_required
@@ -16,6 +18,11 @@ def home(request: HttpRequest) -> HttpResponse:
     if len(networks) == 1:
         return redirect("network", networks[0].name)
     return render(request, "networks/list.html", {"networks": networks})
+
+
+@network_view()
+def network(request: HttpRequest, access: Access) -> HttpResponse:
+    return redirect("stacks", access.network.name)
 
 
 @never_cache
