@@ -4,36 +4,25 @@ import difflib
 import json
 
 from project.jobs.masking import Masker
-from stacks.engine import secrecy
 from stacks.engine.diff import same
-from stacks.language.program import load
-from stacks.language.values import MASK, Secret, is_secret, masked
+from stacks.language.values import MASK, is_secret, masked
 from stacks.models import Revision
-from stacks.resources import SCHEMAS
+from stacks.sources import Sources
 
 
 def compare(old: Revision, new: Revision) -> list[str]:
     """A unified diff of the files, then of the parameters."""
     mask, before, after = Masker(), old.bundle.open(), new.bundle.open()
-    for revision, bundle in ((old, before), (new, after)):
-        secrecy.learn_sources(mask, revision.parameters)
-        for parameter in load(bundle, SCHEMAS).parameters.values():
-            if parameter.secret and parameter.default is not None:
-                secrecy.learn_sources(mask, Secret(parameter.default))
+    values = (old.given, old.parameters, new.given, new.parameters)
+    left, right = (Sources(bundle, *values, mask=mask) for bundle in (before, after))
     # The main template is compared with the main template, whatever each was called.
-    files = {name: content for name, content in before.files.items() if name != before.entry}
-    files[after.entry] = before.files[before.entry]
+    earlier = {name: name for name in before.files if name != before.entry}
+    earlier[after.entry] = before.entry
     lines: list[str] = []
-    for name in sorted({*files, *after.files}):
-        texts = [mask(_text(each.get(name, b""))).splitlines() for each in (files, after.files)]
-        lines += difflib.unified_diff(
-            texts[0], texts[1], f"{name} ({old})", f"{name} ({new})", lineterm=""
-        )
+    for name in sorted({*earlier, *after.files}):
+        texts, label = (left.lines(earlier.get(name, "")), right.lines(name)), Sources.name(name)
+        lines += difflib.unified_diff(*texts, f"{label} ({old})", f"{label} ({new})", lineterm="")
     return lines + _parameter_lines(old, new)
-
-
-def _text(content: bytes) -> str:
-    return content.decode(json.detect_encoding(content), errors="replace")
 
 
 def _parameter_lines(old: Revision, new: Revision) -> list[str]:
