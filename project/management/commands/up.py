@@ -74,11 +74,12 @@ class Command(BaseCommand):
         return problems
 
     def _welcome(self, url: str) -> None:
-        self._say(f"\nStackyard is running at {url}/ with its data in {settings.HOME}")
+        lines = [f"\nStackyard is running at {url}/ with its data in {settings.HOME}"]
         if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
-            self._say(f"Sign in as {user} with this link, which works once:")
-            self._say(f"\n    {url}{link_for(user)}\n")
-        self._say("`stackyard sign-in-link` prints a new link. Ctrl-C stops everything.\n")
+            lines.append(f"Sign in as {user} with this link, which works once:")
+            lines.append(f"\n    {url}{link_for(user)}\n")
+        lines.append("`stackyard sign-in-link` prints a new link. Ctrl-C stops everything.\n")
+        self._say("\n".join(lines))  # At once, so that no service's output lands in between.
         connection.close()
 
     def _say(self, text: str) -> None:
