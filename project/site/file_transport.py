@@ -10,7 +10,8 @@ from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):
-    def _put(self, queue: str, message: object, **_: Any) -> None:
+    # The stubs of the two base classes disagree on this signature.
+    def _put(self, queue: str, message: object, **_: Any) -> None:  # type: ignore[override]
         # kombu writes in place, so a worker can read half a message, which kills it.
         draft = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}")
         draft.write_text(dumps(message))
