@@ -1,17 +1,33 @@
 """A job's writes, gathered so that many steps share one commit."""
 
+import uuid
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import cache, partial
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import CharField, Field, Model, TextField
 
 from project.db import writing
 from project.jobs.lease import Lease
+from project.jobs.models import Event
 
 # More rows than this in one commit keep SQLite's other writers waiting.
 MOST_ROWS = 500
+
+
+class EventRow(NamedTuple):
+    """An `Event` to be stored. There are many, and a model takes ten times as long to make."""
+
+    job_id: uuid.UUID
+    at: datetime
+    level: str
+    about: str
+    status: str
+    message: str
 
 
 class Ledger:
@@ -22,10 +38,11 @@ class Ledger:
         self._lease = lease
         self._saved: dict[int, Model] = {}
         self._deleted: list[Model] = []
+        self.events: list[EventRow] = []
         self._actions: list[Callable[[], object]] = []
 
     def __len__(self) -> int:
-        return len(self._saved) + len(self._deleted) + len(self._actions)
+        return len(self._saved) + len(self._deleted) + len(self.events) + len(self._actions)
 
     def save(self, row: Model) -> None:
         """Stores the whole row, as it is at the commit."""
@@ -43,6 +60,8 @@ class Ledger:
             self._lease.renew(**job_changes)
             for model, rows in _by_model(list(self._saved.values())).items():
                 _upsert(model, rows)
+            if self.events:
+                _upsert(Event, self.events)
             for model, rows in _by_model(self._deleted).items():
                 model._base_manager.filter(pk__in=[row.pk for row in rows]).delete()
             for action in self._actions:
@@ -50,7 +69,7 @@ class Ledger:
         self.discard()
 
     def discard(self) -> None:
-        self._saved, self._deleted, self._actions = {}, [], []
+        self._saved, self._deleted, self.events, self._actions = {}, [], [], []
 
 
 def _by_model(rows: list[Model]) -> dict[type[Model], list[Model]]:
@@ -60,7 +79,7 @@ def _by_model(rows: list[Model]) -> dict[type[Model], list[Model]]:
     return groups
 
 
-def _upsert(model: type[Model], rows: list[Model]) -> None:
+def _upsert(model: type[Model], rows: Sequence[object]) -> None:
     """One prepared statement: `bulk_create` spends most of its time building SQL for each row."""
     meta, quote = model._meta, connection.ops.quote_name
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
@@ -72,8 +91,14 @@ def _upsert(model: type[Model], rows: list[Model]) -> None:
         + ", ".join(f"{column} = excluded.{column}" for column in columns)
     )
     with connection.cursor() as cursor:
-        by_column = [
-            [field.get_db_prep_save(getattr(row, field.attname), cursor.db) for row in rows]
-            for field in fields
-        ]
+        by_column = [_column(field, rows, cursor.db) for field in fields]
         cursor.executemany(sql, list(zip(*by_column, strict=True)))
+
+
+def _column(field: Field[Any, Any], rows: Sequence[object], database: Any) -> Iterable[Any]:
+    values = map(attrgetter(field.attname), rows)
+    if isinstance(field, CharField | TextField):
+        return values
+    prepare = partial(field.get_db_prep_save, connection=database)
+    # Most rows of a commit have the same job, and the same stack.
+    return map(cache(prepare) if field.is_relation else prepare, values)

@@ -13,10 +13,10 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
 from project.jobs.lease import Lease, LeaseLost, from_now
-from project.jobs.ledger import MOST_ROWS, Ledger
+from project.jobs.ledger import MOST_ROWS, EventRow, Ledger
 from project.jobs.loop import Loop, Promise, Work
 from project.jobs.masking import Masker
-from project.jobs.models import Event, Job, Level
+from project.jobs.models import Job, Level
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -67,12 +67,8 @@ class Run:
 
     def event(self, about: str, status: str, message: str = "", level: str = Level.INFO) -> None:
         message = message and self.clean(message)
-        at = timezone.now()
-        self.ledger.save(
-            Event(
-                job_id=self.job.id, at=at, level=level, about=about, status=status, message=message
-            )
-        )
+        row = EventRow(self.job.id, timezone.now(), level, about, status, message)
+        self.ledger.events.append(row)
 
     def remember(self, **entries: Any) -> None:
         """Adds to the job's result, which a later turn sees too."""

@@ -73,7 +73,8 @@ Resources:
           #!/bin/sh
           set -eu
           signal() {
-            curl -fsS --noproxy '*' --retry 5 -X PUT -H 'Content-Type:' '${PageHandle}' \
+            curl -fsS --noproxy '*' --retry 60 --retry-delay 2 --retry-connrefused \
+              -X PUT -H 'Content-Type:' '${PageHandle}' \
               --data-binary "{\"Status\": \"$1\", \"Reason\": \"$2\", \"UniqueId\": \"web\", \"Data\": \"$2\"}"
           }
           trap 'signal FAILURE "The page did not come up. See the boot log."' EXIT

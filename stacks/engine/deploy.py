@@ -98,7 +98,7 @@ class Deployment:
 
         def record() -> None:
             attempt.exports.hold(stack, plan.imports)
-            revisions.record(attempt, stack)
+            revisions.record(attempt, stack, plan.parameters)
             self._run.lease.job.update(result=self._run.job.result | started)
 
         started = {f"{self._phase}mandate": mandate}

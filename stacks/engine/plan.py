@@ -54,6 +54,7 @@ class Plan:
     """The path of each asset whose data will or may be destroyed, by id."""
     unexpanded: list[str] = field(default_factory=list)
     """Groups and nested stacks whose members only the deploy will tell."""
+    parameters: dict[str, Value] = field(default_factory=dict)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
     exports: dict[str, Value] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)

@@ -64,7 +64,7 @@ class Planner:
             except Refusal as refusal:
                 plan.diagnostics += refusal.diagnostics
             plan.diagnostics += scope.diagnostics
-            plan.imports = scope.imports
+            plan.imports, plan.parameters = scope.imports, scope.parameters
         if plan.blocked:
             return plan  # Some resources were not matched, and would wrongly show as leaving.
         plan.fates = fates(self._records, self._kept, self._staying, going_back, leave)

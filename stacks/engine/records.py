@@ -58,7 +58,9 @@ class Records:
     def of(cls, stack: Stack | None) -> Self:
         if stack is None:
             return cls()
-        return cls(stack.resources.order_by(), Asset.objects.filter(owner=stack.key))
+        return cls(
+            Resource.objects.filter(stack=stack).order_by(), Asset.objects.filter(owner=stack.key)
+        )
 
     @classmethod
     def holding_data(cls, stack: Stack) -> Self:

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from stacks.engine.request import Request
+from stacks.language.values import Value
 from stacks.models import Revision, Stack
 
 if TYPE_CHECKING:
     from stacks.engine.attempt import Attempt
 
 
-def record(attempt: "Attempt", stack: Stack) -> None:
+def record(attempt: "Attempt", stack: Stack, parameters: dict[str, Value]) -> None:
     """Adds a revision, unless this is the last one again."""
-    scope, last, request = attempt.start(), attempt.revision, attempt.request
-    if scope is None or attempt.program is None or request.bundle_id is None:
+    last, request = attempt.revision, attempt.request
+    if attempt.program is None or request.bundle_id is None:
         return
     again = last and last.given == attempt.given and not attempt.renames
     if (
@@ -26,7 +27,7 @@ def record(attempt: "Attempt", stack: Stack) -> None:
         number=last.number + 1 if last else 1,
         bundle_id=request.bundle_id,
         given=attempt.given,
-        parameters=dict(scope.parameters),
+        parameters=parameters,
         renames=attempt.renames,
         description=attempt.program.description,
         note=request.note,
