@@ -83,6 +83,9 @@ class Findings:
         self._seen: set[Diagnostic] = set()
         self._effort_left = 100_000
 
+    def __contains__(self, diagnostic: Diagnostic) -> bool:
+        return diagnostic in self._seen
+
     def add(self, *diagnostics: Diagnostic) -> None:
         for diagnostic in diagnostics:
             if diagnostic not in self._seen:

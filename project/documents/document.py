@@ -1,6 +1,7 @@
 """A YAML or JSON file as plain values, and places in it."""
 
 import json
+import math
 import re
 from functools import cached_property
 from typing import Any, Final, TypeAlias
@@ -27,6 +28,11 @@ def decode(file: str, data: bytes) -> str:
         position = Position(file, data.count(b"\n", 0, fault.start) + 1)
         message = "This is not UTF-8 or UTF-16 text. Save the file as UTF-8."
         raise Refusal(Diagnostic(Severity.ERROR, position, message)) from None
+
+
+def finite_float(text: str) -> float | str:
+    """JSON cannot write infinity, so a number as large as 1e999 stays text."""
+    return number if math.isfinite(number := float(text)) else text
 
 
 class Document:
@@ -82,7 +88,11 @@ class Document:
             raise self._refusal(limits.TOO_MANY_VALUES)
         try:
             data = json.loads(
-                self._text, strict=False, object_pairs_hook=self._json_map, parse_constant=str
+                self._text,
+                strict=False,
+                object_pairs_hook=self._json_map,
+                parse_constant=str,
+                parse_float=finite_float,
             )
             self._check_size(data)
             if _ESCAPED_SURROGATE.search(self._text):
@@ -152,6 +162,10 @@ class Document:
 
 
 def _explain(fault: yaml.MarkedYAMLError, text: str) -> str:
+    if "maximum nesting depth" in str(
+        fault.problem
+    ):  # libyaml looks ahead, so it may see it first.
+        return limits.TOO_DEEP
     message = f"This is not valid YAML: {fault.problem}"
     if fault.context and fault.context_mark:
         message += f" ({fault.context} from line {fault.context_mark.line + 1})"

@@ -43,13 +43,16 @@ def locate(name: str, beside: str = "") -> str | None:
 def unpack(uploads: Mapping[str, bytes]) -> dict[str, bytes]:
     """The uploads with each zip opened, less the one folder that may hold all of a zip."""
     files: dict[str, bytes] = {}
+    room = limits.BUNDLE_BYTES
     for name, data in uploads.items():
-        room = limits.BUNDLE_BYTES - sum(map(len, files.values()))
         if data.startswith((b"PK\3\4", b"PK\5\6")):
-            files |= _without_top_folder(dict(_members(name, data, room)))
+            members = dict(_members(name, data, room))
+            files |= _without_top_folder(members)
+            room -= sum(map(len, members.values()))
         elif not _JUNK.search(name):
             _check_size(name, len(data), room)
             files[_key(name)] = data
+            room -= len(data)
         if len(files) > limits.BUNDLE_FILES:
             raise _refusal(name, limits.TOO_MANY_FILES)
     return files

@@ -22,7 +22,8 @@ _LONGEST_NUMBER: Final = 1000
 class YamlFault(Exception):
     def __init__(self, message: str, mark: Any) -> None:
         super().__init__(message)
-        self.line, self.column = (mark.line + 1, mark.column + 1) if mark else (1, 1)
+        self.line: int = mark.line + 1 if mark else 1
+        self.column: int = mark.column + 1 if mark else 1
 
 
 def short_form_key(tag: str) -> str:
@@ -111,10 +112,12 @@ class YamlBuilder:
         return value
 
     def _plain_scalar(self, text: str) -> Any:
+        if text.isdigit() and text.isascii() and text[0] != "0" and len(text) < 20:
+            return int(text)
         if text not in self._plain:
             self._plain[text] = text
             if len(text) <= _LONGEST_NUMBER:
-                tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))  # type: ignore[no-untyped-call]
+                tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
                 if tag in _TYPED and (value := _typed(tag, text)) is not NotImplemented:
                     self._plain[text] = value
         return self._plain[text]

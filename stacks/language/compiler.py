@@ -23,6 +23,7 @@ from stacks.language.values import UNKNOWN
 Builder: TypeAlias = Callable[["Compiler", Site, Any], Expression | None]
 """Makes the expression for one call. None means that the call is plain data after all."""
 
+RAIN: Final = 'This is a directive of the tool Rain. Upload what "rain pkg" makes of the file.'
 _NESTED: Final = (dict, list)
 
 
@@ -47,6 +48,7 @@ class Compiler:
     for_conditions: "Compiler | None" = None
     """None in the compiler that is itself for conditions."""
     needs_macro: list[Place] = field(default_factory=list)
+    deferred: list[Diagnostic] = field(default_factory=list)
 
     @property
     def conditions(self) -> "Compiler":
@@ -66,7 +68,8 @@ class Compiler:
 
     def fault(self, diagnostic: Diagnostic) -> Expression:
         """CloudFormation refuses a fault anywhere; Heat only in a branch that is taken."""
-        if self.dialect.name == "hot" and self.for_conditions:
+        if self.dialect.name == "hot":
+            self.deferred.append(diagnostic)
             return Broken(diagnostic)
         self.findings.add(diagnostic)
         return Constant(UNKNOWN)
@@ -92,9 +95,11 @@ class Compiler:
     def _call(self, raw: dict[str, Any], path: Path) -> Expression | None:
         ((name, argument),) = raw.items()
         build = self.functions.get(name)
-        if build is None and not (self.dialect.aws and name.startswith("Fn::")):
+        if build is None and not (self.dialect.aws and name.startswith(("Fn::", "Rain::"))):
             return None
         place = Place(self.root.document, (*path, name))
+        if "Rain::" in name:
+            return self.fault(place.unsupported(RAIN))
         if build is None:
             hint = self.findings.suggest(name, self.functions)
             return self.fault(place.error(f'"{name}" is not a function.{hint}'))

@@ -27,6 +27,8 @@ class Conditions:
         value = unmarked(marked)[0]
         if isinstance(value, bool | Unknown):
             return value
+        if value is None and not self._scope.template.dialect.aws:
+            return True  # Heat reads null as "no condition".
         defined = self._scope.body.conditions
         if isinstance(value, str) and value in defined:
             return self.named(value, condition.place)

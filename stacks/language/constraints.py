@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Final, NamedTuple
 
-from stacks.language.patterns import compile_pattern, timed
+from stacks.language.patterns import PatternClock, compile_pattern
 from stacks.language.scalars import to_number
 from stacks.language.values import Value, shown
 
@@ -42,6 +42,8 @@ def in_range(low: Value, high: Value) -> Constraint:
 
 def of_length(low: Value, high: Value) -> Constraint:
     within, words = _bounds(low, high)
+    if any(bound is not None and to_number(bound) % 1 for bound in (low, high)):
+        raise ValueError("A length must be a whole number.")
     return Constraint(
         lambda value: isinstance(value, str | list | dict) and within(len(value)),
         f"must have a length {words}"
@@ -70,14 +72,15 @@ def one_of(choices: Sequence[Value], convert: Callable[[Value], Value]) -> Const
     return Constraint(lambda value: convert(value) in allowed, f"must be one of {listed}")
 
 
-def matching(pattern: Value, *, backtracks: bool) -> Constraint:
+def matching(pattern: Value, clock: PatternClock, *, backtracks: bool) -> Constraint:
     """Heat takes the first match and asks whether it reached the end, so "a|ab" refuses "ab"."""
     if not isinstance(pattern, str):
         raise ValueError("The pattern must be text.")
-    compiled = compile_pattern(pattern)
+    with clock.running():
+        compiled = compile_pattern(pattern)
 
     def holds(value: str) -> bool:
-        with timed() as timeout:
+        with clock.running() as timeout:
             found = (compiled.fullmatch if backtracks else compiled.match)(value, timeout=timeout)
         return found is not None and found.end() == len(value)
 
@@ -110,19 +113,31 @@ def _is_dns_name(text: str) -> bool:
     return valid and len(text) <= 255 and not (len(labels) > 1 and labels[-1].isdigit())
 
 
+def _is_cron(text: str) -> bool:
+    fields = text.split()
+    if len(fields) not in (5, 6, 7):
+        return bool(re.fullmatch("@(yearly|annually|monthly|weekly|daily|midnight|hourly)", text))
+    return all(
+        re.fullmatch(_CRON_FIELD, field, re.IGNORECASE)
+        and all(low <= int(number) <= high for number in re.findall(r"(?<![/#\d])\d+", field))
+        for field, (low, high) in zip(fields, _CRON_RANGES, strict=False)
+    )
+
+
 def _is_future(text: str) -> bool:
     moment = datetime.fromisoformat(text.strip())
     return moment.replace(tzinfo=moment.tzinfo or UTC) > datetime.now(UTC)
 
 
-def _like(pattern: str) -> Callable[[str], bool]:
-    return lambda text: bool(re.fullmatch(pattern, text, re.IGNORECASE))
+def _is_mac(text: str) -> bool:
+    return bool(re.fullmatch(_MAC, text, re.IGNORECASE))
 
 
 _CRON_FIELD: Final = (
     r"(?:[\d*?/,#l-]|w(?!ed)|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
     r"|sun|mon|tue|wed|thu|fri|sat)+"
 )
+_CRON_RANGES: Final = ((0, 59), (0, 23), (1, 31), (1, 12), (0, 7), (0, 59), (1970, 2099))
 _MAC: Final = (
     r"[\da-f]{1,2}([:-])([\da-f]{1,2}\1){4}[\da-f]{1,2}|([\da-f]{1,4}[.:-]){2}[\da-f]{1,4}"
     r"|[\da-f]{6}[:-]?[\da-f]{6}"
@@ -132,7 +147,7 @@ CUSTOM: Final = {
     "ip_addr": _parsed_by(ipaddress.ip_address, "an IP address"),
     "net_cidr": _parsed_by(_is_cidr, "a network such as 10.0.0.0/24"),
     "ip_or_cidr": _parsed_by(ipaddress.ip_interface, "an IP address or a network"),
-    "mac_addr": _parsed_by(_like(_MAC), "a MAC address"),
+    "mac_addr": _parsed_by(_is_mac, "a MAC address"),
     "iso_8601": _parsed_by(datetime.fromisoformat, "a time such as 2030-01-31T12:00:00Z"),
     "expiration": _parsed_by(_is_future, "a time in the future", empty=True),
     "timezone": _parsed_by(zoneinfo.ZoneInfo, "a time zone such as Europe/Oslo", empty=True),
@@ -149,7 +164,7 @@ CUSTOM: Final = {
         empty=True,
     ),
     "cron_expression": _parsed_by(
-        _like(rf"@[a-z]+|\s*{_CRON_FIELD}(\s+{_CRON_FIELD}){{4,6}}\s*"),
+        _is_cron,
         "a cron expression",
         empty=True,
     ),

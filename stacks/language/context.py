@@ -13,7 +13,7 @@ class Context:
     region: str = "us-east-1"
     account_id: str = "000000000000"
     zones: Sequence[str] = ()
-    """Empty for the region's name with a, b and c."""
+    """Empty for the region's name with a letter after it, as on AWS."""
     exports: Mapping[str, Value] | None = None
     """What the other stacks export. None when that is not known."""
 
@@ -26,12 +26,17 @@ def pseudo_parameters(context: Context, *, hot: bool) -> dict[str, Value]:
             "OS::project_id": context.account_id,
         }
     china, government = context.region.startswith("cn-"), context.region.startswith("us-gov-")
+    partition = "aws-cn" if china else "aws-us-gov" if government else "aws"
+    stack_id = context.stack_id
+    if isinstance(stack_id, str) and not stack_id.startswith("arn:"):  # Templates take it apart.
+        owner = f"{partition}:cloudformation:{context.region}:{context.account_id}"
+        stack_id = f"arn:{owner}:stack/{context.stack_name}/{stack_id}"
     return {
         "AWS::AccountId": context.account_id,
         "AWS::NotificationARNs": [],
-        "AWS::Partition": "aws-cn" if china else "aws-us-gov" if government else "aws",
+        "AWS::Partition": partition,
         "AWS::Region": context.region,
-        "AWS::StackId": context.stack_id,
+        "AWS::StackId": stack_id,
         "AWS::StackName": context.stack_name,
         "AWS::URLSuffix": "amazonaws.com.cn" if china else "amazonaws.com",
     }

@@ -1,10 +1,10 @@
 """One resource of a scope: what it needs, what it asks for, and what it turned out to be."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Final
 
-from project.documents.diagnostics import Diagnostic, LimitReached, Position, Refusal
+from project.documents.diagnostics import Diagnostic, LimitReached, Position, Refusal, Severity
 from project.documents.document import Place
 from stacks.language.composites import COMPOSITES, takes_attribute
 from stacks.language.expressions import ABSENT, Constant, Expression, ListOf, MapOf
@@ -12,9 +12,19 @@ from stacks.language.paths import follow
 from stacks.language.properties import Conformer, to_shape
 from stacks.language.run import Found
 from stacks.language.template import Field, Resource
-from stacks.language.values import UNKNOWN, Unknown, Value, kind_of, opened, revealed, shown
+from stacks.language.values import (
+    UNKNOWN,
+    Unknown,
+    Value,
+    is_secret,
+    kind_of,
+    opened,
+    revealed,
+    shown,
+)
 
 if TYPE_CHECKING:
+    from stacks.language.composites.base import Inner
     from stacks.language.scope import Scope
 
 _POLICIES: Final = ("Delete", "Retain", "Snapshot")
@@ -60,7 +70,7 @@ class Definition:
         self.needs: frozenset[str] = frozenset()
         self.ref: Value = UNKNOWN
         self._attributes: Mapping[str, Value] | Unknown = UNKNOWN
-        self._members: Scope | None = None
+        self._members: Inner | None = None
 
     @property
     def uncertain(self) -> bool:
@@ -80,11 +90,19 @@ class Definition:
     def resolve(self) -> Resolved:
         """Raises Refusal with every finding."""
         faults: list[Diagnostic] = []
-        resolved = self._conform(self._evaluate(self.entry.properties, faults), faults)
+        misfits: list[Diagnostic] = []
+        resolved = self._conform(self._evaluate(self.entry.properties, faults), misfits)
+        if misfits and self.scope.on_trial:
+            certain = set(self.structure_faults())
+            misfits = [
+                each if each in certain else replace(each, severity=Severity.UNSUPPORTED)
+                for each in misfits
+            ]
+        faults += misfits
         for name, setting in self.entry.settings.items():
             value = self._evaluate(setting, faults)
             try:
-                self._set(resolved, name, value, setting.place)
+                self._set(resolved, name, value)
             except ValueError as fault:
                 faults.append(setting.place.error(f"{setting.place.path[-1]} {fault}."))
         if faults:
@@ -105,15 +123,15 @@ class Definition:
     def settle(self, ref: Value, attributes: Mapping[str, Value] | Unknown) -> None:
         self.ref, self._attributes, self._members = ref, attributes, None
 
-    def settle_by(self, ref: Value, members: "Scope") -> None:
+    def settle_by(self, ref: Value, members: "Inner") -> None:
         self.ref, self._members = ref, members
 
     def attribute(self, path: list[Value], place: Place) -> Value:
         """An attribute by its name and a path into it, or all of them. May give MISSED."""
         if path and (fault := self.attribute_fault(path[0], place)):
-            if self.scope.run.checking and fault in self.scope.diagnostics:
-                return UNKNOWN
             raise Refusal(fault)
+        if self._members is not None and path and is_secret(path[0]):
+            raise Refusal(place.error("The name of a member or of its attribute cannot be secret."))
         if self._members is not None:
             return self._members.attribute(path, place)
         attributes = self._attributes
@@ -195,7 +213,7 @@ class Definition:
         )
         return Resolved(conformer.keys(given, schema.properties), conformer.notes)
 
-    def _set(self, resolved: Resolved, name: str, value: Value, place: Place) -> None:
+    def _set(self, resolved: Resolved, name: str, value: Value) -> None:
         if value is None:
             return
         if name == "external_id":
@@ -206,13 +224,13 @@ class Definition:
             value = opened(to_shape("map", value))
             setattr(resolved, name, {} if value is UNKNOWN else value)
         elif value is not UNKNOWN:
-            policy = self._policy(name, value, place)
+            policy = self._policy(name, value)
             setattr(resolved, name, policy)
             if not self.scope.template.dialect.aws:
                 resolved.replace_policy = policy
 
-    def _policy(self, name: str, marked: Value, place: Place) -> str:
-        dialect, value = self.scope.template.dialect, revealed(marked)
+    def _policy(self, name: str, marked: Value) -> str:
+        dialect, schema, value = self.scope.template.dialect, self.found.schema, revealed(marked)
         known = (
             [*_POLICIES, "RetainExceptOnCreate"]
             if dialect.aws and name == "deletion_policy"
@@ -226,7 +244,7 @@ class Definition:
             value = value.capitalize()
         if value not in known:
             raise ValueError(f"must be one of {', '.join(known)}, not {shown(marked)}")
-        if value == "Snapshot" and self.found.usable and value not in self.found.schema.policies:
+        if value == "Snapshot" and not (schema.open or value in schema.policies):
             raise ValueError(f"cannot be Snapshot for {self.type}")
         return str(value)
 

@@ -20,14 +20,26 @@ ABSENT: Final = object()
 class Misuse(Exception):
     """A function cannot work with its arguments. Only `detail` may quote them."""
 
-    def __init__(self, message: str, detail: str = "", severity: Severity = Severity.ERROR) -> None:
+    def __init__(
+        self,
+        message: str,
+        detail: str = "",
+        severity: Severity = Severity.ERROR,
+        blames: Sequence[int] = (),
+    ) -> None:
         super().__init__(message)
         self.detail = detail
         self.severity = severity
+        self.blames = blames
+        """The arguments that might be right with other parameters or in another region."""
 
     def sentence(self, function: str, *, secret: bool = False) -> str:
         text = f"{function} {self}" + (f": {self.detail}" if self.detail and not secret else "")
         return text if text.endswith((".", "?")) else f"{text}."
+
+
+class Invalid(Refusal):
+    """A fault that Heat finds before it deploys, so it does not merely make an output null."""
 
 
 class Site(NamedTuple):
@@ -108,7 +120,7 @@ class Broken(Expression):
     diagnostic: Diagnostic
 
     def evaluate(self, scope: "Scope") -> Value:
-        return UNKNOWN
+        raise Refusal(self.diagnostic)
 
     def link(self, links: "Links") -> None:
         links.fault(self.diagnostic)
@@ -138,7 +150,9 @@ class Call(Expression):
             )
         except Misuse as fault:
             message = fault.sentence(name, secret=found.secret)
-            raise Refusal(Diagnostic(fault.severity, place.position, message)) from None
+            raise Refusal(
+                Diagnostic(self._severity(fault, scope), place.position, message)
+            ) from None
         except PastLimit as fault:
             raise LimitReached(place.error(f"{name}: {fault}")) from None
         scope.measure(result, place)
@@ -146,3 +160,10 @@ class Call(Expression):
 
     def parts(self) -> Iterable[Expression]:
         return (self.argument,)
+
+    def _severity(self, fault: Misuse, scope: "Scope") -> Severity:
+        if scope.on_trial and isinstance(self.argument, Arguments):
+            items = self.argument.items
+            if any(not isinstance(items[index], Constant) for index in fault.blames):
+                return Severity.UNSUPPORTED
+        return fault.severity

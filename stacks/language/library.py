@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Final
 
 from project.documents import limits
 from project.documents.diagnostics import (
@@ -18,15 +18,16 @@ from project.documents.uploads import is_url, locate
 from stacks.language.cfn.template import read_cfn
 from stacks.language.environment import Environment, Given
 from stacks.language.hot.template import read_hot
+from stacks.language.patterns import PatternClock
 from stacks.language.reading import Reader
 from stacks.language.template import Mention, Template
 
-CFN_MARKS = ("AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Resources")
+_CFN_MARKS: Final = ("AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Resources")
 
 
 def is_template(data: Any) -> bool:
     return isinstance(data, dict) and any(
-        key in data for key in ("heat_template_version", *CFN_MARKS)
+        key in data for key in ("heat_template_version", *_CFN_MARKS)
     )
 
 
@@ -53,7 +54,8 @@ class Library:
         self.templates: dict[str, Template | None] = {}
         """None for one that could not be read."""
         self.read = read
-        self._reader = Reader(self.findings)
+        self.clock = PatternClock()
+        self._reader = Reader(self.findings, self.clock)
         self._size = 0
         self.root: Template | None = None
         try:
@@ -70,8 +72,8 @@ class Library:
     def _load(self, entry: str, environments: Sequence[str]) -> None:
         root = self.root = self._template(entry)
         declared = root.parameters if root else {}
-        for key in environments:
-            if document := self._document(key):
+        for file in environments:
+            if document := self._document(file):
                 self.findings.add(*document.warnings)
                 self.environment.add(self._reader, document.root, declared)
         if root is None:
@@ -149,9 +151,10 @@ class Library:
 
 def absence(mention: Mention, key: str | None) -> Diagnostic:
     place = mention.place
+    report = place.error if mention.required else place.unsupported
     if key is None:
-        return place.error(f'"{mention.name}" is outside the bundle, so it cannot be read.')
+        advice = "Use a relative path, and upload (or give as --root) a folder that holds it."
+        return report(f'"{mention.name}" is outside the bundle. {advice}')
     if is_url(key):
         return place.unsupported(f"{key} is not in the bundle. Upload it, fetch it or map it.")
-    report = place.error if mention.required else place.unsupported
     return report(f'The file "{key}" is missing.')

@@ -37,6 +37,7 @@ def check_size(*, characters: int = 0, values: int = 0) -> None:
 class Survey(NamedTuple):
     values: int
     characters: int
+    memory: int
     unknown: bool
     secret: bool
     dynamic: bool
@@ -46,13 +47,14 @@ class Survey(NamedTuple):
 def survey(value: Value) -> Survey:
     """Everything that the evaluator must know of a value, in one bounded pass."""
     level, values, characters = [value], 1, 0
-    unknown = secret = dynamic = False
+    unknown = secret = dynamic = wide = False
     for _ in range(2 * files.DEPTH):
         below: list[Value] = []
         for item in level:
             kind = type(item)
             if kind is str:
                 characters += len(item)
+                wide = wide or not item.isascii()
                 dynamic = dynamic or (characters <= CHARACTERS and "{{resolve:" in item)
             elif kind is dict or kind is list:
                 values += len(item)
@@ -69,7 +71,9 @@ def survey(value: Value) -> Survey:
         if characters > CHARACTERS or values > files.VALUES:
             check_size(characters=characters, values=values)
         if not (level := below):
-            return Survey(values, characters, unknown, secret, dynamic)
+            return Survey(
+                values, characters, characters * (4 if wide else 1), unknown, secret, dynamic
+            )
     raise PastLimit(
         f"A computed value is nested deeper than the limit of {2 * files.DEPTH} levels."
     )

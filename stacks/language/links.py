@@ -8,7 +8,7 @@ from project.documents.diagnostics import Diagnostic, LimitReached, Refusal, Sev
 from project.documents.document import Place
 from stacks.language.expressions import Constant, Expression
 from stacks.language.template import Field
-from stacks.language.values import UNKNOWN, Unknown, Value, is_secret, revealed, shown
+from stacks.language.values import UNKNOWN, Unknown, Value, revealed
 
 if TYPE_CHECKING:
     from stacks.language.definition import Definition
@@ -19,7 +19,8 @@ class Links:
     def __init__(self, scope: "Scope") -> None:
         self.scope = scope
         self.needs: set[str] = set()
-        self.in_output = False
+        self.forgiving = False
+        """In Heat, an output is merely null if a parameter, id or nested output is not there."""
         self._taken: bool | Unknown = True
 
     def follow(self, expression: Expression, *, taken: bool | Unknown) -> None:
@@ -55,8 +56,7 @@ class Links:
         return self._attempt(expression)
 
     def parameter(self, expression: Expression) -> None:
-        """In Heat, an output that reads no parameter is null; a resource is refused."""
-        if not self.in_output:
+        if not self.forgiving:
             self._attempt(expression)
 
     def resource(
@@ -66,20 +66,19 @@ class Links:
         found = scope.declared.get(name) if type(name) is str else None
         if found is None:
             if name is not UNKNOWN and not scope.incomplete:
-                hint = "" if is_secret(marked) else scope.run.findings.suggest(name, scope.declared)
-                self.fault(place.error(f"{shown(marked)} is not a resource.{hint}"))
+                self.fault(scope.absence(marked, place))
         elif found.enabled is not False:
             if self._taken is not False:
                 self.needs.add(name)
         elif self._taken is True and not optional:
-            # CloudFormation's template is valid; it is these parameters that it cannot take.
-            report = place.unsupported if scope.checks_every_branch else place.error
-            self.fault(report(f'"{name}" is not made, because its condition is false.'))
+            self.fault(scope.absence(marked, place))
         return found
 
     def attribute(self, resource: "Definition", name: Expression, place: Place) -> None:
         value = name.constant if type(name) is Constant else self._attempt(name)
         fault = resource.attribute_fault(value, place)
+        if self.forgiving and resource.found.template:
+            return
         if fault and (self._taken is not False or fault.severity is Severity.ERROR):
             self.fault(fault)
 

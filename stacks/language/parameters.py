@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Final, Literal, NamedTuple, TypeAlias
 
 from project.documents.diagnostics import LimitReached, Position
-from project.documents.document import Place
+from project.documents.document import Place, finite_float
 from stacks.language.constraints import Constraint
 from stacks.language.limits import PastLimit, survey
 from stacks.language.scalars import aws_text, to_number
@@ -116,7 +116,7 @@ def _to_json(raw: Value) -> Value:
     if not isinstance(raw, str) or not raw:
         return raw
     try:
-        value = json.loads(raw, parse_constant=str)
+        value = json.loads(raw, parse_constant=str, parse_float=finite_float)
         survey(value)
     except json.JSONDecodeError as fault:
         raise ValueError(f"must be JSON ({fault.msg}, at character {fault.pos + 1})") from None

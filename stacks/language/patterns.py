@@ -1,5 +1,6 @@
 """Users' regular expressions, with bounds on their size and their time."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Final
@@ -9,6 +10,7 @@ import regex
 from stacks.language.limits import PATTERN_SECONDS, PastLimit
 
 _LARGEST: Final = 100_000
+_QUICK: Final = 0.005
 _LONGEST: Final = 10_000
 _PIECE: Final = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{([\d\s]+)[,\d\s]*\}|.", regex.S)
 
@@ -44,11 +46,24 @@ def _unrolled_size(pattern: str) -> int:
     return sum(sizes)
 
 
-@contextmanager
-def timed() -> Iterator[float]:
-    """Gives the timeout to match with, and explains it when it runs out."""
-    try:
-        yield PATTERN_SECONDS
-    except TimeoutError:
-        message = f"Matching the pattern took longer than the limit of {PATTERN_SECONDS} s."
-        raise PastLimit(message) from None
+class PatternClock:
+    """The time that a set of patterns may take together. Quick matches are not counted, so
+    ordinary patterns never use it up."""
+
+    def __init__(self) -> None:
+        self._left = PATTERN_SECONDS
+
+    @contextmanager
+    def running(self) -> Iterator[float]:
+        """Gives the timeout to match with, and explains it when it runs out."""
+        started = time.thread_time()
+        try:
+            if self._left <= 0:
+                raise TimeoutError
+            yield self._left
+        except TimeoutError:
+            message = f"Matching patterns took longer than the limit of {PATTERN_SECONDS} s."
+            raise PastLimit(message) from None
+        finally:
+            if (taken := time.thread_time() - started) > _QUICK:
+                self._left -= taken

@@ -66,7 +66,7 @@ class Program:
         if self._root is None:
             return None
         run = self._run()
-        run.findings, run.checking = findings, True
+        run.findings, run.checking, run.only_defaults = findings, True, not parameters
         values = _bind(self._root, parameters, findings, lenient=True)
         return Scope(run, self._root, values, Setting(context, self._library.environment.registry))
 

@@ -10,6 +10,7 @@ from stacks.language.scalars import aws_text, to_number
 from stacks.language.schema import Property, Shape
 from stacks.language.values import (
     UNKNOWN,
+    Secret,
     Value,
     opened,
     secret_if,
@@ -122,10 +123,23 @@ class Conformer:
             self.faults.append(self._at(path).error(f"{_dotted(path)} {fault}.{hint}"))
             return UNKNOWN
         if rule.keys is not None or rule.item:
-            value = self._parts(opened(value), rule, path)
+            value = self._parts(value, rule, path)
         return secret_if(rule.secret, value)
 
     def _parts(self, value: Value, rule: Property, path: Path) -> Value:
+        plain, secret = unmarked(value)
+        if secret and isinstance(plain, dict):  # Its keys may be secret too.
+            if rule.keys is None:
+                item = rule.item or Property("any")
+                return Secret(
+                    {key: self._value(Secret(each), item, path) for key, each in plain.items()}
+                )
+            if plain.keys() - rule.keys.keys():
+                keys = ", ".join(rule.keys)
+                message = f"The secret map of {_dotted(path)} may only have the keys {keys}."
+                self.faults.append(self._at(path).error(message))
+                return UNKNOWN
+        value = opened(value)
         if isinstance(value, dict) and rule.keys is not None:
             return self.keys(value, rule.keys, path)
         if isinstance(value, dict) and rule.item:

@@ -1,7 +1,7 @@
 """What the readers of all dialects share: checking the shape of a file, and going on."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from project.documents.diagnostics import Findings, LimitReached
@@ -12,6 +12,7 @@ from stacks.language.constraints import Constraint
 from stacks.language.context import Context, pseudo_parameters
 from stacks.language.functions.table import functions_of
 from stacks.language.parameters import Parameter
+from stacks.language.patterns import PatternClock
 from stacks.language.template import Field, Template
 from stacks.language.values import kind_of
 
@@ -19,6 +20,7 @@ from stacks.language.values import kind_of
 @dataclass(slots=True)
 class Reader:
     findings: Findings
+    clock: PatternClock = field(default_factory=PatternClock)
 
     def error(self, place: Place, message: str) -> None:
         self.findings.add(place.error(message))

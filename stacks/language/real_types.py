@@ -14,6 +14,11 @@ def real_types() -> frozenset[str]:
     return frozenset(names)
 
 
+@cache
+def real_families() -> frozenset[str]:
+    return frozenset(name.rpartition("::")[0] for name in real_types())
+
+
 _NAMES = """
 AMZN::SDC:: Deployment
 AWS::ACMPCA:: Certificate CertificateAuthority CertificateAuthorityActivation Permission

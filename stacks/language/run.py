@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from project.documents.diagnostics import Diagnostic, Findings, LimitReached, nearest
 from project.documents.document import Place
@@ -11,7 +11,7 @@ from stacks.language import limits
 from stacks.language.composites import COMPOSITES
 from stacks.language.library import Library, absence
 from stacks.language.mentions import names_a_file
-from stacks.language.real_types import real_types
+from stacks.language.real_types import real_families, real_types
 from stacks.language.registry import Registry, Target
 from stacks.language.schema import Property, Schema
 from stacks.language.template import Mention, Resource, Template
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from stacks.language.definition import Definition, Resolved
     from stacks.language.scope import Output, Scope
 
-_ANYTHING = Schema("", open=True)
+_ANYTHING: Final = Schema("", open=True)
 
 
 class Found(NamedTuple):
@@ -42,6 +42,8 @@ class Run:
     expand: Callable[["Definition", "Resolved"], "Scope | None"]
     checking: bool = False
     """Faults are gathered and the walk goes on."""
+    only_defaults: bool = False
+    """This is a check without parameters, so what only the defaults break is no fault."""
     findings: Findings = field(default_factory=Findings)
     imports: set[str] = field(default_factory=set)
     nested_exports: list["Output"] = field(default_factory=list)
@@ -64,7 +66,7 @@ class Run:
         except limits.PastLimit as fault:
             raise LimitReached(place.error(str(fault))) from None
         self.values += found.values
-        self.characters += found.characters if kept else found.characters // 10
+        self.characters += found.memory if kept else found.characters // 10
         self.afford(0, 0, place)
         return found
 
@@ -100,10 +102,9 @@ class Run:
             return absence(Mention(name, place, is_template=True), locate(name))
         if name in real_types() or name.startswith("Custom::"):
             return place.unsupported(f"The type {name} is not supported.")
-        if near := self._nearest_type(name):
+        if (near := self._nearest_type(name)) and near != name:
             return place.error(f'"{name}" is not a type. Did you mean "{near}"?')
-        family = name.rpartition("::")[0] + "::"
-        if "::" not in name or any(real.startswith(family) for real in real_types()):
+        if "::" not in name or name.rpartition("::")[0] in real_families():
             return place.error(f'"{name}" is not a type.')
         return place.unsupported(
             f"The type {name} is not known here, and no resource_registry maps it."

@@ -16,13 +16,14 @@ from project.documents.document import Place
 from stacks.language.conditions import Conditions
 from stacks.language.context import Context, pseudo_parameters
 from stacks.language.definition import Definition, Resolved
+from stacks.language.expressions import Invalid
 from stacks.language.limits import Survey
 from stacks.language.links import Links, in_order
 from stacks.language.registry import Registry
 from stacks.language.run import Run
 from stacks.language.scalars import aws_text
 from stacks.language.template import OutputEntry, Resource, Template
-from stacks.language.values import UNKNOWN, Value, secret_if, shown, unmarked
+from stacks.language.values import UNKNOWN, Value, is_secret, revealed, secret_if, shown, unmarked
 
 __all__ = ["Definition", "Members", "Output", "Resolved", "Scope"]
 
@@ -66,6 +67,9 @@ class Scope:
             pseudo_parameters(self.context, hot=template.dialect.name == "hot") | parameters
         )
         self.checks_every_branch = run.checking and template.dialect.aws
+        self.on_trial = run.only_defaults and template.dialect.aws
+        """A computed value that does not fit is then no error: the template may be right with
+        other parameters, or in another region."""
         self.incomplete = False
         """A loop could not be written out yet, so a name that seems unknown may not be."""
         self.conditions = Conditions(self)
@@ -94,13 +98,10 @@ class Scope:
     def finish(self) -> None:
         """Settles the composite whose members these are. The root has none."""
 
-    def attribute(self, path: list[Value], place: Place) -> Value:
-        """An attribute of the composite whose members these are."""
-        raise NotImplementedError
-
     def outputs(self) -> dict[str, Output]:
         """As in Heat, an output that fails is null, with its error. On AWS it raises Refusal."""
-        outputs, faults = {}, []
+        outputs = {}
+        faults: list[Diagnostic] = []
         aws = self.template.dialect.aws
         for name, entry in self.body.outputs.items():
             try:
@@ -110,17 +111,41 @@ class Scope:
                 raise
             except Refusal as refusal:
                 first = refusal.diagnostics[0]
-                faults += refusal.diagnostics
-                outputs[name] = Output(None, entry.description, entry.place, error=first.message)
-                if not aws:
+                if (
+                    aws
+                    or isinstance(refusal, Invalid)
+                    or first.severity is Severity.UNSUPPORTED
+                    or first in self.run.findings
+                ):
+                    faults += refusal.diagnostics
+                else:
+                    outputs[name] = Output(
+                        None, entry.description, entry.place, error=first.message
+                    )
                     message = f'The output "{name}" is null: {first.message}'
                     self.run.findings.add(Diagnostic(Severity.WARNING, first.position, message))
-        if faults and aws:
+        if faults:
             raise Refusal(*faults)
         return outputs
 
-    def find(self, name: Value) -> Definition | None:
-        return self.resources.get(name) if type(name) is str else None
+    def find(self, marked: Value, place: Place) -> Definition | None:
+        """None while it is not known which resource is meant, or whether it will be there."""
+        name = revealed(marked)
+        found = self.declared.get(name) if type(name) is str else None
+        if found and found.enabled is not False:
+            return found
+        if name is UNKNOWN or self.incomplete:
+            return None
+        raise Refusal(self.absence(marked, place))
+
+    def absence(self, marked: Value, place: Place) -> Diagnostic:
+        if not isinstance(marked, str) or marked not in self.declared:
+            hint = (
+                self.run.findings.suggest(marked, self.declared) if isinstance(marked, str) else ""
+            )
+            return place.error(f"{shown(marked)} is not a resource.{hint}")
+        report = place.unsupported if self.on_trial else place.error
+        return report(f'"{marked}" is not made, because its condition is false.')
 
     def measure(self, value: Value, place: Place, *, kept: bool = True) -> Survey:
         found = self.run.measure(value, place, kept=kept)
@@ -149,7 +174,9 @@ class Scope:
         links, run = Links(self), self.run
         for applies, test, message in self.template.assertions:
             if links.truth(applies) is True and links.truth(test) is False:
-                run.findings.add(test.place.error(message))
+                run.findings.add(
+                    (test.place.warning if run.only_defaults else test.place.error)(message)
+                )
         if self.template.unroll:
             self.body = self.template.unroll(self)
         run.make_room(len(self.body.resources), self.template.place)
@@ -158,7 +185,7 @@ class Scope:
             self.declared[name] = self._define(entry, links)
         for definition in self.declared.values():
             self._link(definition, links)
-        links.needs, links.in_output = set(), True
+        links.needs, links.forgiving = set(), not self.template.dialect.aws
         for output in self.body.outputs.values():
             taken = links.truth(output.condition)
             for written in filter(None, (output.value, output.export)):
@@ -204,9 +231,9 @@ class Scope:
             value = secret_if(secret, aws_text(plain))
         export = entry.export.expression.value(self) if entry.export else UNKNOWN
         if entry.export and export is not UNKNOWN and not (isinstance(export, str) and export):
-            raise Refusal(
-                entry.export.place.error("An export's name must be text that is not secret.")
-            )
+            place = entry.export.place
+            report = place.unsupported if is_secret(export) else place.error
+            raise Refusal(report("An export's name must be text that is not secret."))
         return Output(value, entry.description, entry.place, None if export is UNKNOWN else export)
 
 

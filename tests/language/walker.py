@@ -78,7 +78,7 @@ def walk(scope, made=None):
     made = {} if made is None else made
     for definition in scope.resources.values():
         resolved = made[definition.path] = definition.resolve()
-        ref = f"id-{definition.path}"
+        ref = resolved.external_id or f"id-{definition.path}"
         if not definition.composite:
             definition.settle(ref, attributes_of(definition, resolved.properties))
         elif members := definition.expand(resolved, ref):
@@ -91,11 +91,10 @@ def attributes_of(definition, properties):
     if definition.type != "OS::Heat::Value":
         return {"address": "192.0.2.1"} if definition.type == "Test::Server" else {}
     try:
-        return {
-            "value": to_shape(VALUE_SHAPES.get(properties.get("type"), "any"), properties["value"])
-        }
+        to_shape(VALUE_SHAPES.get(properties.get("type"), "any"), properties["value"])
     except ValueError as fault:
         raise Refusal(definition.entry.place.error(str(fault))) from None
+    return {"value": properties["value"]}  # Heat tests the type, but does not convert.
 
 
 def marked_outputs(program, parameters=None, context=None):

@@ -91,7 +91,9 @@ class Unroller:
             return []
         if is_secret(items):
             raise Refusal(
-                place.error("Fn::ForEach cannot run over a secret, which would show in names.")
+                place.unsupported(
+                    "Fn::ForEach cannot run over a secret, which would show in names."
+                )
             )
         if not isinstance(items, list) or not all(
             isinstance(aws_text(item), str) for item in items

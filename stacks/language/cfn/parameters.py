@@ -26,7 +26,7 @@ from stacks.language.template import Template
 from stacks.language.values import Value
 
 _IMAGE_PATH: Final = "AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>"
-_AWS_TYPE: Final = re.compile(r"AWS::\w+::\w+::\w+(<.+>)?|List<(String|Number|AWS::.+)>")
+_AWS_TYPE: Final = re.compile(r"AWS::\w+::\w+::\w+(<.+>)?|List<.+>")
 _SHAPES: Final[dict[str, ParameterShape]] = {
     "String": "string",
     "Number": "number",
@@ -59,7 +59,7 @@ def read_parameter(
     choices = tuple(reader.part(list, raw, "AllowedValues", place))
     made = [
         constraint
-        for key, make in _constraints(raw, choices, shape, numeric=numeric, aws=aws)
+        for key, make in _constraints(reader, raw, choices, shape, numeric=numeric, aws=aws)
         for constraint in reader.constraint(place / key, make, raw.get("ConstraintDescription"))
     ]
     parameter = Parameter(
@@ -74,6 +74,11 @@ def read_parameter(
         secret=str(raw.get("NoEcho")).lower() == "true" or looks_secret(name, shape),
         names=_OFFERS.get(type_name, ""),
     )
+    if aws and numeric and raw.get("Default") == "":
+        reader.findings.add(
+            (place / "Default").warning("This is no number, so a value must be given.")
+        )
+        return parameter
     return reader.with_default(parameter, raw.get("Default"), place / "Default", verify=False)
 
 
@@ -88,6 +93,7 @@ def _shape(reader: Reader, type_name: str, place: Place) -> ParameterShape:
 
 
 def _constraints(
+    reader: Reader,
     raw: dict[str, Any],
     choices: tuple[Value, ...],
     shape: ParameterShape,
@@ -118,7 +124,7 @@ def _constraints(
             )
         if "AllowedPattern" in raw:
             matching = partial(constraints.matching, backtracks=aws)
-            yield "AllowedPattern", maker(matching, raw["AllowedPattern"])
+            yield "AllowedPattern", maker(matching, raw["AllowedPattern"], reader.clock)
 
 
 def read_interface(reader: Reader, template: Template, metadata: dict[str, Any]) -> None:

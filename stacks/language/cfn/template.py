@@ -49,7 +49,7 @@ _RESOURCE_KEYS: Final = frozenset(
 
 def read_cfn(outer: Reader, root: Place) -> Template:
     data = root.document.data
-    reader = Reader(Findings())
+    reader = Reader(Findings(), outer.clock)
     template = Template(root, _dialect(reader, data, root), words(data.get("Description")))
     reader.check_keys(data, _SECTIONS, root, "a section of CloudFormation")
     parameters = reader.part(dict, data, "Parameters", root)

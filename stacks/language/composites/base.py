@@ -1,5 +1,6 @@
 """What the scopes inside all composites share."""
 
+from abc import ABC, abstractmethod
 from dataclasses import replace
 
 from project.documents.diagnostics import LimitReached, Refusal
@@ -11,7 +12,7 @@ from stacks.language.template import Template
 from stacks.language.values import UNKNOWN, Value
 
 
-class Inner(Scope):
+class Inner(Scope, ABC):
     def __init__(
         self,
         owner: Definition,
@@ -39,6 +40,10 @@ class Inner(Scope):
     def finish(self) -> None:
         self.owner.settle_by(self.owner.ref, self)
 
+    @abstractmethod
+    def attribute(self, path: list[Value], place: Place) -> Value:
+        """An attribute of the composite, by its name and a path into it, or all of them."""
+
     def of_member(self, key: str, path: list[Value], place: Place) -> Value:
         """Reads resource.NAME, which is an id, or resource.NAME.ATTRIBUTE."""
         _, name, *attribute = key.split(".", 2)
@@ -48,4 +53,7 @@ class Inner(Scope):
                 return UNKNOWN
             hint = self.run.findings.suggest(name, self.resources)
             raise Refusal(place.error(f'"{self.owner.name}" holds no resource "{name}".{hint}'))
-        return member.attribute([*attribute, *path], place) if attribute or path else member.ref
+        return self.read(member, [*attribute, *path], place) if attribute or path else member.ref
+
+    def read(self, member: Definition, path: list[Value], place: Place) -> Value:
+        return member.attribute(path, place)

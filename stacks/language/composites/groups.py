@@ -7,7 +7,7 @@ from project.documents.diagnostics import Refusal
 from project.documents.document import Place
 from stacks.language.composites.base import Inner
 from stacks.language.definition import Definition, Resolved
-from stacks.language.expressions import Constant
+from stacks.language.expressions import Constant, Invalid
 from stacks.language.functions.collections import map_text
 from stacks.language.paths import MISSED, follow
 from stacks.language.template import Body, Field, Resource
@@ -41,8 +41,13 @@ class Group(Inner):
             raise Refusal(place.error('"attributes" needs the name of an attribute after it.'))
         return self._of_each(rest, place)
 
+    def read(self, member: Definition, path: list[Value], place: Place) -> Value:
+        if not member.found.template and (fault := member.attribute_fault(path[0], place)):
+            raise Invalid(fault)
+        return member.attribute(path, place)
+
     def _of_each(self, path: list[Value], place: Place) -> dict[str, Value]:
-        values = {name: member.attribute(path, place) for name, member in self.resources.items()}
+        values = {name: self.read(member, path, place) for name, member in self.resources.items()}
         self.run.measure(list(values), place, kept=False)
         if MISSED in values.values():
             self.warn_of_missed_path(place, path, "null")
@@ -76,7 +81,7 @@ def expand_group(owner: Definition, resolved: Resolved) -> Group | None:
     if isinstance(given, dict):
         given = {key: value for key, value in given.items() if value is not None}
     weight = run.measure(given, place, kept=False)
-    run.afford(weight.values * size, weight.characters * size, place)
+    run.afford(weight.values * size, weight.memory * size, place)
     type_name = _type_name(member["type"], place / "type")
     settings = (
         {"metadata": Field(Constant(member["metadata"]), place / "metadata")}

@@ -147,11 +147,16 @@ def expand_aws_stack(owner: Definition, resolved: Resolved) -> Nested | None:
     key = locate(revealed(url), file)
     # A URL that the template spells out must be pinned. A computed one may end in a file's name.
     names = [] if key in library.missing else endings(revealed(url))
-    for candidate in filter(None, [key, *(locate(name, file) for name in names)]):
+    guesses = [guess for name in names if (guess := locate(name, file)) != file]
+    for candidate in filter(None, [key, *guesses]):
         if candidate in library.templates or library.read(candidate) is not None:
             template = _template(owner, candidate, library.read(candidate) or b"")
             given = resolved.properties.get("Parameters", {})
-            return template and AwsStack(owner, template, given, place / "Parameters", resolved)
+            return (
+                AwsStack(owner, template, given, place / "Parameters", resolved)
+                if template
+                else None
+            )
     if is_secret(url):
         raise Refusal((place / "TemplateURL").unsupported(f"No file matches {shown(url)}."))
     raise Refusal(
@@ -173,7 +178,7 @@ def expand_heat_stack(owner: Definition, resolved: Resolved) -> Nested | None:
                 key = candidate
     template = _template(owner, key, text.encode(errors="replace"))
     given = resolved.properties.get("parameters", {})
-    return template and HeatStack(owner, template, given, place / "parameters", resolved)
+    return HeatStack(owner, template, given, place / "parameters", resolved) if template else None
 
 
 def _template(owner: Definition, key: str, data: bytes) -> Template | None:
@@ -182,7 +187,7 @@ def _template(owner: Definition, key: str, data: bytes) -> Template | None:
     if key in run.library.templates:
         return run.library.templates[key]
     if (key, data) not in run.late_templates:
-        reader = Reader(Findings())
+        reader = Reader(Findings(), run.library.clock)
         template = run.library.adopt(reader, read_template(reader, Document(key, data)))
         reader.findings.refuse_if_blocked()
         run.findings.add(*reader.findings.diagnostics)

@@ -63,14 +63,17 @@ class Reference(Expression):
     or_parameter: bool = False
 
     def evaluate(self, scope: "Scope") -> Value:
-        name = revealed(self.target.value(scope))
+        marked = self.target.value(scope)
+        name = revealed(marked)
         if self.or_parameter and isinstance(name, str) and name in scope.values:
             return scope.values[name]
-        resource = scope.find(name)
+        resource = scope.find(marked, self.place)
         return resource.ref if resource else UNKNOWN
 
     def link(self, links: "Links") -> None:
         name = links.name(self.target, self.place)
+        if links.forgiving:
+            return
         if not (self.or_parameter and isinstance(name, str) and name in links.scope.values):
             links.resource(name, self.place)
 
@@ -83,11 +86,11 @@ class Attribute(Expression):
     """The attribute's name and the way into its value. Empty for all attributes."""
 
     def evaluate(self, scope: "Scope") -> Value:
-        resource = scope.find(revealed(self.target.value(scope)))
+        resource = scope.find(self.target.value(scope), self.place / 0)
         path = [step.value(scope) for step in self.path]
         if resource is None or UNKNOWN in path:
             return UNKNOWN
-        value = resource.attribute(path, self.place)
+        value = resource.attribute(path, self.place / 1)
         if value is MISSED:
             scope.warn_of_missed_path(self.place, path, "null")
             return None
@@ -129,7 +132,9 @@ def ref(compiler: Compiler, site: Site, raw: Any) -> Expression:
         compiler.dialect.aws or raw not in compiler.names.resources
     ):
         return ParameterValue(site.place, Constant(raw))
-    if fault := _unknown_resource(compiler, site.place, raw, or_parameter=True):
+    if compiler.dialect.aws and (
+        fault := _unknown_resource(compiler, site.place, raw, or_parameter=True)
+    ):
         return fault
     return Reference(site.place, Constant(raw))
 
@@ -161,7 +166,8 @@ def _unknown_resource(
 
 
 def substitute(compiler: Compiler, site: Site, raw: Any) -> Expression:
-    template, variables, place = raw, {}, site.place
+    variables: Any = {}
+    template, place = raw, site.place
     if isinstance(raw, list):
         listed("text", "variables", optional=1)(raw)
         template, variables, place = raw[0], raw[1] if raw[1:] else {}, site.place / 0

@@ -59,7 +59,7 @@ def _look_up(arguments: list[Value], scope: "Scope", place: Place) -> Value:
         else:
             hint = scope.run.findings.suggest(key, found if isinstance(found, dict) else ())
             within = ".".join(["Mappings", *keys[:depth]])
-            raise Misuse("misses a key", f"{within} has no {shown(key)}.{hint}")
+            raise Misuse("misses a key", f"{within} has no {shown(key)}.{hint}", blames=(depth,))
     return found
 
 
@@ -67,7 +67,8 @@ def zones(region: Value, scope: "Scope", place: Place) -> list[str]:
     context = scope.context
     if context.zones and region in (None, "", context.region):
         return list(context.zones)
-    return [f"{expect(region or context.region, str, 'its region')}{letter}" for letter in "abc"]
+    region = expect(region or context.region, str, "its region")
+    return [region + letter for letter in ("abcdef" if region == "us-east-1" else "abc")]
 
 
 def import_value(name: Value, scope: "Scope", place: Place) -> Value:

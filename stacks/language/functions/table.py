@@ -12,6 +12,7 @@ from stacks.language.functions import collections, logic, references, surroundin
 from stacks.language.functions.forms import calls, expect, keyed, listed
 
 FIRST: Final = "2013-05-23"
+NEVER: Final = "9999"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class Spelling:
     """In templates with HeatTemplateFormatVersion."""
     since: str = ""
     """The first version of HOT that has it, if any does."""
-    before: str = "9999"
+    before: str = NEVER
     """The first version of HOT that no longer has it in this form."""
     use: Literal["values", "conditions", "both"] = "values"
 
@@ -39,6 +40,12 @@ def _yaql(compiler: Compiler, site: Site, raw: Any) -> Expression:
     from stacks.language.functions import queries  # yaql takes 0.2 s to import.
 
     return queries.build(compiler, site, raw)
+
+
+def _str_split(compiler: Compiler, site: Site, raw: Any) -> Expression | None:
+    if not compiler.is_call(raw):
+        expect(raw, list, "its argument")
+    return calls(partial(text.split, passes_null=True))(compiler, site, raw)
 
 
 def _repeat_form(raw: Any) -> None:
@@ -144,7 +151,7 @@ SPELLINGS: Final = (
              "The same, and every key must be found.", since="2017-02-24"),
     _pike("str_replace_vstrict", _replace(as_json=True, all_used=True, none_empty=True),
           "The same, and no value may be empty."),
-    Spelling("str_split", calls(text.split, listed("delimiter", "text", "index", optional=1)),
+    Spelling("str_split", _str_split,
              "Splits text, and may pick one part.", since="2015-10-15"),
     Spelling("digest", calls(text.digest), "A hash of text.", since="2015-04-30"),
     Spelling("repeat", calls(collections.repeat, _repeat_form),

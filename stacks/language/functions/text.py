@@ -8,7 +8,7 @@ from typing import Any, Final
 from urllib.parse import quote, urlencode, urlunsplit
 
 from stacks.language.expressions import Misuse
-from stacks.language.functions.forms import expect, keyed, whole_number
+from stacks.language.functions.forms import expect, keyed, listed, whole_number
 from stacks.language.limits import PastLimit, check_size
 from stacks.language.scalars import aws_text
 from stacks.language.values import Value, kind_of, shown
@@ -46,9 +46,10 @@ def join(arguments: list[Value], item: Callable[[Value], str]) -> str:
     return str(delimiter.join(texts))
 
 
-def split(arguments: list[Value]) -> Value:
+def split(arguments: Value, *, passes_null: bool = False) -> Value:
+    listed("delimiter", "text", more=True)(arguments)
     delimiter, text, *index = arguments
-    if text is None:
+    if text is None and passes_null:
         return None
     if delimiter is not None and not expect(delimiter, str, "its delimiter"):
         raise Misuse("needs a delimiter that is not empty")
@@ -127,7 +128,7 @@ def digest(arguments: Value) -> str:
         raise Misuse("takes a list: [algorithm, text]")
     algorithm, text = (expect(each, str, "each argument") for each in arguments)
     try:
-        return hashlib.new(algorithm.lower(), text.encode("latin-1")).hexdigest()
+        return str(hashlib.new(algorithm.lower(), text.encode("latin-1")).hexdigest())
     except UnicodeEncodeError:
         raise Misuse("takes only Latin-1 text, as in Heat") from None
     except (ValueError, TypeError):

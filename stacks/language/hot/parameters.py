@@ -108,7 +108,7 @@ def _constrained(
     reader: Reader, parameter: Parameter, kind: str, item: dict[str, Any], place: Place
 ) -> Parameter:
     if kind == "allowed_pattern":
-        make = partial(constraints.matching, item[kind], backtracks=False)
+        make = partial(constraints.matching, item[kind], reader.clock, backtracks=False)
     elif kind == "allowed_values":
         parameter = replace(parameter, choices=tuple(reader.part(list, item, kind, place)))
         make = partial(_allowed, parameter)
@@ -154,8 +154,8 @@ def read_groups(reader: Reader, template: Template, data: dict[str, Any]) -> Non
     ):
         place = template.place / "parameter_groups" / index
         group = reader.of_kind(dict, item, place)
-        if group.get("parameters") is None:
-            reader.error(place, 'A parameter group needs "parameters".')
+        if not isinstance(group.get("parameters"), list):
+            reader.error(place, 'A parameter group needs a list of "parameters".')
         names = reader.texts(group, "parameters", place)
         for position, name in enumerate(names):
             if name not in template.parameters:

@@ -44,7 +44,11 @@ def read_hot(reader: Reader, root: Place) -> Template:
     read_groups(reader, template, data)
     compiler = compiler_for(template, reader.findings, Names((), resources, conditions))
     for name, raw in conditions.items():
-        template.body.conditions[name] = compiler.conditions.field(raw, root / "conditions" / name)
+        place = root / "conditions" / name
+        template.body.conditions[name] = compiler.conditions.field(raw, place)
+        if not (isinstance(raw, bool) or compiler.conditions.is_call(raw)):
+            reader.error(place, f'The condition "{name}" must be true, false or a function.')
+    reader.findings.add(*compiler.deferred)  # Those of conditions count even if nothing asks.
     for name, raw, place in reader.entries(resources, root / "resources", "type"):
         template.body.resources[name] = _resource(reader, compiler, name, raw, place)
     for name, raw, place in reader.entries(outputs, root / "outputs", "value"):
@@ -84,7 +88,12 @@ def _resource(
         name, type_name, place, type_place, compiler.field(properties, properties_place)
     )
     compiler.mentions += mentions_in_type(type_name, properties, type_place, properties_place)
+    if "/" in name:
+        reader.error(place, 'The name of a resource cannot hold "/".')
     if len(raw) != 2 or properties is None:
+        for key in _RESOURCE_KEYS - {"type"}:
+            if raw.get(key, ...) is None:
+                reader.error(place.key(key), f'"{key}" is empty. Give it a value, or remove it.')
         reader.check_keys(raw, _RESOURCE_KEYS, place, "a key of a resource")
         _check_age(reader, raw, place, compiler.dialect.version, "condition", "external_id")
         resource.depends_on = reader.texts(raw, "depends_on", place)
@@ -94,7 +103,9 @@ def _resource(
 
 
 def _output(reader: Reader, compiler: Compiler, raw: dict[str, Any], place: Place) -> OutputEntry:
-    reader.check_keys(raw, _OUTPUT_KEYS, place, "a key of an output")
+    for key in raw.keys() - _OUTPUT_KEYS:
+        hint = reader.findings.suggest(key, _OUTPUT_KEYS)
+        reader.findings.add(place.key(key).warning(f'An output has no use for "{key}".{hint}'))
     _check_age(reader, raw, place, compiler.dialect.version, "condition")
     value = compiler.field(raw.get("value"), place / "value")
     return OutputEntry(

@@ -1,0 +1,2 @@
+parameters: {value: top}
+parameter_defaults: {value: all, stray: 1}

@@ -1,0 +1,3 @@
+heat_template_version: 2021-04-16
+resources: {c: {type: child.yaml, properties: {p: '{"a": 1}'}}}
+outputs: {o: {value: {get_attr: [c, o]}}}

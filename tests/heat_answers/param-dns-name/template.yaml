@@ -1,0 +1,3 @@
+heat_template_version: 2021-04-16
+parameters: {p: {type: string, constraints: [{custom_constraint: dns_name}]}}
+outputs: {o: {value: {get_param: p}}}

@@ -1,0 +1,3 @@
+heat_template_version: 2021-04-16
+parameters: {p: {type: string, default: [a, 1]}}
+outputs: {o: {value: {get_param: p}}}

@@ -1,0 +1,1 @@
+resource_registry: {OS::Heat::Value: OS::Heat::None}

@@ -1,0 +1,2 @@
+heat_template_version: 2021-04-16
+resources: {g: {type: OS::Heat::ResourceGroup, properties: {index_var: ab, resource_def: {type: OS::Heat::None}}}}

@@ -1,0 +1,113 @@
+import pytest
+
+from project.documents.diagnostics import Refusal
+from stacks.language.context import Context
+from stacks.language.parameters import looks_secret
+from stacks.language.values import MASK, UNKNOWN, masked
+from tests.language.walker import findings, marked_outputs, program_of, walk
+
+PLANTED = "planted-7f3a"
+HEAD = f"""
+heat_template_version: wallaby
+parameters:
+  s: {{type: string, hidden: true, default: {PLANTED}}}
+  plain: {{type: json, default: {{a: b}}}}
+"""
+S = "{get_param: s}"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        S,
+        "{get_param: [s, 0]}",
+        f"{{list_join: ['', [a, {S}]]}}",
+        f"{{str_split: ['-', {S}, 1]}}",
+        f"{{str_replace: {{template: x, params: {{x: [{S}]}}}}}}",
+        f"{{digest: [md5, {S}]}}",
+        f"{{make_url: {{host: h, password: {S}}}}}",
+        f"{{map_replace: [{{a: 1}}, {{keys: {{a: {S}}}}}]}}",
+        f"{{repeat: {{for_each: {{X: [{S}]}}, template: {{X: 1}}}}}}",
+        f"{{yaql: {{expression: $.data.toUpper(), data: {S}}}}}",
+    ],
+)
+def test_whatever_is_computed_from_a_secret_is_secret(expression):
+    program = program_of(f"{HEAD}outputs: {{o: {{value: {expression}}}}}")
+    assert masked(marked_outputs(program)) == {"o": MASK}
+
+
+@pytest.mark.parametrize(
+    "properties",
+    [
+        S,
+        f"{{image: a, size: {S}}}",
+        f"{{image: a, mode: {S}}}",
+        f"{{image: a, ports: [{{map_replace: [{{a: 1}}, {{keys: {{a: {S}}}}}]}}]}}",
+        f"{{image: {{get_param: {S}}}}}",
+        f"{{image: {{get_resource: {S}}}}}",
+        f"{{image: {{get_attr: [v, {S}]}}}}",
+        f"{{image: {{get_attr: [g, {S}]}}}}",
+        f"{{image: {{get_attr: [g, {{list_join: ['.', [resource, {S}]]}}]}}}}",
+        f"{{image: {{get_param: [plain, {S}]}}}}",
+        f"{{image: {{get_file: {S}}}}}",
+        f"{{image: {{if: [{S}, a, b]}}}}",
+        f"{{image: {{digest: [{S}, a]}}}}",
+        f"{{image: {{yaql: {{expression: int($.data), data: {S}}}}}}}",
+    ],
+)
+def test_no_finding_holds_a_secret(properties):
+    found = findings(f"""{HEAD}resources:
+      v: {{type: OS::Heat::Value, properties: {{value: 1}}}}
+      g: {{type: OS::Heat::ResourceGroup, properties: {{resource_def: {{type: Test::Server, properties: {{image: a}}}}}}}}
+      r: {{type: Test::Server, properties: {properties}}}
+    """)  # noqa: E501
+    assert found
+    assert PLANTED not in str(found)
+
+
+def test_marks_stay_fine_through_groups_nested_templates_and_paths():
+    child = """
+        heat_template_version: wallaby
+        parameters: {both: {type: json}}
+        outputs: {both: {value: {get_param: both}}}
+    """
+    template = f"""{HEAD}resources:
+      g:
+        type: OS::Heat::ResourceGroup
+        properties:
+          resource_def: {{type: child.yaml, properties: {{both: {{user: u%index%, word: {S}}}}}}}
+    \noutputs: {{o: {{value: {{get_attr: [g, both]}}}}}}"""
+    outputs = marked_outputs(program_of(template, {"child.yaml": child}))
+    assert masked(outputs) == {"o": [{"user": "u0", "word": MASK}]}
+
+
+def test_a_secret_property_is_marked_and_an_unsettled_resource_is_unknown():
+    scope = program_of(f"""{HEAD}resources:
+      a: {{type: Test::Server, properties: {{image: a, pin: "1234"}}}}
+      b: {{type: Test::Server, properties: {{image: {{list_join: ['', [{{get_resource: a}}]]}}}}}}
+    """).start({}, Context())
+    assert scope.resources["b"].resolve().properties["image"] is UNKNOWN
+    assert masked(walk(scope)["a"].properties)["pin"] == MASK
+
+
+def test_an_invalid_secret_is_not_repeated():
+    program = program_of(HEAD.replace("type: string", "type: json").replace(PLANTED, "1"))
+    with pytest.raises(Refusal) as caught:
+        program.start({"s": PLANTED}, Context())
+    assert PLANTED not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "name", ["DBPassword", "db_root_passwd", "admin_pass", "GitHubOAuthToken", "ssh-private-key",
+             "SecretAccessKey", "client_secret", "password2", "password_hash", "APIKey"],
+)  # fmt: skip
+def test_these_names_are_secret(name):
+    assert looks_secret(name, "string")
+
+
+@pytest.mark.parametrize(
+    "name", ["key_name", "KeyName", "token_ttl", "SecretArn", "bypass", "public_key",
+             "password_length", "PasswordPolicy", "private_key_name"],
+)  # fmt: skip
+def test_these_names_are_not_secret(name):
+    assert not looks_secret(name, "string")
