@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Network
 
 from django.conf import settings as site
-from docker.types import NetworkingConfig
 
 from nodes.drivers.containers import bridge, disk, firewall, image, rules, surroundings
 from nodes.drivers.containers.engine import Container, labels
@@ -61,7 +60,7 @@ class Sidecars:
                 hostname=server.hostname,
                 labels=labels(account=server.account, server=server.id, role="sidecar"),
                 stop_signal="SIGKILL",
-                networking_config=NetworkingConfig({network: endpoint}),
+                networking_config={"EndpointsConfig": {network: endpoint}},
                 host_config=api.create_host_config(
                     network_mode=network,
                     cap_drop=["ALL"],
