@@ -4,9 +4,11 @@ from typing import Any
 from django import forms
 from pydantic import ValidationError
 
+from nodes.actions import use_instead
 from nodes.drivers import driver_class
 from nodes.models import Alias, Provider
 from nodes.ssh.keys import check_public
+from project.networks.access import Access
 from project.networks.models import Network
 
 
@@ -46,10 +48,10 @@ class ProviderForm(forms.Form):
             self._model.model_validate(settings)
         except ValidationError as error:
             for fault in error.errors():
-                key, *inside = fault["loc"] or ("",)
+                setting, *inside = fault["loc"] or ("",)
                 where = f"At {'.'.join(map(str, inside))}: " if inside else ""
                 message = where + fault["msg"].removeprefix("Value error, ")
-                self.add_error(f"setting-{key}" if key else None, message)
+                self.add_error(f"setting-{setting}" if setting else None, message)
         else:
             self._provider.name, self._provider.settings = self.cleaned_data["name"], settings
 
@@ -79,8 +81,12 @@ def _field_for(schema: dict[str, Any]) -> forms.Field:
 
 class AliasForm(forms.Form):
     what = forms.ChoiceField(choices=Alias.What.choices, label="Kind")
-    pattern = forms.CharField(max_length=255, label="Name in templates")
+    pattern = forms.CharField(max_length=255, label="Name")
     target = forms.CharField(max_length=255, label="Means")
+
+    def save(self, access: Access, provider: Provider) -> None:
+        alias = self.cleaned_data
+        use_instead(access, provider, alias["what"], alias["pattern"], alias["target"])
 
 
 class PublicKeyForm(forms.Form):

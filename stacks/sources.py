@@ -32,6 +32,7 @@ class Sources:
         self._files = bundle.files
         self.mask = mask or Masker()
         library = Library(bundle.entry, bundle.environments, bundle.files.get)
+        self._root = library.root
         self._all_read = all(library.templates.values()) and not any(
             each.blocks for each in library.findings.diagnostics
         )
@@ -54,6 +55,15 @@ class Sources:
     def name(file: str) -> str:
         """A URL is shown without the parts that may be credentials."""
         return re.sub(r"(?<=://)[^/]*@|\?.*", "", file) if "://" in file else file
+
+    def declaration(self, path: str) -> dict[str, Any] | None:
+        """Where the main template declares the resource, or the group or stack that holds it."""
+        if self._root and (found := self._root.body.resources.get(path.partition("/")[0])):
+            position = found.place.position
+            lines = list(enumerate(self.lines(position.file), 1))[position.line - 1 :]
+            shown = [(number, text[:LONGEST_QUOTE]) for number, text in lines[:2]]
+            return {"file": self.name(position.file), "line": position.line, "lines": shown}
+        return None
 
     def quote(self, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The findings, each with its `source` line."""
@@ -84,7 +94,7 @@ def _written_values(bundle: Bundle, library: Library) -> Iterator[tuple[str, Val
 
 def _mask_scalars(lines: list[str], mask: Masker) -> None:
     """YAML can fold, quote and escape a secret into a spelling that the masker does not know."""
-    found = []
+    found: list[tuple[Any, Any]] = []
     with suppress(yaml.YAMLError):
         for token in yaml.scan("\n".join(lines), yaml.CSafeLoader):
             if isinstance(token, yaml.ScalarToken) and token.value in mask.secrets:

@@ -45,8 +45,7 @@ def providers(request: HttpRequest, access: Access) -> HttpResponse:
 def provider(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     provider, form = _find(access, name), AliasForm(request.POST or None)
     if form.is_valid():
-        what, pattern, target = map(form.cleaned_data.get, ("what", "pattern", "target"))
-        actions.use_instead(access, provider, what, pattern, target)
+        form.save(access, provider)
         return redirect(provider)
     names = Names.of(provider)
     retained = provider.assets.filter(owner="").order_by("since", "id")

@@ -48,7 +48,8 @@ class ListOnlyAdmin(AuditedAdmin):
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ListOnlyAdmin):
-    list_display = fields = ["user", "created_at"]
+    list_display = ["user", "created_at"]
+    exclude = ["digest"]
 
 
 @admin.register(AuditRecord)

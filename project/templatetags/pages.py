@@ -78,8 +78,16 @@ def until(start: datetime | None, end: datetime | None) -> str:
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    line = json.dumps(value, ensure_ascii=False)
-    return line if len(line) <= 60 else json.dumps(value, ensure_ascii=False, indent=2)
+    dump = json.JSONEncoder(ensure_ascii=False).encode
+    if len(line := dump(value)) <= 60 or not isinstance(value, list | dict):
+        return line
+    # One line for each item is easy to compare, and far shorter than indenting every level.
+    items = (
+        [f"{dump(key)}: {dump(item)}" for key, item in value.items()]
+        if isinstance(value, dict)
+        else map(dump, value)
+    )
+    return line[0] + ",\n ".join(items) + line[-1]
 
 
 @register.filter

@@ -78,6 +78,15 @@ class DeployForm(forms.Form):
         values = {name: self.cleaned_data[PREFIX + name] for name in self._parameters}
         return {name: value for name, value in values.items() if value is not None}
 
+    def change_provider(self) -> None:
+        """Keeps what was typed, unjudged, but for the other provider's images, flavors and keys."""
+        self.data = {key: self.data[key] for key in self.data} | {
+            PREFIX + name: field.initial
+            for name, field in self._parameters.items()
+            if field.parameter.names
+        }
+        self.errors.clear()
+
     def ask_again_for_secrets(self) -> None:
         """A page never holds a secret, and a blank one would quietly mean the old value."""
         for name, field in self._parameters.items():

@@ -2,10 +2,13 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from project.networks.access import Access
+from stacks.actions import NAME
 from stacks.models import Stack
 
 
 def live_stack(access: Access, name: str) -> Stack:
+    if not NAME.fullmatch(name):
+        raise Http404
     return get_object_or_404(access.network.stacks.live(), name=name)
 
 

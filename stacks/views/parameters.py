@@ -39,7 +39,7 @@ def parameters(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     initial = _initial(program.bundle, planned)
     form = DeployForm(request.POST or None, initial, program, provider, stack, earlier)
     if "switch" in request.POST:
-        form.errors.clear()
+        form.change_provider()
     elif form.is_valid():
         try:
             return show_plan(access, _request(access, form, stack, provider, stored))

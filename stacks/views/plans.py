@@ -7,7 +7,6 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from nodes.actions import use_instead
 from nodes.forms import AliasForm
 from nodes.models import Provider
 from nodes.names import Names
@@ -66,7 +65,8 @@ def plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
 
 def _findings(access: Access, asked: Request, diagnostics: list[Any]) -> list[dict[str, Any]]:
-    stored = diagnostics and access.network.bundles.filter(id=asked.bundle_id).first()
+    bundles = access.network.bundles
+    stored = diagnostics and asked.bundle_id and bundles.filter(id=asked.bundle_id).first()
     return Sources(stored.open(), asked.parameters).quote(diagnostics) if stored else diagnostics
 
 
@@ -96,7 +96,7 @@ def again(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         form = AliasForm(dict(zip(columns, row, strict=True)))
         if not form.is_valid():
             raise Refused("Choose what each name is to mean.")
-        use_instead(access, _provider(access, asked), *form.cleaned_data.values())
+        form.save(access, _provider(access, asked))
     if stack := access.network.stacks.live().filter(id=asked.stack_id).first():
         asked.version = stack.version
     return show_plan(access, asked)

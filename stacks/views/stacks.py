@@ -18,7 +18,9 @@ from stacks import actions, reports
 from stacks.forms.stack import ScheduleForm
 from stacks.language.values import is_secret
 from stacks.models import Stack
+from stacks.sources import Sources
 from stacks.views.finding import any_stack, live_stack
+from stacks.views.history import MOST_LINES
 
 MOST_EVENTS = 12
 MOST_NODES = 50
@@ -44,7 +46,8 @@ def _live(
     boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
     state = (
         (stack.id, stack.version, stack.protected, stack.drift_checked_at, stack.drift_every),
-        job and (job.status, job.steps_done, job.cancel_requested, job.events.values("id").last()),
+        job and (job.status, job.steps_done, job.steps_total, job.cancel_requested),
+        job and job.events.values("id").last(),
         check and (check.id, check.status),
         boots,
     )
@@ -72,9 +75,15 @@ def stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
 
 def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, Any]:
     resources = stack.resources.defer("versions")
+    counts = dict(resources.values_list("status").annotate(Count("id")).order_by("status"))
+    only = request.GET.get("status", "")
     failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
     return {
-        "page": page_of(request, resources),
+        "page": page_of(request, resources.filter(status=only) if only in counts else resources),
+        "counts": counts.items(),
+        "size": sum(counts.values()),
+        "only": only,
+        "declaration": _declaration(stack),
         "outputs": _outputs(access, stack, reveal=False),
         "has_secrets": is_secret(stack.outputs),
         "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
@@ -83,6 +92,15 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
         "failed_boots": failed_boots.select_related("node__network")[:MOST_FAILURES],
         "undeleted": resources.filter(status="DELETE_FAILED")[:MOST_NODES],
     }
+
+
+def _declaration(stack: Stack) -> dict[str, Any] | None:
+    """Of the resource that the first cause names."""
+    if not (stack.failed and (revision := stack.revision)):
+        return None
+    sources = Sources(revision.bundle.open(), revision.given, revision.parameters)
+    found = sources.declaration(stack.reason.partition(": ")[0])
+    return found and found | {"page": (found["line"] - 1) // MOST_LINES + 1}
 
 
 def _outputs(access: Access, stack: Stack, *, reveal: bool) -> list[dict[str, Any]]:

@@ -22,7 +22,7 @@ def test_a_catalog_template_is_deployed_watched_and_deleted(page):
     reaches(page, "CREATE_COMPLETE")
     expect(page.locator("#outputs")).to_contain_text("http://")
     page.locator("#nodes").get_by_role("link").first.click()
-    expect(page.get_by_text("A simulated node runs no code.")).to_be_visible()
+    expect(page.get_by_text("Its user data was not run.")).to_be_visible()
     follow(page, "shop")
     delete(page)
 

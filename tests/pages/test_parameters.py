@@ -1,3 +1,5 @@
+import re
+
 from nodes.drivers.simulator.driver import Simulator
 from project.jobs.models import Job
 from tests.fixtures.templates import outputs, param, server, value
@@ -46,6 +48,18 @@ def test_a_new_stack_never_takes_over_one_that_exists(operator, yard):
     yard.deploy(hot({"one": value(1)}))
     operator.upload({"a.yaml": hot()})
     assert "A stack has this name" in operator.plan()
+
+
+def test_another_provider_keeps_what_was_typed_but_not_the_image(operator):
+    parameters = {"image": {"type": "string", "default": "debian"}, "word": {"type": "string"}}
+    template = hot({"web": server("web", image=param("image"))}, parameters=parameters)
+    operator.upload({"a.yaml": template})
+    page = operator.plan({"image": "elsewhere", "word": "kept"}, name="", switch="")
+    assert re.findall('<input[^>]*value="(debian|elsewhere|kept)"', operator.html) == [
+        "debian",
+        "kept",
+    ]
+    assert "required" not in page
 
 
 def test_a_secret_is_asked_for_again_and_never_sent_back(operator):

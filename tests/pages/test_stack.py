@@ -45,7 +45,9 @@ def test_losing_data_needs_the_name_typed(operator, yard):
 def test_a_failure_shows_its_cause_and_a_retry_goes_on(operator, yard):
     yard.simulate(faults=[{"kind": "server", "times": 1, "message": "No room."}])
     yard.attempt(WEB)
-    assert re.search("First cause web: .*No room.* Retry", operator.get(APP))
+    assert re.search(
+        "First cause web: .*No room.* template.yaml:4 4 .web.: .* Retry", operator.get(APP)
+    )
     press(operator, "retry")
     assert "First cause" not in operator.deploy()
     assert yard.stack().status == "CREATE_COMPLETE"
@@ -140,6 +142,10 @@ def test_a_large_stack_is_paged(viewer, yard):
     yard.deploy(hot({f"r{number:03}": value(number) for number in range(130)}))
     viewer.get(f"{APP}?page=2")
     assert viewer.html.count('<tr id="resource-') == 30
+    yard.stack().resources.filter(path="r129").update(status="UPDATE_FAILED")
+    assert "UPDATE_FAILED 1" in viewer.get(APP)
+    viewer.get(f"{APP}?status=UPDATE_FAILED")
+    assert viewer.html.count('<tr id="resource-') == 1
 
 
 @pytest.mark.parametrize(
