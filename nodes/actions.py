@@ -7,7 +7,7 @@ from django.core.exceptions import PermissionDenied
 from pydantic import ValidationError
 
 from nodes.drivers import DRIVERS, driver_class
-from nodes.drivers.contract import Offering
+from nodes.drivers.kinds import Offering
 from nodes.models import Asset, Node, Provider
 from nodes.names import Names
 from project.errors import Refused

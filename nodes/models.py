@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 
 from nodes.drivers import DRIVERS, driver_class
-from nodes.drivers.contract import Driver, Settings
+from nodes.drivers.contract import Driver, Facts, Settings
 from nodes.drivers.kinds import KINDS, Size, Spec
 from project.networks.models import Network
 from project.vault import EncryptedField
@@ -64,6 +64,8 @@ class Alias(models.Model):
         FLAVOR = "flavor"
         KEY = "key"
         NETWORK = "network"
+        SUBNET = "subnet"
+        EXTERNAL = "external", "External network"
 
     provider = models.ForeignKey(Provider, models.CASCADE, related_name="aliases")
     what = models.CharField(max_length=10, choices=What)
@@ -199,6 +201,10 @@ class Asset(models.Model):
     def want(self, spec: Spec) -> None:
         self.kind, self.wanted, self.spec = spec.kind, spec.model_dump(mode="json"), spec
 
+    def learn(self, facts: Facts) -> None:
+        """A provider tells a secret only once."""
+        self.facts = {key: self.facts[key] for key in self.facts.keys() & {"secret"}} | facts
+
     @property
     def present(self) -> dict[str, Any]:
         """The spec's fields as the provider is believed to have them."""
@@ -235,6 +241,7 @@ class Node(models.Model):
     flavor = models.TextField(blank=True)
     key_name = models.TextField(blank=True)
     address = models.CharField(max_length=255, blank=True)
+    public_address = models.CharField(max_length=255, blank=True)
     user = models.CharField(max_length=100, blank=True)
     host_key = models.TextField(blank=True)
     links = models.JSONField(default=list)

@@ -1,22 +1,17 @@
-"""Turns the image, flavor, key and network names in a spec into what one provider has."""
+"""Turns the names in a spec, such as an image's or a network's, into what one provider has."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self, get_args
 
 from nodes.drivers import driver_class
-from nodes.drivers.contract import Offer, Offering
-from nodes.drivers.kinds import Server, Size, Spec
+from nodes.drivers.contract import Offer
+from nodes.drivers.kinds import Offering, Record, Server, Size, Spec
 from nodes.models import Flavor, Provider
 
-OFFERINGS: tuple[Offering, ...] = ("image", "flavor", "key", "network")
-# The fields of a server that hold a name, and those that follow from each.
-FIELDS: Mapping[str, tuple[Offering, tuple[str, ...]]] = {
-    "image": ("image", ("image",)),
-    "flavor": ("flavor", ("flavor", "size")),
-    "key_name": ("key", ("key_name", "authorized_keys")),
-}
+OFFERINGS: tuple[Offering, ...] = get_args(Offering)
 
 
 class Named(NamedTuple):
@@ -24,7 +19,7 @@ class Named(NamedTuple):
     what: Offering
     asked: str
     used: str | None
-    """None when the provider has no such thing."""
+    """None when the provider has no such thing, or several."""
 
 
 @dataclass
@@ -39,83 +34,166 @@ class Resolution:
 class Names:
     """All that a provider offers, as data. Using it needs no database and no call."""
 
-    offers: Mapping[Offering, Mapping[str, str]]
-    aliases: Sequence[tuple[str, str, str]]
-    sizes: Mapping[str, Size]
-    images: Mapping[str, str]
-    public_keys: Mapping[str, str]
-    management_key: str | None
-    accepts_any: bool
+    listed: Mapping[Offering, Sequence[Offer]]
+    aliases: Sequence[tuple[str, str, str]] = ()
+    sizes: Mapping[str, Size] = field(default_factory=dict)
+    """Stackyard's own flavors."""
+    public_keys: Mapping[str, str] = field(default_factory=dict)
+    management_key: str | None = None
+    accepts_any: bool = False
+    has_flavors: bool = False
+    found: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The ids that names in no listing were looked up to."""
 
     @classmethod
-    def of(cls, provider: Provider) -> Self:
+    def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
         driver = driver_class(provider.driver)
-        offers: dict[Offering, dict[str, str]] = {
-            what: dict(provider.offers.get(what, ())) for what in OFFERINGS
+        listed = {
+            what: [Offer.from_json(each) for each in provider.offers.get(what, ())]
+            for what in OFFERINGS
         }
-        flavors = [] if driver.has_flavors else list(Flavor.objects.all())
-        images = list(provider.images.all())
+        flavors = list(Flavor.objects.all())
         keys = list(provider.network.key_pairs.defer("private_key"))
         public_keys = {key.name: key.public_key for key in keys if not key.is_management}
-        offers["flavor"] |= {flavor.name: flavor.summary for flavor in flavors}
-        offers["image"] |= {image.name: image.description for image in images}
-        offers["key"] = dict.fromkeys(public_keys, "this network's key") | offers["key"]
+        if not driver.has_flavors:
+            listed["flavor"] += [Offer(each.name, each.summary, size=each.size) for each in flavors]
+        added = [Offer(i.name, i.description, i.reference) for i in provider.images.all()]
+        listed["image"] = _without(listed["image"], [each.name for each in added]) + added
+        own = [Offer(name, "this network's key") for name in public_keys]
+        listed["key"] = own + _without(listed["key"], public_keys)
         aliases = provider.aliases.values_list("what", "pattern", "target")
         return cls(
-            offers=offers,
+            listed=listed,
             # An exact name beats a pattern, and a longer pattern a shorter one.
             aliases=sorted(aliases, key=lambda alias: ("*" in alias[1], -len(alias[1]))),
             sizes={flavor.name: flavor.size for flavor in flavors},
-            images={image.name: image.reference for image in images},
             public_keys=public_keys,
             management_key=next((key.public_key for key in keys if key.is_management), None),
             accepts_any=driver.accepts_any_name,
+            has_flavors=driver.has_flavors,
+            found=found or {},
         )
 
     @classmethod
     def anything(cls) -> Self:
-        return cls({what: {} for what in OFFERINGS}, [], {}, {}, {}, None, accepts_any=True)
+        return cls({what: [] for what in OFFERINGS}, accepts_any=True)
+
+    @cached_property
+    def _index(self) -> dict[tuple[Offering, str], list[Offer]]:
+        index: dict[tuple[Offering, str], list[Offer]] = {}
+        for what, offers in self.listed.items():
+            for offer in offers:
+                for word in {offer.name, offer.id or offer.name}:
+                    index.setdefault((what, word), []).append(offer)
+        return index
+
+    def is_ambiguous(self, what: Offering, name: str) -> bool:
+        return len({offer.id for offer in self._index.get((what, name), ())}) > 1
 
     def choices(self, what: Offering) -> list[Offer]:
-        return [Offer(*offer) for offer in self.offers[what].items()]
+        """Each under a name that means it alone."""
+        return [
+            Offer(each.id, f"{each.name} {each.description}".strip())
+            if self.is_ambiguous(what, each.name)
+            else each
+            for each in self.listed[what]
+        ]
 
-    def find(self, what: Offering, name: str) -> str | None:
-        """The offered name that this one means. A real name is never aliased away."""
-        offered = self.offers[what]
-        if name in offered:
-            return name
+    @cached_property
+    def offers(self) -> dict[Offering, dict[str, str]]:
+        """The description of each choice."""
+        return {what: {o.name: o.description for o in self.choices(what)} for what in self.listed}
+
+    def alias_for(self, what: Offering, name: str) -> str:
+        """What the name stands for, which is itself if it has no alias."""
         for alias_what, pattern, target in self.aliases:
             if alias_what == what and fnmatchcase(name, pattern.replace("[", "[[]")):
-                return target if target in offered or self.accepts_any else None
-        return name if self.accepts_any else None
+                return target
+        return name
 
-    def resolve(self, spec: Spec, earlier: Mapping[str, Any], as_is: Collection[str]) -> Resolution:
-        """A name that was resolved `earlier` keeps its meaning, whatever the aliases say today.
-        The names in `as_is` are not looked up."""
-        if not isinstance(spec, Server):
-            return Resolution(spec)
-        result = Resolution(spec)
-        fields = spec.model_dump() | {"management_key": self.management_key}
-        for name, (what, follow) in FIELDS.items():
-            asked = fields[name]
-            if asked is None or asked in as_is:
+    def find(self, what: Offering, name: str) -> Offer | None:
+        """A name that the provider really has is never aliased away."""
+        if offer := self._offered(what, name):
+            return offer
+        meant = self.alias_for(what, name)
+        if offer := self._offered(what, meant):
+            return offer
+        if self.accepts_any:
+            return Offer(meant)
+        if what == "flavor" and meant in self.sizes:
+            return self.smallest_for(self.sizes[meant])
+        # Every cloud calls its external network something else, and most have only one.
+        return self.listed[what][0] if what == "external" and len(self.listed[what]) == 1 else None
+
+    def smallest_for(self, size: Size) -> Offer | None:
+        fitting = [
+            (each.size.ram, each.size.vcpus, each.size.disk, number)
+            for number, each in enumerate(self.listed["flavor"])
+            if each.size and each.size.ram >= size.ram and each.size.vcpus >= size.vcpus
+            if each.size.disk >= size.disk or not each.size.disk  # Else it is the image's.
+        ]
+        return self.listed["flavor"][min(fitting)[-1]] if fitting else None
+
+    def _offered(self, what: Offering, name: str) -> Offer | None:
+        if found := self.found.get(what, {}).get(name):
+            return Offer(found)
+        offers = self._index.get((what, name))
+        return offers[0] if offers and not self.is_ambiguous(what, name) else None
+
+    def resolve(
+        self,
+        spec: Spec,
+        earlier: Mapping[str, Any],
+        own: Callable[[Offering, str], Mapping[str, Any] | None],
+    ) -> Resolution:
+        """A name that was resolved `earlier` keeps its meaning, whatever is offered today.
+
+        `own` gives the meaning of a name that is the caller's to resolve: the field's value under
+        "value", and any fields that follow from it.
+        """
+        result, fields = Resolution(spec), spec.model_dump()
+        for path, holder, name, what in list(_places(spec, fields)):
+            asked, key = holder[name], ".".join((*path, name))
+            if asked is None:
                 continue
-            kept = earlier.get(name)
-            if not kept or kept["name"] != asked:
-                used = self.find(what, asked)
-                result.names.append(Named(name, what, asked, used))
-                if used is None:
+            kept = earlier.get(key)
+            if meaning := own(what, asked):
+                kept = {"name": asked, "shown": asked, "fields": meaning}
+            elif not kept or kept["name"] != asked:
+                offer = self.find(what, asked)
+                used = offer and (asked if asked == offer.id else offer.name)
+                result.names.append(Named(key.partition(".")[0], what, asked, used))
+                if offer is None:
                     continue
-                meaning = dict(zip(follow, self._meaning(what, used), strict=True))
-                kept = {"name": asked, "shown": used, "fields": meaning}
-            result.asked[name] = kept
-            fields |= kept["fields"]
-        result.spec = Server.model_validate(fields)
+                kept = {"name": asked, "shown": offer.name, "fields": self.meaning(what, offer)}
+            result.asked[key] = kept
+            holder.update({name if k == "value" else k: v for k, v in kept["fields"].items()})
+        if isinstance(spec, Server):
+            fields["management_key"] = self.management_key
+        result.spec = spec.model_validate(fields)
         return result
 
-    def _meaning(self, what: Offering, name: str) -> tuple[Any, ...]:
-        if what == "image":
-            return (self.images.get(name, name),)
+    def meaning(self, what: Offering, offer: Offer) -> dict[str, Any]:
         if what == "flavor":
-            return name, self.sizes[name].model_dump() if name in self.sizes else None
-        return (None, [self.public_keys[name]]) if name in self.public_keys else (name, [])
+            return {"value": offer.name, "size": offer.size and offer.size.model_dump()}
+        if what == "key" and offer.name in self.public_keys:
+            return {"value": None, "authorized_keys": [self.public_keys[offer.name]]}
+        return {"value": offer.id or offer.name}
+
+
+def _without(offers: Iterable[Offer], names: Iterable[str]) -> list[Offer]:
+    hidden = set(names)
+    return [offer for offer in offers if offer.name not in hidden]
+
+
+def _places(
+    record: Record, fields: dict[str, Any], path: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], dict[str, Any], str, Offering]]:
+    """Each field that holds a name, with the way to it and the dictionary that it is in."""
+    for name, what in record.names.items():
+        yield path, fields, name, what
+    for name in record.refers:
+        if isinstance(items := getattr(record, name), tuple):
+            for number, item in enumerate(items):
+                if isinstance(item, Record):
+                    yield from _places(item, fields[name][number], (*path, name, str(number)))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from nodes.drivers.contract import Offer
 from nodes.models import Alias, Flavor, Provider
 from nodes.ssh.keys import generate
 from project.networks.models import Network
@@ -53,7 +54,7 @@ def add_local_provider(**_: Any) -> None:
         defaults={
             "driver": "containers",
             "settings": settings,
-            "offers": {"image": [["debian", ""]]},
+            "offers": {"image": [Offer("debian").as_json()]},
         },
     )
     if created:

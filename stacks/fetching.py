@@ -1,7 +1,6 @@
 """Fetches a URL that a template names, when a person asks, and from public addresses only."""
 
 import http.client
-import ipaddress
 import socket
 import ssl
 import threading
@@ -11,27 +10,11 @@ from contextlib import closing, suppress
 from urllib.parse import quote, urljoin, urlsplit
 
 from project.errors import Refused
+from project.outbound import Forbidden, connect, is_public
 
 MOST_BYTES = 10 * 2**20
 MOST_SECONDS = 20.0
 MOST_REDIRECTS = 5
-# These carry an IPv4 address inside, which `is_global` does not look at.
-TUNNELS = [
-    ipaddress.ip_network(each) for each in ("::/96", "::ffff:0:0/96", "64:ff9b::/96", "2002::/16")
-]
-
-
-def is_public(text: str) -> bool:
-    address = ipaddress.ip_address(text)
-    if not address.is_global or address.is_multicast or any(address in each for each in TUNNELS):
-        return False
-    # The host's own address may be public, and its services are still not for templates.
-    with socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET) as probe:
-        try:
-            probe.bind((text, 0))
-        except OSError:
-            return True
-    return False
 
 
 def fetch(url: str, allowed: Callable[[str], bool] = is_public) -> bytes:
@@ -54,11 +37,10 @@ def _get(url: str, allowed: Callable[[str], bool], deadline: float) -> tuple[str
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise ValueError("only http and https are fetched")
     port = parts.port or (443 if parts.scheme == "https" else 80)
-    addresses = [str(each[4][0]) for each in socket.getaddrinfo(parts.hostname, port)]
-    if not all(map(allowed, addresses)):
-        raise ValueError("its address is not public. Upload the file instead")
-    # Connecting to the address that was checked leaves no second look-up to answer otherwise.
-    raw = socket.create_connection((addresses[0], port), max(deadline - time.monotonic(), 0.01))
+    try:
+        raw = connect(parts.hostname, port, max(deadline - time.monotonic(), 0.01), allowed)
+    except Forbidden:
+        raise ValueError("its address is not public. Upload the file instead") from None
     with (
         raw,
         raw.dup() as handle,

@@ -6,11 +6,22 @@ from typing import Any
 
 from nodes.drivers.kinds import Spec
 
-UNORDERED = frozenset({"rules", "security_groups", "authorized_keys"})
+UNORDERED = frozenset(
+    {
+        "rules",
+        "security_groups",
+        "authorized_keys",
+        "managed_policies",
+        "groups",
+        "other_addresses",
+        "host_routes",
+        "pools",
+    }
+)
 
 
 def _comparable(name: str, value: Any) -> object:
-    if name in UNORDERED:
+    if name in UNORDERED and value is not None:
         return {json.dumps(item, sort_keys=True) for item in value}
     return value
 
@@ -29,4 +40,8 @@ def drift(actual: Mapping[str, Any], spec: Spec) -> dict[str, Any]:
     """What the provider has otherwise than asked. Where the spec left the choice to the provider,
     whatever it chose is right."""
     found = differences(actual, spec)
-    return {name: value for name, (value, wanted) in found.items() if wanted is not None}
+    return {
+        name: value
+        for name, (value, wanted) in found.items()
+        if wanted is not None and name not in spec.hints - {"size"}
+    }

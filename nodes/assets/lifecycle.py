@@ -43,7 +43,7 @@ class Lifecycle:
         """Ends a creation that is under way, then changes in place whatever differs."""
         if asset.state == Asset.State.CREATING:
             await self._create(asset)
-        changes = differences(asset.present, spec).keys() - self._handler(asset).harmless.keys()
+        changes = differences(asset.present, spec).keys() - self._handler(asset).ignored(spec)
         if changes or asset.state == Asset.State.UPDATING:
             await self._update(asset, spec, set(changes))
         elif asset.spec != spec or asset.unsure:
@@ -53,6 +53,8 @@ class Lifecycle:
 
     async def remove(self, asset: Asset) -> None:
         """Deletes the thing, if there is one, and then the record."""
+        if self._handler(asset).makes_nothing:
+            return self.forget(asset)
         if asset.marker and not asset.outside_id:
             await self.locate(asset)
         if asset.outside_id:
@@ -64,7 +66,7 @@ class Lifecycle:
                 self._enter(asset, before)
                 raise
             await self._see_it_go(asset)
-        self.forget(asset)
+        return self.forget(asset)
 
     def forget(self, asset: Asset) -> None:
         """Drops the record and leaves the thing alone."""
@@ -115,6 +117,7 @@ class Lifecycle:
         marker = Marker(asset.marker, asset.owner)
         thing = await self.run.call(self._handler(asset).create, asset.spec, marker)
         asset.outside_id = thing.id
+        asset.learn(thing.facts)
         self.save(asset)
         return thing
 
@@ -152,7 +155,8 @@ class Lifecycle:
             if not asset.was_ready:
                 self._enter(asset, Asset.State.FAILED)
             raise Failure(thing.message or "The provider reports that it failed.")
-        asset.facts, asset.unsure, asset.was_ready = dict(thing.facts), {}, True
+        asset.learn(thing.facts)
+        asset.unsure, asset.was_ready = {}, True
         self._enter(asset, Asset.State.READY)
 
     async def _ask_to_delete(self, asset: Asset) -> None:

@@ -9,18 +9,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypedDict
 
-from nodes.drivers.kinds import Spec
+from nodes.drivers.kinds import Offering, Size, Spec
 
 if TYPE_CHECKING:
     import socket
 
 S = TypeVar("S", bound=Spec)
-Offering: TypeAlias = Literal["image", "flavor", "key", "network"]
 
 
 class DriverError(Exception):
@@ -62,6 +61,9 @@ class Facts(TypedDict, total=False):
     address: str
     """A server's private address, or a public address itself."""
     public_address: str
+    """A server's own, if it got one when it was made."""
+    floating_address: str
+    """The public address that an association points at a server now."""
     addresses: dict[str, list[str]]
     """By the name of the virtual network."""
     hostname: str
@@ -75,6 +77,18 @@ class Facts(TypedDict, total=False):
     running: bool
     device: str
     size: int
+    network: str
+    """The id of the virtual network that a subnet, a port, a group or a server is on."""
+    fixed_addresses: list[dict[str, str]]
+    """A port's, each with `subnet` and `address`."""
+    mac: str
+    gateway: str
+    """A subnet's."""
+    default_group: str
+    """The id of a network's own security group."""
+    arn: str
+    secret: str
+    """An access key's. It is kept, so only `create` need tell it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +112,18 @@ class Boot(NamedTuple):
 class Offer(NamedTuple):
     name: str
     description: str = ""
+    id: str = ""
+    """What the driver wants in its place, if that is not the name. Not for flavors and keys."""
+    size: Size | None = None
+    """A flavor's. With it, one of Stackyard's flavors can stand for the smallest that fits."""
+
+    def as_json(self) -> list[Any]:
+        return [self.name, self.description, self.id, self.size and self.size.model_dump()]
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any]) -> Self:
+        name, description, outside_id, size = stored
+        return cls(name, description, outside_id, size and Size(**size))
 
 
 class Objection(NamedTuple):
@@ -114,6 +140,14 @@ class Handler(ABC, Generic[S]):
     """…except these, for which the plan shows the note given here."""
     updatable: frozenset[str] = frozenset()
     """The fields that `update` can change. A change of another needs a new thing."""
+    note: str = ""
+    """What the plan says of every thing of this kind."""
+    makes_nothing: bool = False
+    """See `nodes.drivers.notional`."""
+
+    def ignored(self, spec: S) -> set[str]:
+        """The fields of which a change is no change."""
+        return {*self.harmless, *(spec.hints - self.honours)}
 
     def objections(self, spec: S) -> Iterable[Objection]:
         """Values that cannot be honoured. Asks nobody; text may still be "(known after deploy)"."""
@@ -166,6 +200,10 @@ class Driver(ABC):
     @abstractmethod
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:
         """The names that templates may use. This is also the test of the connection."""
+
+    def look_up(self, what: Offering, name: str) -> str | None:
+        """The id for a name that is real though no listing has it, such as a public image's."""
+        return None
 
     @abstractmethod
     def boot(self, server_id: str) -> Boot: ...

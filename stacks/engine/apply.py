@@ -1,7 +1,9 @@
 """Brings each resource of a template into being, as soon as what it needs is there."""
 
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import partial
 
 from nodes.assets.lifecycle import Lifecycle
 from project.documents.diagnostics import Refusal
@@ -11,6 +13,7 @@ from stacks.engine import secrecy
 from stacks.engine.diff import declared_by
 from stacks.engine.matching import Matcher
 from stacks.engine.objections import as_diagnostic
+from stacks.engine.order import needs_of
 from stacks.engine.progress import Progress, report, row_for
 from stacks.engine.provision import Provisioner
 from stacks.engine.records import Declared, Version, within
@@ -45,7 +48,10 @@ class Builder:
     async def build(self, definitions: Mapping[str, Definition]) -> None:
         paths = {name: definition.path for name, definition in definitions.items()}
         by_path = dict(zip(paths.values(), definitions.values(), strict=True))
-        needs = {path: sorted(paths[n] for n in each.needs) for path, each in by_path.items()}
+        needs = {
+            paths[name]: sorted(map(paths.__getitem__, each))
+            for name, each in needs_of(definitions).items()
+        }
         for path, definition in by_path.items():
             # Those that take time show on the page from the start.
             if path not in self._records.resources and self._matcher.takes_time(definition):
@@ -135,6 +141,7 @@ class Builder:
         if "external_id" not in declared:
             kind.check(it)
             if is_new:
+                it.dependents = partial(_declared_on, definition)
                 it.drawn.update(kind.draw(it))
                 secrecy.learn_sources(self._run.mask, it.drawn)
         is_current = bool(resource.versions) and resource.versions[-1] is version
@@ -173,3 +180,10 @@ class Builder:
 
 def _verb(resource: Resource) -> str:
     return "UPDATE" if any(version["done"] for version in resource.versions) else "CREATE"
+
+
+def _declared_on(definition: Definition, type_name: str) -> Iterator[dict[str, Value]]:
+    for other in definition.scope.resources.values():
+        if other.type == type_name and definition.name in other.needs:
+            with suppress(Refusal):  # It is told in its own turn.
+                yield other.resolve().properties

@@ -43,6 +43,7 @@ class Attempt:
         self.exports = Exports(network.id, request.stack_id)
         self.program: Program | None = None
         self.given: dict[str, Any] = request.parameters
+        self.found: dict[str, dict[str, str]] = {}
         self.renames: list[tuple[str, str]] = []
         self.renamed: list[Resource | Asset] = []
         self.revision = self.stack.revision if self.stack else None
@@ -72,20 +73,21 @@ class Attempt:
         return scope
 
     def matcher(self) -> Matcher:
-        target = Target.of(self.lifecycle.provider)
+        target = Target.of(self.lifecycle.provider, self.found)
         return Matcher(self.records, target, self.request.name, self.request.revisits)
 
-    async def plan(self) -> Plan:
-        return await self.run.read(self._plan, self.matcher())
+    async def plan(self, *, live: bool = False) -> Plan:
+        """A `live` plan is for its outputs alone, which then follow each server's public address."""
+        return await self.run.read(self._plan, self.matcher(), live)
 
-    def _plan(self, matcher: Matcher) -> Plan:
+    def _plan(self, matcher: Matcher, live: bool) -> Plan:
         found = list(self.program.diagnostics) if self.program else []
         found += map(self.error, self._rename())
         try:
             scope = self.start()
         except Refusal as refusal:
             return Plan(self.run.mask, diagnostics=[*found, *refusal.diagnostics])
-        plan = Planner(matcher, self.run.mask).plan(
+        plan = Planner(matcher, self.run.mask, live=live).plan(
             scope, self.request.going_back, self.request.leave
         )
         plan.diagnostics += found

@@ -7,7 +7,9 @@ from django.db.models import F, Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
-from nodes.offers import refresh_offers
+from nodes.drivers.kinds import Association
+from nodes.names import Names
+from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import as_failure
 from project.jobs.models import Level
@@ -23,6 +25,7 @@ from stacks.engine.planner import outputs_of
 from stacks.engine.provision import Provisioner
 from stacks.engine.request import Request
 from stacks.language.scope import Scope
+from stacks.language.values import is_known
 from stacks.models import DELETED, Resource, Stack
 
 
@@ -34,6 +37,7 @@ class Mandate(TypedDict):
     losses: list[str]
     replaceable: list[str]
     parameters: dict[str, Any]
+    found: dict[str, dict[str, str]]
 
 
 class Deployment:
@@ -57,7 +61,7 @@ class Deployment:
             return  # This delete waited behind a deploy that was refused, or behind another delete.
         await attempt.load()
         mandate = self.mandate or await self._begin(attempt, attempt.stack)
-        attempt.given = mandate["parameters"]
+        attempt.given, attempt.found = mandate["parameters"], mandate["found"]
         try:
             await self._carry_out(attempt, attempt.stack, mandate)
         except Refusal as refusal:
@@ -94,6 +98,7 @@ class Deployment:
             replaceable=[path for path, each in plan.changes.items() if each.action in replaceable]
             + [f"{path}/" for path in plan.unexpanded],
             parameters=attempt.given,
+            found=attempt.found,
         )
 
         def record() -> None:
@@ -148,23 +153,31 @@ class Deployment:
                 raise
             await provisioner.end_boot_watch(patiently=True)
         self._run.stop_if_cancelled()
-        self._run.at_once(self._publication(attempt, stack, scope))
+        self._run.at_once(await self._publication(attempt, stack, scope))
         kept = provisioner.kept | disposal.snapshots_under_way()
         leaving = fates(
             records, kept, builder.staying, self._request.going_back, self._request.leave
         )
+        unpointed = any(records.assets[key].kind == Association.kind for key in leaving)
         await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
+        if unpointed and scope:
+            await provisioner.follow_addresses()
+            self._run.at_once(await self._publication(attempt, stack, scope))
         imports = scope.imports if scope else set()
         self._run.ledger.then(
             lambda: stack.imports.remove(*stack.imports.exclude(name__in=imports))
         )
 
-    def _publication(
+    async def _publication(
         self, attempt: Attempt, stack: Stack, scope: Scope | None
     ) -> Callable[[], None]:
         """From here on old things are removed, so this is now the revision to roll back to."""
         outputs = outputs_of(scope) if scope else {}
         exported = exports.exports_of(scope) if scope else {}
+        if any("floating_address" in asset.facts for asset in attempt.records.assets.values()):
+            live = await attempt.plan(live=True)
+            outputs |= {name: each for name, each in live.outputs.items() if is_known(each)}
+            exported |= {name: each for name, each in live.exports.items() if is_known(each)}
         for problem in attempt.exports.problems(exported):
             raise Failure(problem)
 
@@ -203,6 +216,14 @@ async def plan_afresh(attempt: Attempt) -> Plan:
     plan = await attempt.plan()
     if any(each.used is None for each in plan.substitutions):
         await refresh_offers(attempt.lifecycle)
+        names = Names.of(attempt.lifecycle.provider)
+        unknown = {(each.what, each.asked) for each in plan.substitutions if each.used is None}
+        meant = {
+            (what, names.alias_for(what, name))
+            for what, name in unknown
+            if not names.find(what, name)
+        }
+        attempt.found = await look_up(attempt.lifecycle, sorted(meant))
         plan = await attempt.plan()
     return plan
 

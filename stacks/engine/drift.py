@@ -80,7 +80,7 @@ def _observe(run: Run, asset: Asset, thing: Thing | None) -> list[dict[str, Any]
         return [finding | {"status": "DELETED", "fields": []}]
     asset.state = Asset.State.READY
     if thing.state is State.READY:
-        asset.facts = dict(thing.facts)
+        asset.learn(thing.facts)
     asset.unsure = compare.drift(thing.actual, asset.spec)
     fields = [
         {"name": name, "expected": "(withheld)", "actual": "(changed)"}
@@ -101,5 +101,5 @@ async def _fresh_outputs(attempt: Attempt, stack: Stack) -> dict[str, Any]:
     if not outputs or stack.revision_id != stack.good_revision_id:
         return outputs
     await attempt.load()
-    planned = (await attempt.plan()).outputs
+    planned = (await attempt.plan(live=True)).outputs
     return outputs | {name: each for name, each in planned.items() if is_known(each)}

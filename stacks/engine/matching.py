@@ -16,6 +16,7 @@ from nodes.models import Asset, Provider
 from nodes.names import Names, Resolution
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference, differences, same
+from stacks.engine.own_names import OwnNames
 from stacks.engine.records import Declared, Records, Version
 from stacks.engine.secrecy import marked_again
 from stacks.language.schema import Schema
@@ -45,10 +46,12 @@ class Target:
     signal_url: str
 
     @classmethod
-    def of(cls, provider: Provider) -> Self:
+    def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
         driver = provider.connect()
         signal_url = f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}"
-        return cls(provider.name, driver.handlers, Names.of(provider), provider.region, signal_url)
+        return cls(
+            provider.name, driver.handlers, Names.of(provider, found), provider.region, signal_url
+        )
 
 
 @dataclass
@@ -91,7 +94,7 @@ class Matcher:
         self.target = target
         self._revisiting = revisiting
         self._by_reference: dict[str, Instance] = {}
-        self._own_keys = {LATER}
+        self._own = OwnNames(target.names, target.handlers)
         self._around = Surroundings(
             stack_name, target.region, target.signal_url, self._by_reference.get
         )
@@ -133,11 +136,15 @@ class Matcher:
         reference, attributes = it.type.answer(it)
         if external:
             return external["id"], attributes
+        if it.type.kind and (secret := it.main.facts.get("secret")):
+            mask.add(secret)
         if it.type.kind and mask.secrets:
             return marked_again(reference, mask), marked_again(dict(attributes), mask)
         return reference, attributes
 
     def publish(self, reference: Value, it: Instance) -> None:
+        if MAIN in it.made and it.type.kind:
+            self._own.add(it.type.kind, it.main)
         # A key's name is never looked up, and would hide a security group of the same name.
         if isinstance(text := revealed(reference), str) and it.type.kind is not KeyPair:
             self._by_reference[text] = it
@@ -187,8 +194,6 @@ class Matcher:
                 if spec.kind not in self.target.handlers:
                     words = f"The provider {self.target.name} cannot make a {spec.kind}."
                     raise Invalid("", words.replace("_", " "), unsupported=True)
-                if isinstance(spec, KeyPair):
-                    self._own_keys.add(spec.name)
                 yield self._match(it, name, spec, [a for a in assets if a.memo["part"] == name])
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
@@ -205,7 +210,7 @@ class Matcher:
             (p for p in fits if not p.fixed), key=lambda p: len(p.changes), default=None
         ):
             return best
-        part = Part(name, self.target.names.resolve(spec, {}, self._own_keys))
+        part = Part(name, self.target.names.resolve(spec, {}, self._own.meaning))
         if fits:
             part.former, part.changes, part.fixed = fits[0].asset, fits[0].changes, fits[0].fixed
         elif assets:
@@ -221,9 +226,9 @@ class Matcher:
             if self._revisiting or _is_as_before(it, each)
         }
         spec = spec.model_copy(update={each: present[each] for each in forgone})
-        resolution = self.target.names.resolve(spec, asset.memo.get("asked", {}), self._own_keys)
+        resolution = self.target.names.resolve(spec, asset.memo.get("asked", {}), self._own.meaning)
         found = compare.differences(present, resolution.spec)
-        changes = {each: pair for each, pair in found.items() if each not in handler.harmless}
+        changes = {each: pair for each, pair in found.items() if each not in handler.ignored(spec)}
         fixed = [each for each in changes if each not in handler.updatable]
         return Part(name, resolution, asset, None, changes, fixed, list(forgone.values()))
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
+from nodes.names import Named
 from project.documents.diagnostics import Diagnostic, Severity, did_you_mean
 from stacks.engine.matching import Part, Target, has_later
 from stacks.language.scope import Definition
 from stacks.resources.base import Invalid, Type
-
-# Stackyard fills these in, and they mean nothing to a provider that has no use for them.
-IMPLIED = frozenset({"size", "management_key"})
 
 
 def as_diagnostic(invalid: Invalid, definition: Definition) -> Diagnostic:
@@ -26,7 +24,10 @@ def _asked_for(part: Part) -> list[str]:
 
 
 def notes(part: Part, kind: Type, target: Target) -> Iterator[str]:
-    harmless = target.handlers[part.spec.kind].harmless
+    handler = target.handlers[part.spec.kind]
+    harmless = handler.harmless
+    if handler.note:
+        yield handler.note
     for name in _asked_for(part):
         if name in harmless and (source := kind.sources.get(name)):
             yield f"{source}: {harmless[name]}"
@@ -39,18 +40,23 @@ def objections(part: Part, kind: Type, target: Target) -> Iterator[Invalid]:
         return Invalid(kind.sources.get(name, ""), message, unsupported=unsupported)
 
     for name in _asked_for(part):
-        if name not in handler.honours | handler.harmless.keys() | IMPLIED:
+        if name not in handler.honours | handler.ignored(spec):
             yield about(
                 name, f"The provider {target.name} cannot honour {kind.sources.get(name, name)}."
             )
     unknown = [named for named in part.resolution.names if named.used is None]
     for named in unknown:
-        hint = did_you_mean(named.asked, target.names.offers[named.what])
-        yield about(
-            named.field, f'The provider {target.name} has no {named.what} "{named.asked}".{hint}'
-        )
+        yield about(named.field, _no_such(named, target))
     for name, reason in () if unknown else handler.objections(spec):
         if not has_later(getattr(spec, name, "")):
             yield about(name, reason)
     for name, reason in (spec.irreversible(part.asset.present) if part.asset else {}).items():
         yield about(name, reason, unsupported=False)
+
+
+def _no_such(named: Named, target: Target) -> str:
+    what = "external network" if named.what == "external" else named.what
+    if target.names.is_ambiguous(named.what, named.asked):
+        return f'The provider {target.name} has several {what}s called "{named.asked}". Give an id.'
+    hint = did_you_mean(named.asked, target.names.offers[named.what])
+    return f'The provider {target.name} has no {what} "{named.asked}".{hint}'

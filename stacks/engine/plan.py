@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from nodes.drivers.kinds import Offering
 from project.documents.diagnostics import Diagnostic
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference
@@ -36,7 +37,7 @@ class Change:
 
 class Substitution(NamedTuple):
     resource: str
-    what: str
+    what: Offering
     asked: str
     used: str | None
 

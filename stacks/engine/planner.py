@@ -44,7 +44,8 @@ class Findings:
 
 
 class Planner:
-    def __init__(self, matcher: Matcher, mask: Masker) -> None:
+    def __init__(self, matcher: Matcher, mask: Masker, *, live: bool = False) -> None:
+        self._live = live
         self._matcher = matcher
         self._records = matcher.records
         self._plan = Plan(mask)
@@ -139,7 +140,11 @@ class Planner:
         if asset:
             self._kept.add(str(asset.id))
         if asset and asset.was_ready:
-            it.made[part.name] = Made(asset.outside_id, spec, cast(Facts, asset.facts))
+            facts = cast(Facts, asset.facts)
+            # Resources keep the address that they saw, or moving one would replace them.
+            if self._live and (floating := facts.get("floating_address")):
+                facts = facts | {"public_address": floating}
+            it.made[part.name] = Made(asset.outside_id, spec, facts)
         else:
             it.made[part.name] = Made(LATER, spec, Facts())
             found.known = False

@@ -9,7 +9,7 @@ from nodes.assets.boot import check_ssh, follow_boot
 from nodes.assets.calls import with_retries
 from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.contract import Facts, Thing
-from nodes.drivers.kinds import Server
+from nodes.drivers.kinds import Association, Server
 from nodes.models import Asset, BootLog
 from project.jobs.loop import Promise
 from project.jobs.run import Failure
@@ -22,6 +22,7 @@ from stacks.engine.records import Version
 from stacks.language.values import Value, revealed
 from stacks.resources.base import Instance, Made
 
+MOVING = frozenset({"floating_address", "links"})
 BOOT_GRACE_SECONDS = 60
 """How long a deploy that is otherwise done waits to see how user data ends."""
 
@@ -70,6 +71,8 @@ class Provisioner:
             await self._lifecycle.ensure(asset, part.spec)
             if isinstance(part.spec, Server) and (is_new or asset.id in self._booting):
                 self._boots.append(self._run.loop.spawn(self._watch_boot(asset, is_new)))
+            if isinstance(part.spec, Association) and asset.since >= self._run.job.created_at:
+                await self.follow_addresses()
             it.made[part.name] = Made(asset.outside_id, asset.wanted, cast(Facts, asset.facts))
 
     async def look_up(self, it: Instance, external_id: Value) -> None:
@@ -84,6 +87,20 @@ class Provisioner:
             raise Failure(f'The provider has nothing with the id "{outside_id}".')
         thing = thing or Thing(outside_id)
         it.drawn["external"] = {"id": external_id, "spec": dict(thing.actual), "facts": thing.facts}
+
+    async def follow_addresses(self) -> None:
+        """A public address has come or gone, which changes how some server is reached."""
+        servers = [
+            a for a in self._records.assets.values() if a.kind == Server.kind and a.was_ready
+        ]
+        looks = [self._run.loop.spawn(self._lifecycle.watcher.look(each)) for each in servers]
+        for server, look in zip(servers, looks, strict=True):
+            if (thing := await look) and self._records.has(server):
+                facts = {key: each for key, each in server.facts.items() if key not in MOVING}
+                facts |= {key: each for key, each in thing.facts.items() if key in MOVING}
+                if facts != server.facts:
+                    server.facts = facts
+                    self._lifecycle.save(server)
 
     async def end_boot_watch(self, *, patiently: bool) -> None:
         self._stop_watching_at = time.monotonic() + (BOOT_GRACE_SECONDS if patiently else 0)

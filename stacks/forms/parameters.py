@@ -106,8 +106,8 @@ class ParameterField(forms.CharField):
         used = names.find(what, value)
         if used is None:
             return f"{value} (not on this provider)"
-        if used != value:
-            return f"{value} (here: {used})"
+        if value not in (used.name, used.id):
+            return f"{value} (here: {used.name})"
         about = names.offers[what].get(value)
         return f"{value} ({about})" if about else value
 

@@ -29,7 +29,7 @@ class Property:
     """The property is real, but giving it a value stops a deploy, for this reason."""
     harmless: str = ""
     """The property is accepted and has no effect, which the plan notes in these words."""
-    names: Literal["", "image", "flavor", "key", "network"] = ""
+    names: Literal["", "image", "flavor", "key", "network", "subnet", "external"] = ""
     """The value names something that the provider offers, so a form can list the choices."""
 
 

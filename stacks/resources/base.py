@@ -4,7 +4,7 @@ A type knows kinds and no driver. Apart from `finish`, its methods are pure, sin
 them too: there, a text that only the deploy will tell reads as LATER.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeAlias
@@ -71,6 +71,9 @@ class Instance:
     """The marked properties at its last deploy."""
     made: dict[str, Made] = field(default_factory=dict)
     """By part. Each is here by the time that `parts` is asked for the next."""
+    dependents: Callable[[str], Iterable[Mapping[str, Value]]] = lambda _: ()
+    """For `draw`: the marked properties, as far as they are known, of the resources of a type that
+    wait for this one."""
 
     @cached_property
     def properties(self) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from nodes.drivers.containers.key_pairs import KeyPairs
 from nodes.drivers.containers.records import DEFAULT, KeyRecord, Records, ServerRecord
 from nodes.drivers.containers.servers import Servers
 from nodes.drivers.containers.settings import ContainerSettings
-from nodes.drivers.contract import Boot, Driver, DriverError, Offer, Offering
-from nodes.drivers.kinds import KeyPair, SecurityGroup, Server
+from nodes.drivers.contract import Boot, Driver, DriverError, Offer
+from nodes.drivers.kinds import KeyPair, Offering, SecurityGroup, Server
 from nodes.ssh.keys import fingerprint
 
 DIAL_SECONDS = 10

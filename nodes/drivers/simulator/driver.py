@@ -11,10 +11,9 @@ from nodes.drivers.contract import (
     Handler,
     Marker,
     Offer,
-    Offering,
     Thing,
 )
-from nodes.drivers.kinds import KINDS, Spec
+from nodes.drivers.kinds import KINDS, Offering, Spec
 from nodes.drivers.simulator.cloud import Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 from project.db import writing

@@ -38,6 +38,8 @@ _OFFERS: Final[dict[str, Offer]] = {
     _IMAGE_PATH: "image",
     "AWS::EC2::Image::Id": "image",
     "AWS::EC2::KeyPair::KeyName": "key",
+    "AWS::EC2::Subnet::Id": "subnet",
+    "AWS::EC2::VPC::Id": "network",
 }
 _KEYS: Final = (
     "Type", "Default", "Description", "NoEcho", "AllowedValues", "AllowedPattern", "MinLength",

@@ -48,6 +48,7 @@ _OFFERS: Final[dict[str, Offer]] = {
     "nova.flavor": "flavor",
     "nova.keypair": "key",
     "neutron.network": "network",
+    "neutron.subnet": "subnet",
     "nova.network": "network",
 }
 

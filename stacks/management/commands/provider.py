@@ -38,7 +38,7 @@ def show(shell: Shell) -> None:
         raise Refused(job.error or "Cancelled.")
     provider.refresh_from_db()
     names = Names.of(provider)
-    rows = [(str(what), *offer) for what in OFFERINGS for offer in names.choices(what)]
+    rows = [(str(what), *offer[:2]) for what in OFFERINGS for offer in names.choices(what)]
     rows += [(what, pattern, f"stands for {target}") for what, pattern, target in names.aliases]
     document = {"name": provider.name, "offers": names.offers, "aliases": names.aliases}
     shell.answer(document, lambda _: text.table(sorted(rows, key=lambda row: row[0])))

@@ -1,0 +1,50 @@
+"""Connections to addresses that a member typed, which must not lead to the host's own services."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+
+# These carry an IPv4 address inside, which the checks of `ipaddress` do not look at.
+TUNNELS = [
+    ipaddress.ip_network(each) for each in ("::/96", "::ffff:0:0/96", "64:ff9b::/96", "2002::/16")
+]
+# Clouds' metadata services outside the link-local range, which hand out the host's credentials.
+METADATA = [ipaddress.ip_network(each) for each in ("fd00:ec2::/32", "100.100.100.200/32")]
+
+
+class Forbidden(OSError):
+    pass
+
+
+def is_elsewhere(text: str) -> bool:
+    """Another machine, private or public."""
+    address = ipaddress.ip_address(text)
+    special = address.is_loopback or address.is_link_local or address.is_multicast
+    if special or any(address in each for each in (*TUNNELS, *METADATA)):
+        return False
+    try:
+        with socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET) as probe:
+            probe.bind((text, 0))  # Only an address of the host's own can be bound.
+    except OSError:
+        return True
+    return False
+
+
+def is_public(text: str) -> bool:
+    return ipaddress.ip_address(text).is_global and is_elsewhere(text)
+
+
+def connect(
+    host: str, port: int, timeout: float | None, allowed: Callable[[str], bool] = is_elsewhere
+) -> socket.socket:
+    """Connects to the very address that was checked, so no second look-up can answer otherwise."""
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    *others, last = addresses = [str(each[4][0]) for each in found]
+    if not all(map(allowed, addresses)):
+        raise Forbidden(f"{host} is an address that only a site administrator may allow")
+    for address in others:
+        try:
+            return socket.create_connection((address, port), timeout)
+        except OSError:
+            continue
+    return socket.create_connection((last, port), timeout)

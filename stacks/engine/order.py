@@ -1,0 +1,51 @@
+"""Adds the dependencies that templates leave unsaid, such as an address's on a router."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from nodes.drivers import kinds
+from stacks.language.scope import Definition
+from stacks.resources import TYPES
+
+_WAY_OUT = (kinds.RouterInterface, kinds.RouterGateway, kinds.GatewayAttachment)
+# User data runs at once, so all that lets it reach anything must be there first.
+_FOR_SERVERS = (kinds.Subnet, *_WAY_OUT, kinds.Route, kinds.RouteTableAssociation, kinds.GroupRule)
+
+AFTER: Mapping[type[kinds.Spec], tuple[type[kinds.Spec], ...]] = {
+    kinds.Port: (kinds.Subnet,),
+    kinds.Route: (kinds.GatewayAttachment,),
+    kinds.NatGateway: (kinds.GatewayAttachment,),
+    kinds.PublicAddress: _WAY_OUT,
+    kinds.Association: _WAY_OUT,
+    kinds.Server: (*_FOR_SERVERS, kinds.Policy),
+}
+"""A resource of each kind waits for every one of these kinds in its template. A group or a nested
+stack waits as a server does."""
+
+
+def needs_of(definitions: Mapping[str, Definition]) -> dict[str, set[str]]:
+    """By name. A dependency that the template's own would contradict is left out."""
+    needs = {name: set(each.needs) for name, each in definitions.items()}
+    by_kind, composites = defaultdict(list), []
+    for name, definition in definitions.items():
+        if definition.composite:
+            composites.append(name)
+        elif kind := TYPES[definition.type].kind:
+            by_kind[kind].append(name)
+    for kind, earlier_kinds in AFTER.items():
+        followers = by_kind[kind] + (composites if kind is kinds.Server else [])
+        for name in [name for each in earlier_kinds for name in by_kind[each]] if followers else ():
+            before = _all_before(name, needs)
+            for follower in followers:
+                if follower not in before:
+                    needs[follower].add(name)
+    return needs
+
+
+def _all_before(name: str, needs: Mapping[str, set[str]]) -> set[str]:
+    found, left = {name}, [name]
+    while left:
+        new = needs[left.pop()] - found
+        found |= new
+        left += new
+    return found
