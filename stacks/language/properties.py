@@ -84,7 +84,7 @@ class Conformer:
             elif value is not None or rule.shape == "any":
                 result[key] = self._given(value, rule, (*path, key))
             elif rule.required and not self.aws:
-                result[key] = to_shape(rule.shape, None)  # As in Heat, null stands for empty.
+                result[key] = self._value(None, rule, (*path, key))  # In Heat, null is empty.
         for key, rule in known.items():
             if key in result:
                 continue

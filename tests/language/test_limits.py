@@ -68,14 +68,14 @@ PAST_A_LIMIT = {
     ),
     "loops": loops(5),
     "conditions": hot(
-        value={"if": ["c0", 1, 2]}, conditions={f"c{n}": {"not": f"c{n + 1}"} for n in range(3000)}
+        value={"if": ["c0", 1, 2]}, conditions={f"c{n}": {"not": f"c{n + 1}"} for n in range(300)}
     ),
     "slow pattern": pattern("(a|aa)+(?=b)", "a" * 80),
     "many slow patterns": hot(
         parameters={
             f"p{n}": {
                 "type": "string",
-                "default": "a" * 23 + "c",
+                "default": "a" * 31 + "c",
                 "constraints": [{"allowed_pattern": "(a|aa)+(?=b)|.*"}],
             }
             for n in range(3000)
