@@ -55,7 +55,7 @@ async def check_drift(run: Run) -> None:
             drifted=bool(findings),
             drift_checked_at=timezone.now(),
             outputs=outputs,
-            version=F("version") + bool(changed),
+            version=F("version") + (1 if changed else 0),
         ):
             raise Failure(OVERTAKEN)
 
