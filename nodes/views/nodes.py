@@ -24,7 +24,7 @@ def listed(access: Access) -> QuerySet[Any]:
 
 
 def _state(node: Any) -> tuple[object, ...]:
-    return node.id, node.name, node.status, node.address, node.links, node.boot_read_at
+    return node.id, node.status, node.address, node.public_address, node.links, node.boot_read_at
 
 
 @network_view()
@@ -63,4 +63,4 @@ def _ssh_command(access: Access, node: Node) -> str:
     keys = access.network.key_pairs.filter(is_management=False, private_key__isnull=False)
     key = keys.filter(name=node.key_name).first()
     identity = ["-i", file_name(access, key)] if key else []
-    return shlex.join(["ssh", *identity, f"{node.user}@{node.address}"])
+    return shlex.join(["ssh", *identity, f"{node.user}@{node.public_address or node.address}"])
