@@ -1,8 +1,10 @@
+import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.labs import namespace
 
 namespace.enter()
+pytest.register_assert_rewrite("tests.drivers", "tests.fixtures")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
 

@@ -1,4 +1,4 @@
-"""What every driver promises. `tests/drivers/test_contract.py` holds them to it.
+"""What every driver promises. `tests/drivers/contract.py` holds them to it.
 
 A driver's methods run in threads, several at once, and never touch Stackyard's records. Any worker
 may make the next call, so a driver keeps nothing that matters in memory.

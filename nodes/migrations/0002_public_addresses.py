@@ -4,20 +4,29 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('nodes', '0001_initial'),
+        ("nodes", "0001_initial"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='node',
-            name='public_address',
+            model_name="node",
+            name="public_address",
             field=models.CharField(blank=True, max_length=255),
         ),
         migrations.AlterField(
-            model_name='alias',
-            name='what',
-            field=models.CharField(choices=[('image', 'Image'), ('flavor', 'Flavor'), ('key', 'Key'), ('network', 'Network'), ('subnet', 'Subnet'), ('external', 'External network')], max_length=10),
+            model_name="alias",
+            name="what",
+            field=models.CharField(
+                choices=[
+                    ("image", "Image"),
+                    ("flavor", "Flavor"),
+                    ("key", "Key"),
+                    ("network", "Network"),
+                    ("subnet", "Subnet"),
+                    ("external", "External network"),
+                ],
+                max_length=10,
+            ),
         ),
     ]

@@ -69,8 +69,11 @@ class Yard:
         return self.settled(spec.kind, thing.id)
 
     def delete(self, kind, thing_id):
-        self.driver.handlers[kind].delete(thing_id)
-        wait_until(lambda: self.read(kind, thing_id) is None, f"the {kind} to go")
+        handler = self.driver.handlers[kind]
+        handler.delete(thing_id)
+        wait_until(
+            lambda: handler.makes_nothing or not self.read(kind, thing_id), f"the {kind} to go"
+        )
 
     def group(self, name, *rules):
         return self.make(SecurityGroup(name=name, rules=rules))
