@@ -16,11 +16,19 @@ class Forbidden(OSError):
     pass
 
 
+def is_a_machine(text: str) -> bool:
+    """This machine or another, and no metadata service."""
+    address = ipaddress.ip_address(text)
+    special = address.is_link_local or address.is_multicast
+    return address.is_loopback or not (
+        special or any(address in each for each in (*TUNNELS, *METADATA))
+    )
+
+
 def is_elsewhere(text: str) -> bool:
     """Another machine, private or public."""
     address = ipaddress.ip_address(text)
-    special = address.is_loopback or address.is_link_local or address.is_multicast
-    if special or any(address in each for each in (*TUNNELS, *METADATA)):
+    if address.is_loopback or not is_a_machine(text):
         return False
     try:
         with socket.socket(socket.AF_INET6 if address.version == 6 else socket.AF_INET) as probe:

@@ -47,6 +47,14 @@ def check_public(text: str) -> str:
     return line
 
 
+def load_private(text: str) -> serialization.SSHPrivateKeyTypes:
+    """Raises ValueError."""
+    try:
+        return serialization.load_ssh_private_key(text.encode(), password=None)
+    except (ValueError, TypeError, UnsupportedAlgorithm):
+        raise ValueError("The private key is not in OpenSSH's format, or has a password.") from None
+
+
 def fingerprint(public: str) -> str:
     """As `ssh-keygen -l` prints it: "SHA256:…"."""
     digest = hashlib.sha256(base64.b64decode(check_public(public).split()[1])).digest()

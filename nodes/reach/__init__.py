@@ -1,0 +1,1 @@
+"""How Stackyard reaches the nodes of a cloud that it is outside of."""

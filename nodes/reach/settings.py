@@ -1,0 +1,89 @@
+"""The settings that every cloud provider has."""
+
+import re
+from ipaddress import ip_network
+from typing import Self
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from nodes.drivers.contract import Settings
+from nodes.ssh import keys
+
+# It is written into user data, often unquoted, so it holds nothing that a shell would read.
+PLAIN_URL = re.compile(
+    r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[\w.-]+)*", re.A
+)
+
+
+class CloudSettings(Settings):
+    management_user: bool = Field(
+        default=True,
+        description='Give new nodes the user "stackyard", with sudo, as whom Stackyard signs in.',
+    )
+    ssh_source: str = Field(
+        default="",
+        title="SSH source",
+        description="The address or range that nodes see SSH come from: the jump host's, or else "
+        "the worker's. Plans check security groups against it.",
+    )
+    private_route: bool = Field(
+        default=False,
+        description="The worker can reach nodes' private addresses, as from inside the cloud.",
+    )
+    jump_host: str = Field(
+        default="", description="The name or address of an SSH server that can reach the nodes."
+    )
+    jump_port: int = Field(default=22, ge=1, le=65535, description="The jump host's SSH port.")
+    jump_user: str = Field(default="", description="The user on the jump host.")
+    jump_private_key: SecretStr | None = Field(
+        default=None,
+        description="That user's private key, in OpenSSH's format and without a password.",
+        json_schema_extra={"lines": True},
+    )
+    jump_host_key: str = Field(
+        default="", description='The jump host\'s own public key: "ssh-ed25519 AAAA…".'
+    )
+    signal_url: str = Field(
+        default="",
+        title="Signal URL",
+        description="Where nodes reach the signal listener. With none, signals are kept on the "
+        "node and collected over SSH.",
+    )
+    allow_host: bool = Field(
+        default=False,
+        description="Let this provider's addresses lead to the machine that Stackyard runs on.",
+        json_schema_extra={"site_admin": True},
+    )
+
+    @field_validator("ssh_source")
+    @classmethod
+    def _is_a_range(cls, text: str) -> str:
+        try:
+            return text and str(ip_network(text))
+        except ValueError:
+            raise ValueError("Give an address such as 203.0.113.7, or a range.") from None
+
+    @field_validator("jump_private_key")
+    @classmethod
+    def _is_a_private_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key:
+            keys.load_private(key.get_secret_value())
+        return key
+
+    @field_validator("jump_host_key")
+    @classmethod
+    def _is_a_public_key(cls, text: str) -> str:
+        return text and keys.check_public(text)
+
+    @field_validator("signal_url")
+    @classmethod
+    def _is_a_plain_url(cls, text: str) -> str:
+        if text and not PLAIN_URL.fullmatch(text.rstrip("/")):
+            raise ValueError("Give a plain URL such as https://signals.example.org:8443.")
+        return text.rstrip("/")
+
+    @model_validator(mode="after")
+    def _jump_host_is_whole(self) -> Self:
+        if self.jump_host and not (self.jump_user and self.jump_private_key and self.jump_host_key):
+            raise ValueError("A jump host needs its user, a private key and its host key.")
+        return self
