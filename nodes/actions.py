@@ -1,12 +1,5 @@
 """What a person can do to providers and nodes. Pages, the API and commands all call these."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from django.core.exceptions import PermissionDenied
-from pydantic import ValidationError
-
-from nodes.drivers import DRIVERS, driver_class
 from nodes.drivers.kinds import Offering
 from nodes.models import Asset, Node, Provider
 from nodes.names import Names
@@ -17,29 +10,25 @@ from project.networks.access import Access
 from project.networks.models import Role
 
 
+def listing_subject(provider: Provider) -> str:
+    return f"offers:{provider.id}"
+
+
 def list_offers(access: Access, provider: Provider) -> Job:
     """Lists the provider's images, flavors and keys afresh, which also tests the connection."""
     access.require(Role.OPERATOR)
     payload = {"provider": str(provider.id)}
-    title = f"List what {provider} offers"
     return submit(
-        access.network, "offers", title, payload, actor=access.actor, quick=True, routine=True
+        access.network,
+        "offers",
+        f"Test the connection to {provider}",
+        payload,
+        actor=access.actor,
+        subject=listing_subject(provider),
+        behind_others=True,
+        quick=True,
+        routine=True,
     )
-
-
-def change_settings(access: Access, provider: Provider, changes: Mapping[str, Any]) -> None:
-    access.require(Role.ADMIN)
-    if DRIVERS[provider.driver].reaches_host and not access.is_site_admin:
-        raise PermissionDenied("Only a site administrator changes this provider.")
-    settings = {**provider.settings, **changes}
-    try:
-        driver_class(provider.driver).settings_class.model_validate(settings)
-    except ValidationError as error:
-        wrong = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise Refused("; ".join(wrong)) from None
-    provider.settings = settings
-    provider.save(update_fields=["settings"])
-    access.audit("provider.change", provider.name, ", ".join(changes))
 
 
 def use_instead(access: Access, provider: Provider, what: Offering, name: str, target: str) -> None:

@@ -11,4 +11,5 @@ class NodesConfig(AppConfig):
         from nodes import seed
 
         post_save.connect(seed.furnish_network, sender="networks.Network")
+        post_save.connect(seed.add_aliases, sender="nodes.Provider")
         prepared.connect(seed.add_local_provider)

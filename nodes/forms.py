@@ -2,10 +2,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from pydantic import ValidationError
 
+from nodes import providers
 from nodes.actions import use_instead
-from nodes.drivers import driver_class
 from nodes.models import Alias, Provider
 from nodes.ssh.keys import check_public
 from project.networks.access import Access
@@ -17,16 +16,22 @@ class ProviderForm(forms.Form):
 
     name = forms.SlugField(max_length=50, help_text="Letters, digits, hyphens and underscores.")
 
-    def __init__(self, data: Mapping[str, Any] | None, provider: Provider) -> None:
+    def __init__(self, data: Mapping[str, Any] | None, access: Access, provider: Provider) -> None:
         super().__init__(data, initial={"name": provider.name})
-        self._provider = provider
-        self._model = driver_class(provider.driver).settings_class
-        schema = self._model.model_json_schema()
-        self._settings = {f"setting-{name}": name for name in schema["properties"]}
-        for key, name in self._settings.items():
-            field = self.fields[key] = _field_for(schema["properties"][name])
-            field.required = name in schema.get("required", ()) and name not in provider.settings
+        self._access, self._provider = access, provider
+        self._settings = {
+            name: schema
+            for name, schema in providers.described(provider.driver).items()
+            if access.is_site_admin or not schema.get("site_admin")
+        }
+        for name, schema in self._settings.items():
+            field = self.fields[f"setting-{name}"] = _field_for(schema)
+            field.required = schema["required"] and name not in provider.settings
             field.initial = provider.settings.get(name, field.initial)
+            if _is_secret(schema) and name in provider.settings:
+                field.help_text = f"{field.help_text} One is stored. Leave this blank to keep it."
+                forget = forms.BooleanField(required=False, label="Remove the stored one")
+                self.fields[f"forget-{name}"] = forget
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -34,38 +39,49 @@ class ProviderForm(forms.Form):
             raise forms.ValidationError("This network already has a provider of that name.")
         return name
 
-    def clean(self) -> None:
-        if self.errors:
-            return
-        settings = {}
-        for key, name in self._settings.items():
-            is_secret = isinstance(self.fields[key].widget, forms.PasswordInput)
-            if (value := self.cleaned_data[key]) not in (None, ""):
-                settings[name] = value
-            elif is_secret and name in self._provider.settings:
-                settings[name] = self._provider.settings[name]
+    def save(self) -> bool:
+        """False if anything is wrong, which the form then shows."""
+        if not self.is_valid():
+            return False
+        provider, given, settings = self._provider, self.cleaned_data, {}
+        for name, schema in self._settings.items():
+            if (value := given[f"setting-{name}"]) not in (None, ""):
+                settings[name] = value.replace("\r\n", "\n") if isinstance(value, str) else value
+            elif _is_secret(schema) and name in provider.settings and not given[f"forget-{name}"]:
+                settings[name] = provider.settings[name]
+        before, provider.name = provider.name, given["name"]
         try:
-            self._model.model_validate(settings)
-        except ValidationError as error:
-            for fault in error.errors():
-                setting, *inside = fault["loc"] or ("",)
-                where = f"At {'.'.join(map(str, inside))}: " if inside else ""
-                message = where + fault["msg"].removeprefix("Value error, ")
-                self.add_error(f"setting-{setting}" if setting else None, message)
-        else:
-            self._provider.name, self._provider.settings = self.cleaned_data["name"], settings
+            providers.save(self._access, provider, settings)
+        except providers.BadSettings as error:
+            provider.name = before
+            for name, message in error.faults:
+                self.add_error(f"setting-{name}" if name in self._settings else None, message)
+        return not self.errors
+
+
+class SecretArea(forms.Textarea):
+    """Never holds a value, as a password field never does."""
+
+    def format_value(self, value: Any) -> None:
+        return None
+
+
+def _is_secret(schema: dict[str, Any]) -> bool:
+    return schema.get("format") == "password"
 
 
 def _field_for(schema: dict[str, Any]) -> forms.Field:
-    schema = schema.get("anyOf", [{}])[0] | schema  # An optional setting is "this or null".
     options = {
         "label": schema.get("title", "").capitalize() or None,
         "help_text": schema.get("description", ""),
         "initial": schema.get("default"),
     }
-    if schema.get("format") == "password":
-        options["help_text"] += " It is never shown. Leave it blank to keep it."
-        return forms.CharField(widget=forms.PasswordInput({"autocomplete": "off"}), **options)
+    if schema.get("lines"):
+        area = SecretArea if _is_secret(schema) else forms.Textarea
+        return forms.CharField(widget=area({"rows": 6}), **options)
+    if _is_secret(schema):
+        widget = forms.PasswordInput({"autocomplete": "new-password"})
+        return forms.CharField(widget=widget, strip=False, **options)
     if "enum" in schema:
         return forms.ChoiceField(choices=[(each, each) for each in schema["enum"]], **options)
     simple: dict[str, type[forms.Field]] = {

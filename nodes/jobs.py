@@ -27,7 +27,9 @@ def _lifecycle(run: Run) -> Lifecycle:
 
 @register.job("offers")
 async def list_offers(run: Run) -> None:
-    await refresh_offers(_lifecycle(run))
+    await refresh_offers(lifecycle := _lifecycle(run))
+    counts = (f"{what}s: {len(each)}" for what, each in lifecycle.provider.offers.items())
+    run.event(lifecycle.provider.name, "", f"The connection works. It lists {', '.join(counts)}.")
 
 
 @register.job("boot")

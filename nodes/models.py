@@ -183,7 +183,7 @@ class Asset(models.Model):
     since = models.DateTimeField(default=timezone.now, help_text="When it came into this state.")
     was_ready = models.BooleanField(default=False)
     marker = models.CharField(max_length=32, blank=True)
-    outside_id = models.CharField(max_length=255, blank=True)
+    outside_id = models.CharField(max_length=255, blank=True, db_index=True)
     wanted = EncryptedField(help_text="The spec that was last sent.")
     unsure = EncryptedField(default=dict, help_text="Fields that are, or may be, otherwise.")
     facts = EncryptedField(default=dict)

@@ -13,7 +13,9 @@ from nodes.models import Provider
 
 async def refresh_offers(lifecycle: Lifecycle) -> None:
     run, provider = lifecycle.run, lifecycle.provider
-    offers = await with_retries(run, provider.name, partial(run.read, lifecycle.driver.offers))
+    offers = await with_retries(
+        run, provider.name, partial(run.read, lifecycle.driver.offers), tries=2
+    )
     provider.offers = {what: [offer.as_json() for offer in each] for what, each in offers.items()}
     stored = Provider.objects.filter(id=provider.id)
     run.ledger.then(lambda: stored.update(offers=provider.offers, listed_at=timezone.now()))

@@ -14,16 +14,20 @@ FLAVORS = {
     "m1.large": (8192, 4, 80),
     "m1.xlarge": (16384, 8, 160),
 }
-LOCAL_ALIASES = {
-    "flavor": {
-        "*.nano": "m1.tiny",
-        "*.micro": "m1.small",
-        "*.small": "m1.small",
-        "*.medium": "m1.medium",
-        "*.large": "m1.large",
-        "*.xlarge": "m1.xlarge",
+INSTANCE_SIZES = {
+    "*.nano": "m1.tiny",
+    "*.micro": "m1.small",
+    "*.small": "m1.small",
+    "*.medium": "m1.medium",
+    "*.large": "m1.large",
+    "*.xlarge": "m1.xlarge",
+}
+ALIASES = {
+    "containers": {
+        "flavor": INSTANCE_SIZES,
+        "image": {"ami-*": "debian", "/aws/service/*": "debian"},
     },
-    "image": {"ami-*": "debian", "/aws/service/*": "debian"},
+    "openstack": {"flavor": INSTANCE_SIZES},
 }
 
 
@@ -49,7 +53,7 @@ def add_local_provider(**_: Any) -> None:
         return
     if (settings := host.default_settings()) is None:
         return
-    local, created = network.providers.get_or_create(
+    network.providers.get_or_create(
         name="local",
         defaults={
             "driver": "containers",
@@ -57,9 +61,12 @@ def add_local_provider(**_: Any) -> None:
             "offers": {"image": [Offer("debian").as_json()]},
         },
     )
-    if created:
+
+
+def add_aliases(instance: Provider, created: bool, raw: bool, **_: Any) -> None:
+    if created and not raw:
         Alias.objects.bulk_create(
-            Alias(provider=local, what=what, pattern=pattern, target=target)
-            for what, aliases in LOCAL_ALIASES.items()
+            Alias(provider=instance, what=what, pattern=pattern, target=target)
+            for what, aliases in ALIASES.get(instance.driver, {}).items()
             for pattern, target in aliases.items()
         )

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from nodes.views import keys, nodes, providers
+from nodes.views import holdings, keys, nodes, providers
 
 of_provider = [
     path("", providers.provider, name="provider"),
@@ -14,6 +14,8 @@ of_provider = [
 urlpatterns = [
     path("nodes/", nodes.nodes, name="nodes"),
     path("nodes/<uuid:pk>/", nodes.node, name="node"),
+    path("volumes/", holdings.volumes, name="volumes"),
+    path("addresses/", holdings.addresses, name="addresses"),
     path("providers/", providers.providers, name="providers"),
     path("providers/~new/<slug:driver>/", providers.add, name="provider-add"),
     path("providers/<slug:name>/", include(of_provider)),

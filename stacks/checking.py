@@ -42,7 +42,7 @@ def findings(
 def _anywhere() -> Target:
     """The simulator honours every field and takes every name."""
     handlers = Simulator("", Simulator.settings_class()).handlers
-    return Target("simulator", handlers, Names.anything(), Context().region, "")
+    return Target("simulator", handlers, Names.anything(), Context().region, "", simulated=True)
 
 
 def refuse_what_is_plainly_wrong(
@@ -57,7 +57,7 @@ def refuse_what_is_plainly_wrong(
     program = load(bundle, SCHEMAS)
     stack = access.network.stacks.live().filter(name=name).first()
     if keep_parameters and stack and stack.revision:
-        parameters = parameters_with_kept(program, parameters, stack.revision.given)
+        parameters = parameters_with_kept(program, parameters, stack.revision)
     context = context_for(provider, name, stack.id if stack else uuid.uuid4(), None)
     try:
         program.start(parameters, context)

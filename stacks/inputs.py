@@ -7,7 +7,8 @@ from typing import Any
 from nodes.models import Provider
 from stacks.language.context import Context
 from stacks.language.program import Program
-from stacks.language.values import Value
+from stacks.language.values import Value, is_secret
+from stacks.models import Revision
 
 
 def context_for(
@@ -24,12 +25,15 @@ def context_for(
 
 
 def parameters_with_kept(
-    program: Program, given: Mapping[str, Any], earlier: Mapping[str, Any]
+    program: Program, given: Mapping[str, Any], earlier: Revision
 ) -> dict[str, Any]:
-    """Leaving a parameter out of an update must not quietly put it back to its default."""
+    """Leaving a parameter out of an update must not quietly put it back to its default. But a value
+    that was given as a secret is not carried into a parameter that would show it."""
+    declared = program.parameters
     kept = {
         name: value
-        for name, value in earlier.items()
-        if name in program.parameters and name not in program.set_by_environment
+        for name, value in earlier.given.items()
+        if name in declared and name not in program.set_by_environment
+        if declared[name].secret or not is_secret(earlier.parameters.get(name))
     }
     return kept | dict(given)

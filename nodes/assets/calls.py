@@ -26,15 +26,17 @@ class ProviderRefusal(Failure):
     """The provider answered, and said no."""
 
 
-async def with_retries(run: Run, about: str, attempt: Callable[[], Awaitable[T]]) -> T:
+async def with_retries(
+    run: Run, about: str, attempt: Callable[[], Awaitable[T]], tries: int = TRIES
+) -> T:
     for tried in itertools.count(1):
         try:
             return await attempt()
         except DriverError as error:
             if not error.passing:
                 raise ProviderRefusal(str(error)) from None
-            if tried == TRIES:
-                raise Failure(f"{error} (tried {TRIES} times)") from None
+            if tried == tries:
+                raise Failure(f"{error} (tried {tries} times)") from None
             run.event(about, "", f"{error} Trying again.")
         # The pauses stay under PARK_AFTER, as a new turn would start the count again.
         pause = min(settings.FIRST_RETRY_SECONDS * 2 ** (tried - 1), 4.5)

@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count, ProtectedError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -12,6 +11,7 @@ from nodes.drivers import DRIVERS
 from nodes.forms import AliasForm, ProviderForm
 from nodes.models import Provider
 from nodes.names import Names
+from nodes.providers import may_set_up, require_set_up
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
@@ -19,24 +19,21 @@ from project.views.guard import network_action, network_view
 from project.views.paging import page_of
 
 
-def _may_set_up(access: Access, driver: str) -> bool:
-    return access.is_site_admin if DRIVERS[driver].reaches_host else access.can_administer
-
-
-def _require_set_up(access: Access, driver: str) -> None:
-    if not _may_set_up(access, driver):
-        raise PermissionDenied("This driver works on the host, so it needs a site administrator.")
-
-
 def _find(access: Access, name: str) -> Provider:
     return get_object_or_404(access.network.providers, name=name)
+
+
+def _trouble_with(provider: Provider) -> str:
+    """Why the last test of the connection failed, if it did."""
+    tests = provider.network.jobs.filter(subject=actions.listing_subject(provider))
+    return tests.exclude(finished_at=None).values_list("error", flat=True).first() or ""
 
 
 @network_view()
 def providers(request: HttpRequest, access: Access) -> HttpResponse:
     context = {
         "providers": access.network.providers.annotate(held=Count("assets")).order_by("name"),
-        "drivers": {name: each for name, each in DRIVERS.items() if _may_set_up(access, name)},
+        "drivers": {name: each for name, each in DRIVERS.items() if may_set_up(access, name)},
     }
     return TemplateResponse(request, "providers/list.html", context)
 
@@ -51,8 +48,9 @@ def provider(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     retained = provider.assets.filter(owner="").order_by("since", "id")
     context = {
         "provider": provider,
-        "may_edit": _may_set_up(access, provider.driver),
+        "may_edit": may_set_up(access, provider.driver, provider.settings),
         "offers": {what: names.choices(what) for what in names.offers if names.offers[what]},
+        "trouble": _trouble_with(provider),
         "page": page_of(request, retained.only("provider", "kind", "label", "outside_id", "since")),
         "form": form,
     }
@@ -72,16 +70,15 @@ def edit(request: HttpRequest, access: Access, name: str) -> HttpResponse:
 
 
 def _set_up(request: HttpRequest, access: Access, provider: Provider) -> HttpResponse:
-    _require_set_up(access, provider.driver)
-    form, is_new = ProviderForm(request.POST or None, provider), not provider.name
-    if not form.is_valid():
+    require_set_up(access, provider.driver, provider.settings)
+    form = ProviderForm(request.POST or None, access, provider)
+    if not form.save():
         return TemplateResponse(
             request, "providers/form.html", {"provider": provider, "form": form}
         )
-    provider.save()
-    changed = ", ".join(key.removeprefix("setting-") for key in form.changed_data)
-    access.audit("provider.add" if is_new else "provider.change", provider.name, changed)
-    actions.list_offers(access, provider)
+    job = actions.list_offers(access, provider)
+    if "test" in request.POST:
+        return redirect(job)
     messages.success(request, f"The provider {provider} is saved.")
     return redirect(provider)
 
@@ -89,7 +86,7 @@ def _set_up(request: HttpRequest, access: Access, provider: Provider) -> HttpRes
 @network_action(Role.ADMIN)
 def remove(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     provider = _find(access, name)
-    _require_set_up(access, provider.driver)
+    require_set_up(access, provider.driver, provider.settings)
     try:
         provider.delete()
     except ProtectedError:

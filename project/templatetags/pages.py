@@ -31,7 +31,7 @@ TONES = {
     "warn": ("rollback_complete", "drifted", "modified", "deleted", "missing", "warning"),
     "bad": ("failed", "error", "unsupported"),
     "busy": ("in_progress", "creating", "updating", "deleting", "running"),
-    "good": ("complete", "succeeded", "ready", "in_sync"),
+    "good": ("complete", "succeeded", "ready", "in_sync", "in use"),
 }
 
 

@@ -61,7 +61,7 @@ class Attempt:
         self.bundle = stored.open()
         self.program = await self.run.read(load, self.bundle, SCHEMAS)
         if self.request.keep_parameters and self.revision:
-            self.given = parameters_with_kept(self.program, self.given, self.revision.given)
+            self.given = parameters_with_kept(self.program, self.given, self.revision)
 
     def start(self) -> Scope | None:
         if self.program is None:
@@ -77,7 +77,7 @@ class Attempt:
         return Matcher(self.records, target, self.request.name, self.request.revisits)
 
     async def plan(self, *, live: bool = False) -> Plan:
-        """A `live` plan is for its outputs alone, which then follow each server's public address."""
+        """A `live` plan is for its outputs alone, which then follow public addresses."""
         return await self.run.read(self._plan, self.matcher(), live)
 
     def _plan(self, matcher: Matcher, live: bool) -> Plan:

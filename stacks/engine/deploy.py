@@ -213,10 +213,13 @@ class Deployment:
 
 async def plan_afresh(attempt: Attempt) -> Plan:
     """A name that the provider's last listing lacks may be newer than the listing."""
+    provider = attempt.lifecycle.provider
+    if attempt.program and provider.listed_at is None and attempt.lifecycle.driver.has_flavors:
+        await refresh_offers(attempt.lifecycle)
     plan = await attempt.plan()
     if any(each.used is None for each in plan.substitutions):
         await refresh_offers(attempt.lifecycle)
-        names = Names.of(attempt.lifecycle.provider)
+        names = Names.of(provider)
         unknown = {(each.what, each.asked) for each in plan.substitutions if each.used is None}
         meant = {
             (what, names.alias_for(what, name))

@@ -44,13 +44,20 @@ class Target:
     names: Names
     region: str
     signal_url: str
+    simulated: bool = False
+    """No node will send a signal, and none is waited for."""
 
     @classmethod
     def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
         driver = provider.connect()
         signal_url = f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}"
         return cls(
-            provider.name, driver.handlers, Names.of(provider, found), provider.region, signal_url
+            provider.name,
+            driver.handlers,
+            Names.of(provider, found),
+            provider.region,
+            signal_url,
+            driver.answers_signals,
         )
 
 
@@ -133,6 +140,8 @@ class Matcher:
     def answer(self, it: Instance, mask: Masker) -> Answer:
         if external := it.drawn.get("external"):
             it.made[MAIN] = Made(revealed(external["id"]), external["spec"], external["facts"])
+        if external and not it.type.kind:
+            return external["id"], {}
         reference, attributes = it.type.answer(it)
         if external:
             return external["id"], attributes

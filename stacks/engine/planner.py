@@ -89,8 +89,10 @@ class Planner:
         self._staying[path] = declared = declared_by(resolved)
         secrecy.learn_derived(plan.mask, resolved.properties)
         plan.notes += [(path, note) for note in resolved.notes]
-        if resolved.creation_policy:
-            message = "CreationPolicy is not supported. Use a wait condition."
+        if resolved.creation_policy and self._matcher.target.simulated:
+            plan.notes.append((path, "The simulator stands in for its CreationPolicy's signals."))
+        elif resolved.creation_policy:
+            message = "CreationPolicy needs cfn-signal, which nodes lack. Use a wait condition."
             plan.diagnostics.append(Diagnostic(Severity.UNSUPPORTED, definition.position, message))
         type_name, kind = self._matcher.type_of(definition)
         version, differences = self._matcher.choose(path, type_name, kind, declared)
@@ -103,7 +105,7 @@ class Planner:
             self._examine(definition, it, found)
         self._add_change(definition, declared, version, found)
         if not definition.composite:
-            self._settle(definition, it, found.known)
+            self._settle(definition, it, found.known, "external_id" in declared)
         elif members := definition.expand(resolved, it.id if version else UNKNOWN):
             self._level(members.resources, uncertain)
             members.finish()
@@ -177,9 +179,9 @@ class Planner:
         path = definition.path
         self._plan.changes[path] = Change(path, definition.type, action, reason, differences)
 
-    def _settle(self, definition: Definition, it: Instance, known: bool) -> None:
+    def _settle(self, definition: Definition, it: Instance, known: bool, external: bool) -> None:
         reference: Value = UNKNOWN
-        if known or it.type.predictable:
+        if known or (it.type.predictable and not external):
             reference, attributes = self._matcher.answer(it, self._plan.mask)
             reference = UNKNOWN if reference == LATER else reference
             definition.settle(reference, _unknown_again(attributes) if it.type.kind else attributes)

@@ -78,9 +78,11 @@ class Provisioner:
     async def look_up(self, it: Instance, external_id: Value) -> None:
         """A resource with an `external_id` is read, and never changed or removed."""
         outside_id, driver = str(revealed(external_id)), self._lifecycle.driver
-        handler = driver.handlers.get(it.type.kind.kind) if it.type.kind else None
-        if handler is None:
-            raise Failure("This type has nothing at this provider that an external_id could name.")
+        if it.type.kind is None:
+            it.drawn["external"] = {"id": external_id, "spec": {}, "facts": {}}
+            return
+        if (handler := driver.handlers.get(it.type.kind.kind)) is None:
+            raise Failure("This provider has nothing of this type that an external_id could name.")
         read = partial(self._run.read, handler.read, [outside_id])
         thing = (await with_retries(self._run, outside_id, read)).get(outside_id)
         if thing is None and not driver.accepts_any_name:

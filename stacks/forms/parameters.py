@@ -9,6 +9,7 @@ from django import forms
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from nodes.forms import SecretArea
 from nodes.names import Names
 from stacks.language.parameters import Parameter
 from stacks.language.values import Value
@@ -28,11 +29,6 @@ class Suggesting(forms.TextInput):
         box = super().render(name, value, {**attrs, "list": key}, renderer)
         options = format_html_join("", '<option value="{}">{}</option>', self._choices.items())
         return format_html('{}<datalist id="{}">{}</datalist>', box, key, options)
-
-
-class SecretArea(forms.Textarea):
-    def format_value(self, value: Any) -> None:
-        return None
 
 
 class ParameterField(forms.CharField):

@@ -48,7 +48,10 @@ def parse(raw: bytes) -> Body:
 
 
 def receive(token: str, raw: bytes) -> None:
-    handle = SignalHandle.objects.select_related("stack").filter(token_digest=digest(token)).first()
+    deliver(SignalHandle.objects.filter(token_digest=digest(token)).first(), raw)
+
+
+def deliver(handle: SignalHandle | None, raw: bytes) -> None:
     if handle is None:
         raise NoSuchHandle("There is no such handle.")
     body = parse(raw)

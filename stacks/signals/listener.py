@@ -6,6 +6,7 @@ import logging
 import socket
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, MutableMapping
 from http import HTTPStatus
 from typing import Any, TypeAlias
@@ -17,11 +18,15 @@ from django.db import DatabaseError, close_old_connections
 
 from nodes.models import Provider
 from project.errors import Refused
-from stacks.signals import inbox
+from stacks.signals import access_keys, inbox
 
 log = logging.getLogger(__name__)
 
 Message: TypeAlias = MutableMapping[str, Any]
+REFUSALS: dict[type, HTTPStatus] = {
+    inbox.NoSuchHandle: HTTPStatus.NOT_FOUND,
+    access_keys.UnknownKey: HTTPStatus.UNAUTHORIZED,
+}
 IP_FREEBIND = 15
 LOOK_FOR_PROVIDERS_EVERY = 2.0
 
@@ -37,37 +42,39 @@ async def application(
         if message["type"] != "http.request":
             return
         body, more = body + message.get("body", b""), message.get("more_body", False)
-    status, words = await sync_to_async(_answer)(scope, body)
+    status, document = await sync_to_async(_answer)(scope, body)
     headers = [(b"content-type", b"application/json")]
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send(
-        {"type": "http.response.body", "body": f"{json.dumps({'message': words})}\n".encode()}
-    )
+    await send({"type": "http.response.body", "body": f"{json.dumps(document)}\n".encode()})
 
 
-def _answer(scope: Message, body: bytes) -> tuple[int, str]:
-    folder, _, token = scope["path"].strip("/").partition("/")
-    if folder != "signals":
-        return HTTPStatus.NOT_FOUND, "Only signals are taken here."
-    if scope["method"] not in ("PUT", "POST"):
-        return HTTPStatus.METHOD_NOT_ALLOWED, "Send a signal with PUT or POST."
+def _answer(scope: Message, body: bytes) -> tuple[int, dict[str, Any]]:
     if len(body) > inbox.MOST_BYTES:
-        return (
-            HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
-            f"A signal has {inbox.MOST_BYTES} bytes at most.",
-        )
+        words = f"A signal has {inbox.MOST_BYTES} bytes at most."
+        return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"message": words}
     close_old_connections()
     try:
-        inbox.receive(
-            token or dict(scope["headers"]).get(b"x-auth-token", b"").decode("latin-1"), body
-        )
-    except inbox.NoSuchHandle as error:
-        return HTTPStatus.NOT_FOUND, str(error)
+        return HTTPStatus.OK, _route(scope, body) or {"message": "Received."}
     except Refused as error:
-        return HTTPStatus.BAD_REQUEST, str(error)
+        return REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST), {"message": str(error)}
     except DatabaseError:
-        return HTTPStatus.SERVICE_UNAVAILABLE, "The signal could not be stored. Send it again."
-    return HTTPStatus.OK, "Received."
+        return HTTPStatus.SERVICE_UNAVAILABLE, {"message": "The database is away. Try again."}
+
+
+def _route(scope: Message, body: bytes) -> dict[str, Any] | None:
+    headers = defaultdict(bytes, scope["headers"])
+    match scope["method"], *scope["path"].strip("/").split("/", 1):
+        case "PUT" | "POST", "signals", token:
+            inbox.receive(token, body)
+        case "PUT" | "POST", "signals":
+            inbox.receive(headers[b"x-auth-token"].decode("latin-1"), body)
+        case "PUT" | "POST", "stack", handle:
+            access_keys.signal(access_keys.stack_of(headers[b"authorization"]), handle, body)
+        case "GET", "stack":
+            return access_keys.describe(access_keys.stack_of(headers[b"authorization"]))
+        case _:
+            raise inbox.NoSuchHandle("Only signals are taken here, by PUT or POST.")
+    return None
 
 
 def _hosts() -> set[str]:

@@ -83,7 +83,7 @@ def _earlier(stack: Stack | None, stored: StoredBundle, program: Program) -> dic
         return {}
     given: dict[str, Any] = stack.revision.given
     is_same = stack.revision.bundle_id == stored.id
-    return given if is_same else parameters_with_kept(program, {}, given)
+    return given if is_same else parameters_with_kept(program, {}, stack.revision)
 
 
 def _initial(bundle: Bundle, planned: Request | None) -> dict[str, str]:

@@ -96,3 +96,12 @@ def test_revisions_tell_who_deployed_what(yard):
         "Return to revision 1",
         {"size": 1},
     )
+
+
+def test_a_secret_is_not_kept_for_a_parameter_that_is_no_longer_hidden(yard):
+    def shown(hidden):
+        word = {"type": "string", "hidden": hidden, "default": "usual"}
+        return hot(parameters={"word": word}, outputs=outputs(word=param("word")))
+
+    yard.deploy(shown(True), {"word": HIDDEN})
+    assert yard.deploy(shown(False)) == {"word": "usual"}

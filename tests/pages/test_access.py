@@ -28,6 +28,8 @@ PAGES = {
     "job-cancel": (None, OPERATOR, "job"),
     "nodes": (VIEWER, None, ""),
     "node": (VIEWER, None, "node"),
+    "volumes": (VIEWER, None, ""),
+    "addresses": (VIEWER, None, ""),
     "providers": (VIEWER, None, ""),
     "provider-add": (ADMIN, ADMIN, "driver"),
     "provider": (VIEWER, OPERATOR, "provider"),

@@ -1,6 +1,12 @@
+import re
+from pathlib import Path
+
 import yaml
 
 from nodes import actions as node_actions
+from nodes import providers
+from nodes.drivers import DRIVERS
+from nodes.models import Provider
 from nodes.names import OFFERINGS, Names
 from project.errors import Refused
 from project.jobs.models import Status
@@ -16,7 +22,7 @@ NAME = argument("name", metavar="PROVIDER")
 
 
 class Command(VerbCommand):
-    help = "List providers, change their settings and give them aliases."
+    help = "Add, list and set up providers."
     verbs = verb
 
 
@@ -44,20 +50,59 @@ def show(shell: Shell) -> None:
     shell.answer(document, lambda _: text.table(sorted(rows, key=lambda row: row[0])))
 
 
-@verb(
-    "set",
-    NAME,
-    argument("changes", type=pair, nargs="+", metavar="KEY=VALUE", help="VALUE is YAML"),
+SETTINGS = (
+    argument("changes", type=pair, nargs="*", metavar="KEY=VALUE", help="an empty VALUE unsets it"),
+    argument(
+        "--file",
+        dest="read",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="KEY=FILE",
+        help="take a setting from a file, which keeps a secret out of the shell's history",
+    ),
 )
+
+
+@verb("add", NAME, argument("driver", choices=DRIVERS), *SETTINGS)
+def add(shell: Shell) -> None:
+    """Add a provider."""
+    name, network = shell.options.name, shell.access.network
+    if not re.fullmatch(r"[\w-]{1,50}", name, re.ASCII):
+        raise Refused("A provider's name has up to 50 letters, digits, hyphens and underscores.")
+    if network.providers.filter(name=name).exists():
+        raise Refused(f'There is already a provider "{name}".')
+    _save(shell, Provider(network=network, name=name, driver=shell.options.driver))
+
+
+@verb("set", NAME, *SETTINGS)
 def set_settings(shell: Shell) -> None:
     """Change some of a provider's settings."""
-    provider = find_provider(shell.access, shell.options.name)
+    _save(shell, find_provider(shell.access, shell.options.name))
+
+
+def _save(shell: Shell, provider: Provider) -> None:
+    schemas, settings = providers.described(provider.driver), dict(provider.settings)
+    from_files = [(key, _text_of(file)) for key, file in shell.options.read]
+    for key, value in (*shell.options.changes, *from_files):
+        if key not in schemas:
+            raise Refused(f'There is no setting "{key}". There are: {", ".join(schemas)}.')
+        try:
+            settings[key] = value if schemas[key].get("type") == "string" else yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise Refused(f"The value of {key} is not YAML: {error}") from None
+    providers.save(
+        shell.access, provider, {k: v for k, v in settings.items() if v not in (None, "")}
+    )
+    words = f"Saved. `stackyard provider show {provider}` tests the connection."
+    shell.answer({"name": provider.name, "driver": provider.driver}, lambda _: [words])
+
+
+def _text_of(file: str) -> str:
     try:
-        changes = {key: yaml.safe_load(value) for key, value in shell.options.changes}
-    except yaml.YAMLError as error:
-        raise Refused(f"A value is not YAML: {error}") from None
-    node_actions.change_settings(shell.access, provider, changes)
-    shell.answer({"changed": list(changes)}, lambda _: [f"Changed {', '.join(changes)}."])
+        return Path(file).read_text("utf-8-sig").rstrip("\n")
+    except (OSError, UnicodeError) as error:
+        raise Refused(f"{file} cannot be read: {error}") from None
 
 
 @verb(

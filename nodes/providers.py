@@ -1,0 +1,76 @@
+"""Adding providers and changing their settings, and who may.
+
+A setting's `json_schema_extra` may say `site_admin` (only a site administrator turns it on),
+`place` (it says where the provider's things are) and `lines` (it is a text of several lines).
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from pydantic import ValidationError
+
+from nodes.drivers import DRIVERS, driver_class
+from nodes.models import Provider
+from project.errors import Refused
+from project.networks.access import Access
+from project.networks.models import Role
+
+
+class BadSettings(Refused):
+    def __init__(self, *faults: tuple[str, str]) -> None:
+        """Each is the name of a setting, which may be empty, and what is wrong with it."""
+        super().__init__(" ".join(": ".join(filter(None, fault)) for fault in faults))
+        self.faults = faults
+
+
+def described(driver: str) -> dict[str, dict[str, Any]]:
+    """Each setting's JSON schema."""
+    schema = driver_class(driver).settings_class.model_json_schema()
+    return {
+        name: each.get("anyOf", [{}])[0] | each | {"required": name in schema.get("required", ())}
+        for name, each in schema["properties"].items()
+    }
+
+
+def may_set_up(access: Access, driver: str, *settings: Mapping[str, Any]) -> bool:
+    """What a site administrator opened up, nobody else may point somewhere new."""
+    if access.is_site_admin or not access.can_administer or DRIVERS[driver].reaches_host:
+        return access.is_site_admin
+    guarded = [name for name, each in described(driver).items() if each.get("site_admin")]
+    return not any(each.get(name) for each in settings for name in guarded)
+
+
+def require_set_up(access: Access, driver: str, *settings: Mapping[str, Any]) -> None:
+    access.require(Role.ADMIN)
+    if not may_set_up(access, driver, *settings):
+        raise PermissionDenied(
+            "This provider can reach the host, so it needs a site administrator."
+        )
+
+
+def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> None:
+    """Stores a new or a changed provider, with these as all its settings."""
+    is_new, before = provider._state.adding, provider.settings
+    require_set_up(access, provider.driver, before, settings)
+    model = driver_class(provider.driver).settings_class
+    try:
+        checked = model.model_validate(settings)
+    except ValidationError as error:
+        raise BadSettings(*map(_in_words, error.errors())) from None
+    changed = [name for name in model.model_fields if before.get(name) != settings.get(name)]
+    if not is_new and provider.assets.exists():
+        # Elsewhere its things would all read as gone, and a delete would leave them running.
+        old, schema = model.model_validate(before), described(provider.driver)
+        for name in changed:
+            if schema[name].get("place") and getattr(old, name) != getattr(checked, name):
+                raise BadSettings((name, "This cannot change while the provider holds things."))
+    provider.settings = dict(settings)
+    provider.save()
+    access.audit("provider.add" if is_new else "provider.change", provider.name, ", ".join(changed))
+
+
+def _in_words(fault: Mapping[str, Any]) -> tuple[str, str]:
+    name, *inside = fault["loc"] or ("",)
+    where = f"At {'.'.join(map(str, inside))}: " if inside else ""
+    return name, where + fault["msg"].removeprefix("Value error, ")
