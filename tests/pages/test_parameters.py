@@ -71,13 +71,16 @@ def test_a_secret_is_asked_for_again_and_never_sent_back(operator):
     assert "typed-secret" not in operator.html
 
 
-def test_an_update_keeps_a_blank_secret_even_if_it_is_no_longer_hidden(operator, yard):
+def test_an_update_keeps_a_blank_secret_only_while_it_is_hidden(operator, yard):
     yard.deploy(echoing(word={"type": "string", "hidden": True}), {"word": "typed-secret"})
-    operator.upload({"a.yaml": echoing(word={"type": "string"})}, UPDATE)
-    assert "typed-secret" not in operator.html
-    operator.plan({"word": ""})
-    operator.deploy()
-    assert (yard.stack().revision.number, yard.outputs()) == (2, {"word": "typed-secret"})
+    for hidden, expected in ((True, "typed-secret"), (False, "usual")):
+        word = {"type": "string", "hidden": hidden, "default": "usual"}
+        operator.upload({"a.yaml": echoing(word=word)}, UPDATE)
+        assert "typed-secret" not in operator.html
+        operator.plan({"word": "" if hidden else "usual"})
+        operator.deploy()
+        assert yard.outputs() == {"word": expected}
+    assert yard.stack().revision.number == 3
 
 
 def test_a_renamed_resource_is_kept(operator, yard):
