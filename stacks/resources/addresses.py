@@ -1,13 +1,20 @@
 """Public addresses, and what points them at servers."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from nodes.drivers.contract import Facts
 from nodes.drivers.kinds import Association, PublicAddress, Server
 from stacks.language.schema import Schema
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
-from stacks.resources.declare import SHOW, either, harmless, id_of, text, unsupported
+from stacks.resources.declare import SHOW, either, harmless, id_of, renamed, text, unsupported
+from stacks.resources.neutron import UNREAD
+from stacks.resources.ranges import address_of
 from stacks.resources.tags import AWS_TAGS, aws_tags
 
 LINK = "association"
-_FIRST_ADDRESS_ONLY = "A public address points at the first private one."
+_FROM = "The external network to take it from."
+_WHICH = "Which private address. Without one, the first."
 
 
 def association(it: Instance, address: str, server: str | None, port: str | None) -> Association:
@@ -15,10 +22,13 @@ def association(it: Instance, address: str, server: str | None, port: str | None
     owner = it.around.find(port) if port else None
     if owner and owner.type.kind is Server:
         server, port = owner.main.id, None
-    address = id_of(it, address, PublicAddress)
-    if port:
-        return Association(address=address, port=port)
-    return Association(address=address, server=server)
+    private = it.type.sources.get("private_address", "")
+    return Association(
+        address=id_of(it, address, PublicAddress),
+        server=None if port else server,
+        port=port or None,
+        private_address=address_of(private, it.properties.get(private) or None),
+    )
 
 
 def _address(it: Instance) -> str:
@@ -31,7 +41,7 @@ class AwsAddress(Type):
         "A public address. A reference gives the address itself.",
         {
             "InstanceId": text("The instance to point it at."),
-            "PublicIpv4Pool": text("The external network to take it from."),
+            "PublicIpv4Pool": text(_FROM, names="external"),
             "Address": text("The address to ask for.", replaces=True),
             "Tags": AWS_TAGS,
             **harmless("There is only one sort of public address.", Domain="string"),
@@ -71,11 +81,16 @@ class AwsAssociation(Type):
             "EIP": text("The public address itself.", replaces=True),
             "InstanceId": text("The instance.", replaces=True),
             "NetworkInterfaceId": text("One of its interfaces.", replaces=True),
-            **unsupported(_FIRST_ADDRESS_ONLY, PrivateIpAddress="string"),
+            "PrivateIpAddress": text(_WHICH, replaces=True),
         },
         {"Id": "Its id."},
     )
-    sources = {"address": "AllocationId", "server": "InstanceId", "port": "NetworkInterfaceId"}
+    sources = {
+        "address": "AllocationId",
+        "server": "InstanceId",
+        "port": "NetworkInterfaceId",
+        "private_address": "PrivateIpAddress",
+    }
 
     def parts(self, it: Instance) -> Parts:
         server, port = it.properties.get("InstanceId"), it.properties.get("NetworkInterfaceId")
@@ -93,7 +108,7 @@ class NovaAddress(Type):
     kind = PublicAddress
     schema = Schema(
         "A public address. A reference gives its id.",
-        {"pool": text("The external network to take it from.", replaces=True, names="network")},
+        {"pool": text(_FROM, replaces=True, names="external")},
         {"ip": "The address.", "pool": "The external network, if one was named."},
         SHOW,
     )
@@ -127,23 +142,18 @@ class NeutronAddress(Type):
     schema = Schema(
         "A public address. A reference gives its id.",
         {
-            "floating_network": text(
-                "The external network to take it from.", replaces=True, names="network"
-            ),
-            "floating_network_id": text(
-                "An older spelling of `floating_network`.", replaces=True, names="network"
-            ),
+            **renamed("floating_network", "floating_network_id", _FROM, names="external"),
             "floating_ip_address": text("The address to ask for.", replaces=True),
             "port_id": text("The port to point it at."),
-            **unsupported(_FIRST_ADDRESS_ONLY, fixed_ip_address="string"),
+            "fixed_ip_address": text(_WHICH),
             **unsupported("The provider chooses the subnet.", floating_subnet="string"),
             **unsupported("Addresses are in no DNS.", dns_name="string", dns_domain="string"),
-            **unsupported("Nothing is passed on to Neutron unread.", value_specs="map"),
+            **UNREAD,
         },
         {
             "floating_ip_address": "The address.",
-            "floating_network_id": "The external network, as the template names it.",
-            "fixed_ip_address": "The private address, if `port_id` is from a server's `addresses`.",
+            "floating_network_id": "The external network.",
+            "fixed_ip_address": "The private address, if the port or its server is this stack's.",
             "port_id": "The property `port_id`.",
         },
         SHOW | {"router_id", "tenant_id"},
@@ -153,6 +163,7 @@ class NeutronAddress(Type):
         "address": "floating_ip_address",
         "port": "port_id",
         "server": "port_id",
+        "private_address": "fixed_ip_address",
     }
 
     def parts(self, it: Instance) -> Parts:
@@ -164,14 +175,19 @@ class NeutronAddress(Type):
             yield LINK, association(it, it.main.id, None, port)
 
     def answer(self, it: Instance) -> Answer:
-        server_id = it.made[LINK].spec.get("server") if LINK in it.made else None
-        server = it.around.find(server_id) if server_id else None
         return it.main.id, {
-            "fixed_ip_address": server.main.facts.get("address") if server else None,
+            "fixed_ip_address": _private_side(it, it.made[LINK].spec) if LINK in it.made else None,
             "floating_ip_address": _address(it),
             "floating_network_id": it.main.spec.get("network"),
             "port_id": it.marked.get("port_id"),
         }
+
+
+def _private_side(it: Instance, link: Mapping[str, Any]) -> str | None:
+    target = it.around.find(link.get("port") or link["server"])
+    facts = target.main.facts if target else Facts()
+    first = next((each["address"] for each in facts.get("fixed_addresses", ())), None)
+    return link.get("private_address") or first or facts.get("address")
 
 
 class NeutronAssociation(Type):
@@ -180,12 +196,17 @@ class NeutronAssociation(Type):
         "Points a public address at a port.",
         {
             "floatingip_id": text("The id of the public address.", required=True),
-            "port_id": text("The port, as from a server's `addresses`.", required=True),
-            **unsupported(_FIRST_ADDRESS_ONLY, fixed_ip_address="string"),
+            "port_id": text("A port, or one from a server's `addresses`.", required=True),
+            "fixed_ip_address": text(_WHICH),
         },
         unsupported_attributes=SHOW,
     )
-    sources = {"address": "floatingip_id", "port": "port_id", "server": "port_id"}
+    sources = {
+        "address": "floatingip_id",
+        "port": "port_id",
+        "server": "port_id",
+        "private_address": "fixed_ip_address",
+    }
 
     def parts(self, it: Instance) -> Parts:
         yield MAIN, association(it, it.properties["floatingip_id"], None, it.properties["port_id"])

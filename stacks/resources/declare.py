@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from stacks.language.schema import Property, Shape
 from stacks.language.values import Value
-from stacks.resources.base import Instance, Invalid
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 
 text: Final = partial(Property, "string")
 integer: Final = partial(Property, "integer")
@@ -29,6 +29,14 @@ def harmless(note: str, **shapes: Shape) -> dict[str, Property]:
     return {name: Property(shape, harmless=note) for name, shape in shapes.items()}
 
 
+def renamed(name: str, older: str, about: str, **flags: Any) -> dict[str, Property]:
+    """Neither is marked `replaces`, or a change of spelling alone would make a new resource."""
+    return {
+        name: text(f"{about} Another makes a new resource.", **flags),
+        older: text(f"An older spelling of `{name}`.", **flags),
+    }
+
+
 def only(it: Instance, name: str, value: Value, why: str) -> None:
     """For a property that is supported at one value, the one that asks for nothing."""
     if it.properties.get(name, value) != value:
@@ -43,7 +51,31 @@ def either(given: Mapping[str, Any], *spellings: str, within: str = "") -> Any:
     return given[used[0]] if used else None
 
 
+def needed(it: Instance, *spellings: str) -> Any:
+    """For what a schema cannot call required, since there is more than one way to give it."""
+    if (value := either(it.properties, *spellings)) is None:
+        raise Invalid(spellings[0], f"Give {' or '.join(spellings)}.")
+    return value
+
+
+def zone_of(it: Instance) -> str:
+    """A provider that has no zones is in the first of those that Fn::GetAZs lists."""
+    return it.main.facts.get("zone") or it.main.spec.get("zone") or f"{it.around.region}a"
+
+
 def id_of(it: Instance, reference: str, kind: type) -> str:
     """The id, where the reference means a thing of this stack. Else the provider resolves it."""
     found = it.around.find(reference)
     return found.main.id if found and found.type.kind is kind else reference
+
+
+class Link(Type):
+    """Each field of its spec is the property that `sources` names, and each attribute its id."""
+
+    def parts(self, it: Instance) -> Parts:
+        assert self.kind
+        fields = {field: it.properties.get(name) or None for field, name in self.sources.items()}
+        yield MAIN, self.kind.model_validate(fields)
+
+    def answer(self, it: Instance) -> Answer:
+        return it.main.id, dict.fromkeys(self.schema.attributes, it.main.id)

@@ -7,7 +7,16 @@ from typing import Any, Final
 from nodes.drivers.kinds import Attachment, Interface, Server
 from stacks.language.schema import Property, Schema
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
-from stacks.resources.declare import flag, harmless, only, records, text, texts, unsupported
+from stacks.resources.declare import (
+    flag,
+    harmless,
+    only,
+    records,
+    text,
+    texts,
+    unsupported,
+    zone_of,
+)
 from stacks.resources.security_groups import group_ids
 from stacks.resources.tags import AWS_TAGS, aws_tags
 
@@ -178,11 +187,6 @@ class AwsInstance(Type):
             "PublicIp": public,
             "PublicDnsName": public,
         }
-
-
-def zone_of(it: Instance) -> str:
-    """A provider that has no zones is in the first of those that Fn::GetAZs lists."""
-    return it.main.facts.get("zone") or it.main.spec.get("zone") or f"{it.around.region}a"
 
 
 def _decoded(user_data: str) -> str:

@@ -39,6 +39,21 @@ _AWS_RULE: Final = {
     "Description": _REMARK,
 }
 _NO_PREFIX_LISTS: Final = "There are no prefix lists. Give address ranges."
+AWS_INBOUND: Final = _AWS_RULE | unsupported(_NO_PREFIX_LISTS, SourcePrefixListId="string")
+AWS_OUTBOUND: Final = {
+    **_AWS_RULE,
+    "DestinationSecurityGroupId": text("The other end, as a group."),
+    **unsupported(_NO_PREFIX_LISTS, DestinationPrefixListId="string"),
+}
+NEUTRON_RULE: Final = {
+    "direction": text(default="ingress", choices=("ingress", "egress")),
+    "ethertype": text(default="IPv4", choices=("IPv4", "IPv6")),
+    "protocol": text("A name or a number. Without one, every protocol."),
+    "port_range_min": integer("The first port, or the ICMP type.", minimum=0, maximum=LAST_PORT),
+    "port_range_max": integer("The last port, or the ICMP code.", minimum=0, maximum=LAST_PORT),
+    "remote_ip_prefix": text("An address range. Without one, anywhere."),
+    "description": _REMARK,
+}
 
 
 def group_ids(it: Instance, references: list[str]) -> tuple[str, ...]:
@@ -58,15 +73,9 @@ class AwsSecurityGroup(Type):
             "GroupDescription": text("What it is for.", required=True, replaces=True),
             "GroupName": text("A name that no other group has.", replaces=True),
             "VpcId": text("Its virtual network.", replaces=True, names="network"),
-            "SecurityGroupIngress": records(
-                "What may come in.",
-                _AWS_RULE | unsupported(_NO_PREFIX_LISTS, SourcePrefixListId="string"),
-            ),
+            "SecurityGroupIngress": records("What may come in.", AWS_INBOUND),
             "SecurityGroupEgress": records(
-                "What may go out. With no rule, all IPv4 traffic may.",
-                _AWS_RULE
-                | {"DestinationSecurityGroupId": text("The other end, as a group.")}
-                | unsupported(_NO_PREFIX_LISTS, DestinationPrefixListId="string"),
+                "What may go out. With no rule, all IPv4 traffic may.", AWS_OUTBOUND
             ),
             "Tags": AWS_TAGS,
         },
@@ -90,8 +99,8 @@ class AwsSecurityGroup(Type):
 
     def parts(self, it: Instance) -> Parts:
         name = it.properties.get("GroupName") or it.name
-        inbound = read_rules(it, "SecurityGroupIngress", partial(_aws_rule, it, name, "ingress"))
-        outbound = read_rules(it, "SecurityGroupEgress", partial(_aws_rule, it, name, "egress"))
+        inbound = read_rules(it, "SecurityGroupIngress", partial(aws_rule, it, name, "ingress"))
+        outbound = read_rules(it, "SecurityGroupEgress", partial(aws_rule, it, name, "egress"))
         group = SecurityGroup(
             name=name,
             unique_name=True,
@@ -103,18 +112,18 @@ class AwsSecurityGroup(Type):
         yield MAIN, group
 
     def answer(self, it: Instance) -> Answer:
-        group_id, spec, _ = it.main
+        group_id, spec, facts = it.main
         reference = group_id if spec.get("network") else spec.get("name", group_id)
         return reference, {
             "GroupId": group_id,
             "Id": reference,
             "GroupName": spec.get("name"),
             "GroupDescription": spec.get("description"),
-            "VpcId": spec.get("network") or "default",
+            "VpcId": spec.get("network") or facts.get("network", "default"),
         }
 
 
-def _aws_rule(
+def aws_rule(
     it: Instance, own_name: str, direction: Literal["ingress", "egress"], given: Mapping[str, Any]
 ) -> Rule:
     ranges = [given[key] for key in ("CidrIp", "CidrIpv6") if given.get(key)]
@@ -147,23 +156,13 @@ class NeutronSecurityGroup(Type):
             "rules": records(
                 "What is allowed. With no outbound rule, everything may go out.",
                 {
-                    "direction": text(default="ingress", choices=("ingress", "egress")),
-                    "ethertype": text(default="IPv4", choices=("IPv4", "IPv6")),
-                    "protocol": text("A name or a number. Without one, every protocol."),
-                    "port_range_min": integer(
-                        "The first port, or the ICMP type.", minimum=0, maximum=LAST_PORT
-                    ),
-                    "port_range_max": integer(
-                        "The last port, or the ICMP code.", minimum=0, maximum=LAST_PORT
-                    ),
+                    **NEUTRON_RULE,
                     "remote_mode": text(
-                        "Which of the next two names the other end.",
+                        "Which property names the other end.",
                         default="remote_ip_prefix",
                         choices=("remote_ip_prefix", "remote_group_id"),
                     ),
-                    "remote_ip_prefix": text("An address range. Without one, anywhere."),
                     "remote_group_id": text("A group. Without one, this group."),
-                    "description": _REMARK,
                 },
             ),
             "stateful": flag("Answers to allowed traffic pass. Only true is supported."),
@@ -177,14 +176,14 @@ class NeutronSecurityGroup(Type):
 
     def parts(self, it: Instance) -> Parts:
         name = it.properties.get("name") or it.name
-        rules = read_rules(it, "rules", partial(_neutron_rule, it, name))
+        rules = read_rules(it, "rules", partial(_inline_rule, it, name))
         if not any(each.direction == "egress" for each in rules):
             rules += [Rule(direction="egress"), Rule(direction="egress", ip_version=6)]
         description = it.properties.get("description", "")
         yield MAIN, SecurityGroup(name=name, description=description, rules=distinct(rules))
 
 
-def _neutron_rule(it: Instance, own_name: str, given: Mapping[str, Any]) -> Rule:
+def _inline_rule(it: Instance, own_name: str, given: Mapping[str, Any]) -> Rule:
     cidr, group = given.get("remote_ip_prefix"), given.get("remote_group_id")
     if given["remote_mode"] == "remote_group_id":
         cidr, group = None, _other_group(it, group, own_name) if group else SELF
@@ -196,6 +195,10 @@ def _neutron_rule(it: Instance, own_name: str, given: Mapping[str, Any]) -> Rule
         )
     else:
         group = None
+    return neutron_rule(given, cidr, group)
+
+
+def neutron_rule(given: Mapping[str, Any], cidr: str | None, group: str | None) -> Rule:
     protocol = protocol_of(given.get("protocol"))
     return rule(
         given["direction"],

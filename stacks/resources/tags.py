@@ -17,6 +17,15 @@ def aws_tags(it: Instance) -> dict[str, str]:
     return {tag["Key"]: tag["Value"] for tag in it.properties.get("Tags", ())}
 
 
+def aws_name(it: Instance) -> str:
+    return aws_tags(it).get("Name") or it.name
+
+
+def neutron_tags(it: Instance) -> dict[str, str]:
+    """Neutron's are single words, so each is a key with an empty value."""
+    return dict.fromkeys(it.properties.get("tags", ()), "")
+
+
 def heat_tags(it: Instance) -> dict[str, str]:
     metadata: Mapping[Any, Any] = it.properties.get("metadata", {})
     return {

@@ -6,8 +6,17 @@ from typing import Final
 from nodes.drivers.kinds import Attachment, Volume
 from stacks.language.schema import Property, Schema
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
-from stacks.resources.declare import SHOW, flag, harmless, integer, only, text, unsupported
-from stacks.resources.instances import zone_of
+from stacks.resources.declare import (
+    SHOW,
+    Link,
+    flag,
+    harmless,
+    integer,
+    only,
+    text,
+    unsupported,
+    zone_of,
+)
 from stacks.resources.tags import AWS_TAGS, aws_tags, heat_tags
 
 POLICIES: Final = frozenset({"Delete", "Retain", "Snapshot"})
@@ -174,15 +183,8 @@ class CinderVolume(Disk):
         }
 
 
-class Attaching(Type):
+class AwsAttachment(Link):
     kind = Attachment
-
-    def parts(self, it: Instance) -> Parts:
-        fields = {field: it.properties.get(name) or None for field, name in self.sources.items()}
-        yield MAIN, Attachment.model_validate(fields)
-
-
-class AwsAttachment(Attaching):
     schema = Schema(
         "Attaches a volume to an instance.",
         {
@@ -195,7 +197,8 @@ class AwsAttachment(Attaching):
     sources = {"volume": "VolumeId", "server": "InstanceId", "device": "Device"}
 
 
-class CinderAttachment(Attaching):
+class CinderAttachment(Link):
+    kind = Attachment
     schema = Schema(
         "Attaches a volume to a server.",
         {

@@ -1,0 +1,247 @@
+"""A place on a virtual network that outlives the server which uses it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Final
+
+from nodes.drivers.kinds import FixedAddress, Port
+from stacks.language.schema import Schema
+from stacks.resources import neutron
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
+from stacks.resources.declare import (
+    SHOW,
+    either,
+    flag,
+    harmless,
+    integer,
+    needed,
+    only,
+    records,
+    renamed,
+    text,
+    texts,
+    unsupported,
+)
+from stacks.resources.networks import subnet_record
+from stacks.resources.ranges import address_of, range_of
+from stacks.resources.security_groups import group_ids
+from stacks.resources.tags import AWS_TAGS, aws_name, aws_tags, neutron_tags
+
+MOST_SECONDARY_ADDRESSES: Final = 64
+
+
+class NeutronPort(Type):
+    kind = Port
+    schema = Schema(
+        "A place on a virtual network, for a server or a router. A reference gives its id.",
+        {
+            **neutron.COMMON,
+            **renamed("network", "network_id", "Its virtual network.", names="network"),
+            "fixed_ips": records(
+                "Its addresses. With none, it gets one.",
+                {
+                    "subnet": text("The subnet to take it from.", names="subnet"),
+                    "subnet_id": text("An older spelling of `subnet`.", names="subnet"),
+                    "ip_address": text("The address to ask for."),
+                },
+            ),
+            "security_groups": texts("By id or name. Left out, the `default` group applies."),
+            "port_security_enabled": flag("With false, it may send and receive anything."),
+            "allowed_address_pairs": records(
+                "What else it may send from.",
+                {
+                    "ip_address": text("An address or a range.", required=True),
+                    **unsupported("It sends from its own MAC address.", mac_address="string"),
+                },
+            ),
+            "mac_address": text("The MAC address to ask for.", replaces=True),
+            **neutron.ALWAYS_UP,
+            "binding:vnic_type": text("Only normal is supported."),
+            "no_fixed_ips": flag("Only false is supported."),
+            "replacement_policy": text(
+                "Only AUTO is supported.", choices=("AUTO", "REPLACE_ALWAYS")
+            ),
+            **harmless("Only a physical port has an uplink.", propagate_uplink_status="boolean"),
+            **unsupported(
+                "Name the port in the server or the router interface that uses it.",
+                device_id="string",
+                device_owner="string",
+            ),
+            **unsupported("Nodes are in no DNS.", dns_name="string"),
+            **neutron.NO_QOS,
+        },
+        {
+            **neutron.STATE,
+            "fixed_ips": "Its addresses, each a map with `ip_address` and `subnet_id`.",
+            "subnets": "For each address, the subnet's `id`, and its attributes if this stack's.",
+            "network_id": "The id of its virtual network.",
+            "mac_address": "Its MAC address.",
+            "security_groups": "The groups that the template gives it.",
+            "port_security_enabled": "Whether its groups apply.",
+            "allowed_address_pairs": "What else it may send from.",
+            "qos_policy_id": "Null.",
+        },
+        SHOW
+        | {"device_id", "device_owner", "dns_assignment", "network"}
+        | {"propagate_uplink_status", "tenant_id"},
+    )
+    sources = {
+        "name": "name",
+        "network": "network",
+        "addresses": "fixed_ips",
+        "security_groups": "security_groups",
+        "port_security": "port_security_enabled",
+        "other_addresses": "allowed_address_pairs",
+        "mac": "mac_address",
+        "tags": "tags",
+    }
+
+    def check(self, it: Instance) -> None:
+        neutron.check_up(it)
+        only(it, "binding:vnic_type", "normal", "Every port is a virtual one.")
+        only(it, "no_fixed_ips", False, "Every port has an address.")
+        only(it, "replacement_policy", "AUTO", "A port is replaced only when it must be.")
+        if it.properties.get("port_security_enabled") is False:
+            for name in filter(it.properties.get, ("security_groups", "allowed_address_pairs")):
+                raise Invalid(name, f"A port without port security can have no {name}.")
+
+    def parts(self, it: Instance) -> Parts:
+        given, groups = it.properties, it.properties.get("security_groups")
+        addresses = map(_fixed_address, given.get("fixed_ips", ()))
+        port = Port(
+            name=given.get("name") or it.name,
+            network=needed(it, "network", "network_id"),
+            addresses=tuple(each for each in addresses if each.subnet or each.address),
+            security_groups=None if groups is None else group_ids(it, groups),
+            port_security=given.get("port_security_enabled"),
+            other_addresses=tuple(map(_other_address, given.get("allowed_address_pairs", ()))),
+            mac=given.get("mac_address") or None,
+            tags=neutron_tags(it),
+        )
+        yield MAIN, port
+
+    def answer(self, it: Instance) -> Answer:
+        port_id, spec, facts = it.main
+        fixed = facts.get("fixed_addresses", [])
+        return port_id, neutron.state_of(it) | {
+            "fixed_ips": [{"subnet_id": f["subnet"], "ip_address": f["address"]} for f in fixed],
+            "subnets": [_subnet(it, each["subnet"]) for each in fixed],
+            "network_id": facts.get("network") or spec.get("network"),
+            "mac_address": facts.get("mac") or spec.get("mac"),
+            "security_groups": spec.get("security_groups") or [],
+            "port_security_enabled": spec.get("port_security") is not False,
+            "allowed_address_pairs": [
+                {"ip_address": each, "mac_address": facts.get("mac")}
+                for each in spec.get("other_addresses", ())
+            ],
+            "qos_policy_id": None,
+        }
+
+
+def _fixed_address(given: Mapping[str, Any]) -> FixedAddress:
+    return FixedAddress(
+        subnet=either(given, "subnet", "subnet_id", within="fixed_ips"),
+        address=address_of("fixed_ips", given.get("ip_address") or None),
+    )
+
+
+def _other_address(given: Mapping[str, str]) -> str:
+    read = range_of if "/" in given["ip_address"] else address_of
+    return read("allowed_address_pairs", given["ip_address"])
+
+
+def _subnet(it: Instance, subnet_id: str) -> dict[str, Any]:
+    subnet = it.around.find(subnet_id)
+    return {"id": subnet_id} | (subnet_record(subnet.main) if subnet else {})
+
+
+class AwsNetworkInterface(Type):
+    kind = Port
+    schema = Schema(
+        "A place on a subnet, for an instance. A reference gives its id.",
+        {
+            "SubnetId": text("Its subnet.", required=True, replaces=True, names="subnet"),
+            "PrivateIpAddress": text("Its first address.", replaces=True),
+            "PrivateIpAddresses": records(
+                "Its addresses.",
+                {"PrivateIpAddress": text(required=True), "Primary": flag(required=True)},
+            ),
+            "SecondaryPrivateIpAddressCount": integer(
+                "How many more addresses it gets.", minimum=0, maximum=MOST_SECONDARY_ADDRESSES
+            ),
+            "GroupSet": texts("Security groups, by id. With none, the `default` group applies."),
+            "SourceDestCheck": flag("With false, it may forward others' traffic.", default=True),
+            "Description": text("What it is for."),
+            "Tags": AWS_TAGS,
+            "InterfaceType": text("Only interface is supported.", replaces=True),
+            **unsupported("Time-outs are the provider's.", ConnectionTrackingSpecification="map"),
+            **unsupported("Nodes are in no DNS.", PublicIpDnsHostnameTypeSpecification="string"),
+            **unsupported(
+                "An interface has single IPv4 addresses only.",
+                EnablePrimaryIpv6="boolean",
+                Ipv4PrefixCount="integer",
+                Ipv4Prefixes="list",
+                Ipv6AddressCount="integer",
+                Ipv6Addresses="list",
+                Ipv6PrefixCount="integer",
+                Ipv6Prefixes="list",
+            ),
+        },
+        {
+            "Id": "Its id.",
+            "PrimaryPrivateIpAddress": "Its first address.",
+            "PrivateIpAddress": "The same, as Heat spells it.",
+            "SecondaryPrivateIpAddresses": "Its other addresses.",
+            "VpcId": "The id of its virtual network.",
+        },
+        frozenset({"PrimaryIpv6Address", "PublicIpDnsNameOptions"}),
+    )
+    sources = {
+        "name": "Tags",
+        "addresses": "PrivateIpAddresses",
+        "security_groups": "GroupSet",
+        "checks_source": "SourceDestCheck",
+        "description": "Description",
+        "tags": "Tags",
+    }
+
+    def check(self, it: Instance) -> None:
+        only(it, "InterfaceType", "interface", "Every interface is an ordinary one.")
+
+    def parts(self, it: Instance) -> Parts:
+        given = it.properties
+        port = Port(
+            name=aws_name(it),
+            addresses=tuple(
+                FixedAddress(subnet=given["SubnetId"], address=each) for each in _wanted(given)
+            ),
+            security_groups=group_ids(it, given.get("GroupSet", [])) or None,
+            checks_source=given["SourceDestCheck"],
+            description=given.get("Description", ""),
+            tags=aws_tags(it),
+        )
+        yield MAIN, port
+
+    def answer(self, it: Instance) -> Answer:
+        port_id, _, facts = it.main
+        first, *others = [each["address"] for each in facts.get("fixed_addresses", ())] or [""]
+        return port_id, {
+            "Id": port_id,
+            "PrimaryPrivateIpAddress": first,
+            "PrivateIpAddress": first,
+            "SecondaryPrivateIpAddresses": others,
+            "VpcId": facts.get("network"),
+        }
+
+
+def _wanted(given: Mapping[str, Any]) -> Iterator[str | None]:
+    """An interface's addresses, the primary one first. None is for the provider to choose."""
+    name = "PrivateIpAddresses"
+    listed = [(each["Primary"], each["PrivateIpAddress"]) for each in given.get(name, ())]
+    primary = {address_of(name, address) for is_primary, address in listed if is_primary}
+    if given.get("PrivateIpAddress"):
+        primary.add(address_of("PrivateIpAddress", given["PrivateIpAddress"]))
+    if len(primary) > 1:
+        raise Invalid(name, "An interface has one primary address.")
+    yield primary.pop() if primary else None
+    yield from (address_of(name, address) for is_primary, address in listed if not is_primary)
+    yield from [None] * given.get("SecondaryPrivateIpAddressCount", 0)
