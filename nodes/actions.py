@@ -46,7 +46,8 @@ def use_instead(access: Access, provider: Provider, what: Offering, name: str, t
 def submit_boot_read(node: Node) -> Job:
     payload = {"provider": str(node.provider_id), "asset": str(node.asset_id)}
     title, subject = f"Read the boot log of {node}"[:300], f"boot:{node.id}"
-    return submit(node.network, "boot", title, payload, subject=subject, quick=True, routine=True)
+    quick = not node.provider.connect().reach  # A cloud's node may take seconds not to answer.
+    return submit(node.network, "boot", title, payload, subject=subject, quick=quick, routine=True)
 
 
 def remove_retained(access: Access, asset: Asset) -> Job:

@@ -212,6 +212,20 @@ class Asset(models.Model):
         return fields
 
 
+class HostKey(models.Model):
+    """A server's pinned key, where its provider tells none.
+
+    It is no field of the asset, which a job stores whole and could store without it.
+    """
+
+    asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="pin")
+    key = models.TextField()
+    proven = models.BooleanField(default=False, help_text="Stackyard has signed in under it.")
+
+    def __str__(self) -> str:
+        return f"host key of {self.asset}"
+
+
 class AbandonedMarker(models.Model):
     """A `create` that was given up with no answer. Its thing may yet appear, and must then go."""
 

@@ -19,6 +19,7 @@ PAGES = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DATA = Home.locate()
 HOME = DATA.path
 SIGNAL_PORT = environment.signal_port(DATA)
+SIGNAL_HOSTS = environment.signal_hosts()
 
 _postgresql = environment.postgresql()
 KEYS = keys.load(DATA, must_be_given=_postgresql is not None)

@@ -1,14 +1,17 @@
 """Follows a new server's user data, and proves that Stackyard can sign in to it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from django.utils import timezone
 
 from nodes.assets.calls import with_retries
 from nodes.assets.lifecycle import Lifecycle
-from nodes.drivers.contract import DriverError
+from nodes.drivers.contract import Boot
 from nodes.models import Asset, BootLog
+from nodes.reach import cloud_init
+from nodes.reach.visits import NoWayIn, WrongHostKey, run_on
 from project.jobs.masking import Masker
 from project.jobs.models import Level
 from project.jobs.run import Failure
@@ -20,9 +23,8 @@ MOST_BOOT_SECONDS = 6 * 3600
 async def read_boot(lifecycle: Lifecycle, asset: Asset) -> BootLog:
     run, log = lifecycle.run, BootLog(node_id=asset.id)
     try:
-        ask = partial(run.read, lifecycle.driver.boot, asset.outside_id)
-        log.status, text = await with_retries(run, asset.label, ask)
-    except Failure as error:
+        log.status, text = await _ask(lifecycle, asset)
+    except (Failure, WrongHostKey) as error:
         log.status, text = BootLog.Status.UNKNOWN, f"The log could not be read: {error}"
     log.text = Masker(asset.secrets)(run.mask(text))
     if log.status == BootLog.Status.RUNNING and _age(asset) > MOST_BOOT_SECONDS:
@@ -36,6 +38,22 @@ async def read_boot(lifecycle: Lifecycle, asset: Asset) -> BootLog:
     return log
 
 
+async def _ask(lifecycle: Lifecycle, asset: Asset) -> Boot:
+    """A cloud's node itself where there is a way in, and otherwise the provider."""
+    run, driver = lifecycle.run, lifecycle.driver
+    ask = partial(with_retries, run, asset.label, partial(run.read, driver.boot, asset.outside_id))
+    if not (driver.reach and driver.reach.management_user):
+        return await ask()
+    try:
+        return cloud_init.boot_from_node(await run_on(lifecycle, asset, cloud_init.BOOT_COMMAND))
+    except WrongHostKey:
+        raise
+    except NoWayIn as error:
+        with suppress(Failure):  # With no console either, the node may yet answer.
+            return await ask()
+        return Boot("running", f"Its console cannot be read, and SSH has not worked yet. {error}")
+
+
 async def follow_boot(lifecycle: Lifecycle, asset: Asset, go_on: Callable[[], bool]) -> None:
     """A chore takes over a boot that is still running when `go_on` says no."""
     while (await read_boot(lifecycle, asset)).status == BootLog.Status.RUNNING:
@@ -44,23 +62,10 @@ async def follow_boot(lifecycle: Lifecycle, asset: Asset, go_on: Callable[[], bo
         await lifecycle.run.sleep(min(max(_age(asset) / 20, 0.5), 3))
 
 
-async def check_ssh(lifecycle: Lifecycle, asset: Asset, private_key: str) -> None:
-    from nodes.ssh import client  # paramiko is slow to import, and only real nodes need it.
-
-    def sign_in() -> None:
-        with lifecycle.driver.dial(asset.outside_id) as connection:
-            client.run(
-                connection,
-                host_key=asset.facts["host_key"],
-                user="stackyard",
-                private_key=private_key,
-                command="true",
-                timeout=20,
-            )
-
+async def check_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
     try:
-        await lifecycle.run.read(sign_in)
-    except (client.SSHError, DriverError) as error:
+        await run_on(lifecycle, asset, "true")
+    except NoWayIn as error:
         lifecycle.run.event(asset.label, "", f"Stackyard cannot sign in: {error}", Level.WARNING)
     else:
         lifecycle.run.event(asset.label, "", "Signed in over SSH with its pinned host key.")

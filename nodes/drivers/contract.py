@@ -19,6 +19,8 @@ from nodes.drivers.kinds import Offering, Size, Spec
 if TYPE_CHECKING:
     import socket
 
+    from nodes.reach.settings import CloudSettings
+
 S = TypeVar("S", bound=Spec)
 
 
@@ -192,6 +194,8 @@ class Driver(ABC):
 
     handlers: Mapping[str, Handler[Any]]
     """By kind."""
+    reach: "CloudSettings | None" = None
+    """How a cloud's nodes are reached. None where there is always a way to them and back."""
 
     @abstractmethod
     def __init__(self, account: str, settings: Any) -> None:
@@ -211,6 +215,10 @@ class Driver(ABC):
     @abstractmethod
     def signal_host(self) -> str:
         """The address at which this provider's nodes reach the signal listener. Makes no call."""
+
+    def signal_url(self, port: int) -> str:
+        """What a handle's URL starts with, given the listener's port. Makes no call."""
+        return f"http://{self.signal_host()}:{port}"
 
     @property
     def answers_signals(self) -> bool:

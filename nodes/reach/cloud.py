@@ -1,16 +1,23 @@
 """What the drivers of clouds share."""
 
+import socket
 from abc import abstractmethod
 
-from nodes.drivers.contract import Boot, Driver
+from nodes.drivers.contract import Boot, Driver, DriverError, Facts
 from nodes.drivers.kinds import Server
-from nodes.reach.settings import CloudSettings
+from nodes.reach import cloud_init, kept, user_data
+from nodes.reach.settings import SSH_PORT, CloudSettings
 from project import outbound
+
+DIAL_SECONDS = 5
+JUMP_SECONDS = 20
 
 
 class CloudDriver(Driver):
+    reach: CloudSettings
+
     def __init__(self, account: str, settings: CloudSettings) -> None:
-        self._reach = settings
+        self.reach = settings
         self.allowed = outbound.is_a_machine if settings.allow_host else outbound.is_elsewhere
 
     @abstractmethod
@@ -19,10 +26,63 @@ class CloudDriver(Driver):
 
     def user_data(self, spec: Server) -> str:
         """What to send the cloud: the template's own user data, and Stackyard's part."""
-        return spec.user_data
+        management_key = spec.management_key if self.reach.management_user else None
+        try:
+            return user_data.compose(spec.user_data, management_key, spec.authorized_keys)
+        except ValueError as error:
+            raise DriverError(str(error)) from None
 
     def boot(self, server_id: str) -> Boot:
-        return Boot("running", self.console(server_id))
+        """As far as the console tells. `nodes.assets.boot` asks the node itself where it can."""
+        return cloud_init.boot_from_console(self.console(server_id))
 
     def signal_host(self) -> str:
+        """Where else the listener binds is the site's choice, never a provider's."""
         return "127.0.0.1"
+
+    def signal_url(self, port: int) -> str:
+        return self.reach.signal_url or kept.URL
+
+    def dial(self, server_id: str) -> socket.socket:
+        thing = self.handlers[Server.kind].read([server_id]).get(server_id)
+        faults = []
+        for address in self._addresses(thing.facts if thing else {}):
+            try:
+                return self._connect(address)
+            except OSError as error:
+                faults.append(f"{address}:{SSH_PORT} ({error.strerror or error})")
+        if not faults:
+            raise DriverError("The node has no address.", passing=True)
+        raise DriverError(f"No answer on {' or '.join(faults)}.", passing=True)
+
+    def _addresses(self, facts: Facts) -> list[str]:
+        public = [facts.get("floating_address"), facts.get("public_address")]
+        private = [facts.get("address")]
+        if self.reach.jump_host:
+            order = private + public
+        else:
+            # From outside the cloud, a private address is most likely some other machine's.
+            order = public + private if self.reach.private_route or not any(public) else public
+        return list(dict.fromkeys(filter(None, order)))
+
+    def _connect(self, address: str) -> socket.socket:
+        reach = self.reach
+        if not (reach.jump_host and reach.jump_private_key):
+            return outbound.connect(address, SSH_PORT, DIAL_SECONDS, self.allowed)
+        from nodes.ssh import client, jump  # paramiko is slow to import.
+
+        try:
+            return jump.through(
+                outbound.connect(reach.jump_host, reach.jump_port, DIAL_SECONDS, self.allowed),
+                host_key=reach.jump_host_key,
+                user=reach.jump_user,
+                private_key=reach.jump_private_key.get_secret_value(),
+                to=(address, SSH_PORT),
+                timeout=JUMP_SECONDS,
+                dial_timeout=DIAL_SECONDS,
+            )
+        except jump.NoWayOn:
+            raise
+        except (OSError, client.SSHError) as error:
+            message = f"The jump host {reach.jump_host} cannot be used. {error}"
+            raise DriverError(message, passing=True) from error

@@ -1,14 +1,16 @@
 """The settings that every cloud provider has."""
 
 import re
-from ipaddress import ip_network
+from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
 
 from nodes.drivers.contract import Settings
 from nodes.ssh import keys
 
+SSH_PORT = 22
 # It is written into user data, often unquoted, so it holds nothing that a shell would read.
 PLAIN_URL = re.compile(
     r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[\w.-]+)*", re.A
@@ -16,6 +18,8 @@ PLAIN_URL = re.compile(
 
 
 class CloudSettings(Settings):
+    model_config = ConfigDict(hide_input_in_errors=True)
+
     management_user: bool = Field(
         default=True,
         description='Give new nodes the user "stackyard", with sudo, as whom Stackyard signs in.',
@@ -33,7 +37,9 @@ class CloudSettings(Settings):
     jump_host: str = Field(
         default="", description="The name or address of an SSH server that can reach the nodes."
     )
-    jump_port: int = Field(default=22, ge=1, le=65535, description="The jump host's SSH port.")
+    jump_port: int = Field(
+        default=SSH_PORT, ge=1, le=65535, description="The jump host's SSH port."
+    )
     jump_user: str = Field(default="", description="The user on the jump host.")
     jump_private_key: SecretStr | None = Field(
         default=None,
@@ -54,6 +60,17 @@ class CloudSettings(Settings):
         description="Let this provider's addresses lead to the machine that Stackyard runs on.",
         json_schema_extra={"site_admin": True},
     )
+
+    @property
+    def source(self) -> IPv4Network | IPv6Network | None:
+        """Where nodes see SSH come from, if that is known."""
+        if self.ssh_source:
+            return ip_network(self.ssh_source)
+        with suppress(ValueError):
+            # Nodes seldom see a jump host's public address.
+            if not (address := ip_network(self.jump_host)).is_global:
+                return address
+        return None
 
     @field_validator("ssh_source")
     @classmethod

@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import paramiko
-from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
+
+from nodes.ssh.keys import load_private
 
 OUTPUT_LIMIT = 1024 * 1024
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")
@@ -33,6 +34,18 @@ class Result(NamedTuple):
     stderr: str
 
 
+class Session(NamedTuple):
+    transport: paramiko.Transport
+
+    @property
+    def host_key(self) -> str:
+        key = self.transport.get_remote_server_key()
+        return f"{key.get_name()} {key.get_base64()}"
+
+    def run(self, command: str, output_limit: int = OUTPUT_LIMIT) -> Result:
+        return _execute(self.transport, command, output_limit)
+
+
 def run(
     sock: socket.socket,
     *,
@@ -44,19 +57,40 @@ def run(
     output_limit: int = OUTPUT_LIMIT,
 ) -> Result:
     """Closes the socket. The timeout, in seconds, covers signing in and the command."""
-    with sock, _deadline(sock, timeout), paramiko.Transport(sock) as transport:
-        if sock.family != socket.AF_UNIX:
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms a command, not 45.
-        _verify(transport, host_key)
-        try:
-            transport.auth_publickey(user, _parse_private(private_key))
-        except paramiko.AuthenticationException as error:
-            raise SSHError(f'The node refused the key for the user "{user}".') from error
-        return _execute(transport, command, output_limit)
+    with connected(
+        sock, host_key=host_key, user=user, private_key=private_key, timeout=timeout
+    ) as session:
+        return session.run(command, output_limit)
 
 
 @contextmanager
-def _deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
+def connected(
+    sock: socket.socket, *, host_key: str | None, user: str, private_key: str, timeout: float
+) -> Iterator[Session]:
+    """With no `host_key` this is a first contact, and the caller pins the session's."""
+    with sock, deadline(sock, timeout), paramiko.Transport(sock) as transport:
+        if sock.family != socket.AF_UNIX:
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms a command, not 45.
+        sign_in(transport, host_key, user, private_key)
+        yield Session(transport)
+
+
+def sign_in(
+    transport: paramiko.Transport, host_key: str | None, user: str, private_key: str
+) -> None:
+    transport.get_security_options().ciphers = CIPHERS
+    if host_key:
+        _start_with(transport, host_key)
+    else:
+        transport.start_client()
+    try:
+        transport.auth_publickey(user, _parse_private(private_key))
+    except paramiko.AuthenticationException as error:
+        raise SSHError(f'It refused the key for the user "{user}".') from error
+
+
+@contextmanager
+def deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
     """Cuts the connection, which ends every wait: not all of paramiko's take a timeout."""
     expired = threading.Event()
 
@@ -79,25 +113,24 @@ def _deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
         timer.cancel()
 
 
-def _verify(transport: paramiko.Transport, host_key: str) -> None:
+def _start_with(transport: paramiko.Transport, host_key: str) -> None:
     kind, encoded = host_key.split()[:2]
     options = transport.get_security_options()
-    options.ciphers = CIPHERS
     # A node has several keys, and shows the first kind that is asked for.
     asked = "rsa-sha2" if kind == "ssh-rsa" else kind
     options.key_types = sorted(options.key_types, key=lambda one: not one.startswith(asked))
     transport.start_client()
     shown = transport.get_remote_server_key()
     if shown.asbytes() != base64.b64decode(encoded):
-        raise HostKeyChanged(f"The node's host key has changed. It is now {shown.fingerprint}.")
+        raise HostKeyChanged(f"Its host key has changed. It is now {shown.fingerprint}.")
 
 
 @functools.lru_cache(maxsize=64)
 def _parse_private(text: str) -> paramiko.PKey:
     try:
-        key = serialization.load_ssh_private_key(text.encode(), password=None)
-    except (ValueError, TypeError) as error:
-        raise SSHError("The private key is not in OpenSSH's format, or has a password.") from error
+        key = load_private(text)
+    except ValueError as error:
+        raise SSHError(str(error)) from error
     if isinstance(key, rsa.RSAPrivateKey):
         return paramiko.RSAKey(key=key)
     kind = paramiko.ECDSAKey if isinstance(key, ec.EllipticCurvePrivateKey) else paramiko.Ed25519Key

@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from nodes.models import Asset, BootLog, Node
+from nodes.models import Asset, BootLog, HostKey, Node
 from nodes.ssh.keys import fingerprint
 from nodes.views.keys import file_name
 from project.networks.access import Access
@@ -51,8 +51,9 @@ def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
 
 def _fingerprint(node: Node) -> str:
+    pin = HostKey.objects.filter(asset__node=node).first()
     try:
-        return fingerprint(node.host_key)
+        return fingerprint(pin.key if pin else node.host_key)
     except ValueError:
         return ""
 

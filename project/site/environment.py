@@ -2,6 +2,7 @@
 
 import os
 import re
+from ipaddress import IPv4Address
 from typing import Any
 from urllib.parse import SplitResult, quote, urlsplit
 
@@ -25,6 +26,14 @@ def signal_port(home: Home) -> int:
         return port(os.environ.get("STACKYARD_SIGNAL_PORT") or last)
     except ValueError:
         raise ImproperlyConfigured("STACKYARD_SIGNAL_PORT must be from 1 to 65535.") from None
+
+
+def signal_hosts() -> set[str]:
+    texts = os.environ.get("STACKYARD_SIGNAL_HOST", "").replace(",", " ").split()
+    try:
+        return {str(IPv4Address(text)) for text in texts}
+    except ValueError:
+        raise ImproperlyConfigured("STACKYARD_SIGNAL_HOST must be IPv4 addresses.") from None
 
 
 def site_url(home: Home) -> SplitResult:

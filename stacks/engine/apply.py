@@ -36,7 +36,7 @@ class Builder:
         """`replaceable` has the paths at and under which the plan allowed for a replacement."""
         self.staying: dict[str, Declared] = {}
         self._run = lifecycle.run
-        self._simulated = lifecycle.driver.answers_signals
+        self._lifecycle = lifecycle
         self._stack = stack
         self._matcher = matcher
         self._records = matcher.records
@@ -102,10 +102,7 @@ class Builder:
         else:
             if not version["done"] and it.type.finishes:
                 progress.begin()
-                save = lambda: run.ledger.save(resource)  # noqa: E731
-                await it.type.finish(
-                    it, Work(run, self._stack, resource.path, self._simulated, save)
-                )
+                await it.type.finish(it, self._work(resource))
             reference, attributes = self._matcher.answer(it, run.mask)
             definition.settle(reference, attributes)
             self._matcher.publish(reference, it)
@@ -115,6 +112,11 @@ class Builder:
             run.ledger.save(resource)  # Only its secret marks differ.
         version["declared"], version["done"] = declared, True
         resource.type, resource.physical_id = definition.type, str(masked(reference))
+
+    def _work(self, resource: Resource) -> Work:
+        run, lifecycle, assets = self._run, self._lifecycle, self._records.assets
+        simulated, save = lifecycle.driver.answers_signals, partial(run.ledger.save, resource)
+        return Work(run, self._stack, resource.path, simulated, save, lifecycle, assets)
 
     def _take_up(
         self, definition: Definition, declared: Declared

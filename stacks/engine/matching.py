@@ -14,6 +14,7 @@ from nodes.drivers.contract import Handler
 from nodes.drivers.kinds import KeyPair, Spec
 from nodes.models import Asset, Provider
 from nodes.names import Names, Resolution
+from nodes.reach.settings import CloudSettings
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference, differences, same
 from stacks.engine.own_names import OwnNames
@@ -46,18 +47,19 @@ class Target:
     signal_url: str
     simulated: bool = False
     """No node will send a signal, and none is waited for."""
+    reach: CloudSettings | None = None
 
     @classmethod
     def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
         driver = provider.connect()
-        signal_url = f"http://{driver.signal_host()}:{settings.SIGNAL_PORT}"
         return cls(
             provider.name,
             driver.handlers,
             Names.of(provider, found),
             provider.region,
-            signal_url,
+            driver.signal_url(settings.SIGNAL_PORT),
             driver.answers_signals,
+            driver.reach,
         )
 
 

@@ -16,6 +16,7 @@ from stacks.engine.leftovers import Fate, destroys_data, fates
 from stacks.engine.matching import Matcher, Part, has_later
 from stacks.engine.objections import as_diagnostic, notes, objections
 from stacks.engine.plan import Action, Change, Plan, Substitution
+from stacks.engine.reach import Survey
 from stacks.engine.records import Declared, Version, within
 from stacks.language.scope import Definition, Scope
 from stacks.language.values import LATER, UNKNOWN, Value
@@ -52,6 +53,7 @@ class Planner:
         self._staying: dict[str, Declared] = {}
         self._kept: set[str] = set()
         self._claims: list[Claim] = []
+        self._survey = Survey(matcher.target.reach) if matcher.target.reach else None
 
     def plan(
         self, scope: Scope | None, going_back: bool = False, leave: Collection[str] = ()
@@ -72,6 +74,8 @@ class Planner:
         self._add_dropped(leave)
         self._add_fates()
         check_claims(self._claims, self._records, plan)
+        if self._survey:
+            self._survey.report(plan)
         return plan
 
     def _level(self, definitions: Mapping[str, Definition], uncertain: bool) -> None:
@@ -101,6 +105,8 @@ class Planner:
             differences.append(Difference("condition", True, UNKNOWN, replaces=True))
         it = self._matcher.instance(kind, declared, version)
         found = Findings(bool(version and version["done"]), differences)
+        if self._survey:
+            self._survey.add(definition, it, done=found.known)
         if "external_id" not in declared:
             self._examine(definition, it, found)
         self._add_change(definition, declared, version, found)
@@ -150,6 +156,8 @@ class Planner:
         else:
             it.made[part.name] = Made(LATER, spec, Facts())
             found.known = False
+        if self._survey:
+            self._survey.add_part(definition, part.spec, it.made[part.name])
         if part.needs_work:
             _explain(it, part, found)
 

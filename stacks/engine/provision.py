@@ -11,6 +11,7 @@ from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.contract import Facts, Thing
 from nodes.drivers.kinds import Association, Server
 from nodes.models import Asset, BootLog
+from nodes.reach.visits import was_reached
 from project.jobs.loop import Promise
 from project.jobs.run import Failure
 from stacks.engine.disposal import Disposal
@@ -47,6 +48,7 @@ class Provisioner:
         self._planned = planned
         self._boots: list[Promise[None]] = []
         self._stop_watching_at = float("inf")
+        self._built: Promise[None] = Promise(self._run.loop)
         self._booting = set(
             BootLog.objects.filter(
                 node__owner=owner,
@@ -106,6 +108,7 @@ class Provisioner:
 
     async def end_boot_watch(self, *, patiently: bool) -> None:
         self._stop_watching_at = time.monotonic() + (BOOT_GRACE_SECONDS if patiently else 0)
+        self._built.settle()
         while self._boots:
             await self._boots.pop().ignoring_errors()
 
@@ -148,9 +151,13 @@ class Provisioner:
             await self._disposal.dispose(asset, fate)
 
     async def _watch_boot(self, asset: Asset, is_new: bool) -> None:
-        if is_new and asset.facts.get("host_key"):
-            key = self._run.job.network.key_pairs.get(is_management=True)
-            await check_ssh(self._lifecycle, asset, key.private_key)
+        if self._lifecycle.driver.reach:
+            # A cloud's node may never answer. A chore tries it, and the deploy does not wait.
+            await self._built
+            if not was_reached(asset):
+                return
+        elif is_new and asset.facts.get("host_key"):
+            await check_ssh(self._lifecycle, asset)
         await follow_boot(self._lifecycle, asset, lambda: time.monotonic() < self._stop_watching_at)
 
 

@@ -15,6 +15,8 @@ from stacks.language.schema import Property, Schema
 from stacks.language.values import LATER, UNKNOWN, Secret, Value
 
 if TYPE_CHECKING:
+    from nodes.assets.lifecycle import Lifecycle
+    from nodes.models import Asset
     from project.jobs.run import Run
     from stacks.models import Stack
 
@@ -98,6 +100,9 @@ class Work(NamedTuple):
     """No node will send a signal."""
     save: Callable[[], None]
     """Stores `drawn` again, with the job's next commit."""
+    lifecycle: "Lifecycle"
+    assets: Mapping[str, "Asset"]
+    """The stack's, by id. Other steps add to them meanwhile."""
 
 
 class Type:

@@ -4,6 +4,7 @@ import json
 import secrets
 from typing import ClassVar
 
+from nodes.reach import kept
 from stacks.language.schema import Property, Schema
 from stacks.language.values import LATER, Secret, Value, revealed
 from stacks.resources.base import Answer, Instance, Invalid, Type, Work
@@ -27,11 +28,19 @@ class Handle(Type):
         return Secret(f"{it.drawn['listener']}/signals/{revealed(it.drawn['token'])}")
 
 
+def is_kept_on_nodes(handle: Instance) -> bool:
+    """Its URL leads to the node itself, so its signals must be collected over SSH."""
+    return handle.drawn.get("listener", handle.around.signal_url) == kept.URL
+
+
 class CfnHandle(Handle):
-    schema = Schema("A URL to which a node PUTs its signals. A reference gives the URL.")
+    schema = Schema(
+        "A URL to which a node PUTs its signals. A reference gives the URL.",
+        attributes={"Id": "The URL."},
+    )
 
     def answer(self, it: Instance) -> Answer:
-        return self.signed_url(it), {}
+        return self.signed_url(it), {"Id": self.signed_url(it)}
 
 
 class HeatHandle(Handle):
@@ -90,13 +99,16 @@ class WaitCondition(Type):
             self._handle(it)
 
     async def finish(self, it: Instance, work: Work) -> None:
-        from stacks.signals.waiting import wait_for_signals
+        from stacks.signals.collecting import Collector
+        from stacks.signals.waiting import Wait, wait_for_signals
 
         count, timeout = (it.properties[name] for name in self.words[1:3])
         handle = self._handle(it)
         # Either dialect's signal is taken at either handle, but the same id again differs.
         overwrite = isinstance(handle.type, HeatHandle)
-        data = await wait_for_signals(work, it.drawn, handle.id, count, timeout, overwrite)
+        wait, token = Wait(handle.id, count, timeout, overwrite), revealed(handle.drawn["token"])
+        collector = Collector(work, handle.id, token) if is_kept_on_nodes(handle) else None
+        data = await wait_for_signals(work, it.drawn, wait, collector)
         text = json.dumps(data)
         it.drawn["data"] = text if work.run.mask(text) == text else Secret(text)
 
@@ -120,8 +132,12 @@ class CfnWaitCondition(WaitCondition):
             "Count": Property("integer", default=1, minimum=0, replaces=True),
             "Timeout": Property("number", default=MOST_SECONDS, minimum=1, maximum=MOST_SECONDS),
         },
-        {"Data": "A JSON text of each signal's id and data."},
+        {"Data": "A JSON text of each signal's id and data.", "Id": "What a reference gives."},
     )
+
+    def answer(self, it: Instance) -> Answer:
+        reference, attributes = super().answer(it)
+        return reference, {**attributes, "Id": reference}
 
 
 class HeatWaitCondition(WaitCondition):

@@ -2,15 +2,18 @@
 
 import hashlib
 import json
+import uuid
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from project.db import writing
 from project.errors import Refused
 from project.jobs.control import nudge
-from stacks.models import SignalHandle
+from stacks.models import Signal, SignalHandle
 
 MOST_BYTES = 65_536
 MOST_SIGNALS = 10_000
+MOST_DEPTH = 50
 
 
 class Body(TypedDict):
@@ -28,13 +31,25 @@ def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [x for each in level for x in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth
+
+
 def parse(raw: bytes) -> Body:
+    if len(raw) > MOST_BYTES:
+        raise Refused(f"A signal has {MOST_BYTES} bytes at most.")
     try:
         fields = json.loads(raw) if raw.strip() else {}
     except (ValueError, RecursionError) as error:
         raise Refused(f"The signal is not JSON: {error}") from None
     if not isinstance(fields, dict):
         raise Refused("The signal must be a JSON object.")
+    if _depth(fields) > MOST_DEPTH:
+        raise Refused(f"A signal is nested {MOST_DEPTH} deep at most.")
     status = fields.get("Status", fields.get("status", "SUCCESS"))
     if status not in ("SUCCESS", "FAILURE"):
         raise Refused("The status must be SUCCESS or FAILURE.")
@@ -45,6 +60,12 @@ def parse(raw: bytes) -> Body:
         reason=str(fields.get("Reason", fields.get("reason")) or ""),
         data=fields.get("Data", fields.get("data")),
     )
+
+
+def keep(handle_id: uuid.UUID, bodies: Sequence[Body]) -> None:
+    """Stores signals that were collected, as far as the handle has room."""
+    room = max(0, MOST_SIGNALS - Signal.objects.filter(handle=handle_id).count())
+    Signal.objects.bulk_create(Signal(handle_id=handle_id, body=body) for body in bodies[:room])
 
 
 def receive(token: str, raw: bytes) -> None:

@@ -78,8 +78,10 @@ def _route(scope: Message, body: bytes) -> dict[str, Any] | None:
 
 
 def _hosts() -> set[str]:
+    if "0.0.0.0" in settings.SIGNAL_HOSTS:
+        return {"0.0.0.0"}  # No other address can be bound beside it.
     close_old_connections()
-    hosts = {"127.0.0.1"}
+    hosts = {"127.0.0.1", *settings.SIGNAL_HOSTS}
     try:
         hosts.update(provider.connect().signal_host() for provider in Provider.objects.all())
     except DatabaseError as error:

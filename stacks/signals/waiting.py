@@ -3,12 +3,23 @@
 import time
 import uuid
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from project.jobs.run import Failure
 from stacks.models import Signal, SignalHandle
 from stacks.resources.base import Work
+from stacks.signals.collecting import Collector
 from stacks.signals.inbox import Body, digest
+
+MOST_BETWEEN_ROUNDS = 30.0
+
+
+class Wait(NamedTuple):
+    handle_id: str
+    wanted: int
+    timeout: float
+    overwrite: bool
+    """A signal takes the place of an earlier one with its id."""
 
 
 def open_handle(work: Work, handle_id: str, token: str) -> None:
@@ -29,10 +40,10 @@ def by_id(bodies: Iterable[Body], overwrite: bool) -> dict[str, Body]:
 
 
 async def wait_for_signals(
-    work: Work, state: dict[str, Any], handle_id: str, count: int, timeout: float, overwrite: bool
+    work: Work, state: dict[str, Any], wait: Wait, collector: Collector | None
 ) -> dict[str, Any]:
     """Each signal's data, by its id. `state` outlives a turn, so the clock does not start again."""
-    run = work.run
+    run, (handle_id, count, timeout, overwrite) = work.run, wait
     if work.simulated:
         run.event(work.path, "", "The simulator stands in for the signals.")
         return {str(number + 1): "simulated" for number in range(min(count, 1000))}
@@ -40,6 +51,8 @@ async def wait_for_signals(
         state.update(job=str(run.job.id), until=time.time() + timeout, told=0)
         work.save()
     while True:
+        if collector:
+            await collector.collect()
         rows = list(Signal.objects.filter(handle=uuid.UUID(handle_id)))
         _tell_of_new(work, state, rows)
         signals = by_id((row.body for row in rows), overwrite)
@@ -53,8 +66,11 @@ async def wait_for_signals(
         if len(signals) >= count:
             return {key: body["data"] for key, body in signals.items()}
         if (left := state["until"] - time.time()) <= 0:
-            raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.")
-        await run.nudged(left)
+            cause = collector.why_none_came() if collector else ""
+            raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.{cause}")
+        # Rounds thin out, so that a long wait parks its job between them.
+        pause = min(max((timeout - left) / 10, 1), MOST_BETWEEN_ROUNDS)
+        await run.nudged(min(left, pause) if collector else left)
 
 
 def _tell_of_new(work: Work, state: dict[str, Any], rows: list[Signal]) -> None:
