@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from nodes.drivers.simulator.driver import Simulator
@@ -12,6 +12,7 @@ from project.documents.diagnostics import Diagnostic, Refusal
 from project.jobs.masking import Masker
 from project.networks.access import Access
 from stacks.engine import secrecy
+from stacks.engine.leftovers import Occasion
 from stacks.engine.matching import Matcher, Target
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
@@ -28,15 +29,20 @@ def findings(
 ) -> list[Diagnostic]:
     """The language's findings and the types', and with a provider, what that cannot honour."""
     context = context_for(provider, "stack", uuid.UUID(int=0), None) if provider else Context()
-    found = check(program, parameters, context)
-    with suppress(Refusal):  # `check` has said why.
+    target = Target.of(provider) if provider else _anywhere()
+    return check(program, parameters, context, partial(_planned, program, parameters, target))
+
+
+def _planned(
+    program: Program, parameters: Mapping[str, Any], target: Target, context: Context
+) -> list[Diagnostic]:
+    try:
         scope, mask = program.start(parameters, context, lenient=True), Masker()
         secrecy.learn_sources(mask, dict(scope.parameters))
-        target = Target.of(provider) if provider else _anywhere()
-        plan = Planner(Matcher(Records(), target, "stack", revisiting=False), mask).plan(scope)
-        places = {(each.position, each.severity) for each in found}
-        found += [each for each in plan.findings if (each.position, each.severity) not in places]
-    return sorted(found, key=lambda each: each.position)
+        planner = Planner(Matcher(Records(), target, "stack", revisiting=False), mask)
+        return planner.plan(scope, Occasion()).findings
+    except Refusal:
+        return []  # The language has said why.
 
 
 def _anywhere() -> Target:

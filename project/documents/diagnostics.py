@@ -2,11 +2,15 @@
 
 import difflib
 import heapq
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
+
+_MOST_SHOWN: Final = 1000
+_TOO_MANY: Final = f"There are more such findings than the limit of {_MOST_SHOWN:,} that are shown."
 
 
 class Position(NamedTuple):
@@ -76,11 +80,12 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 
 
 class Findings:
-    """Gathers diagnostics, each one once."""
+    """Gathers diagnostics, each one once, and no more of a severity than a person could read."""
 
     def __init__(self) -> None:
         self.diagnostics: list[Diagnostic] = []
         self._seen: set[Diagnostic] = set()
+        self._counts: Counter[Severity] = Counter()
         self._effort_left = 100_000
 
     def __contains__(self, diagnostic: Diagnostic) -> bool:
@@ -90,7 +95,14 @@ class Findings:
         for diagnostic in diagnostics:
             if diagnostic not in self._seen:
                 self._seen.add(diagnostic)
-                self.diagnostics.append(diagnostic)
+                self._keep(diagnostic)
+
+    def _keep(self, diagnostic: Diagnostic) -> None:
+        self._counts[diagnostic.severity] += 1
+        if (count := self._counts[diagnostic.severity]) <= _MOST_SHOWN:
+            self.diagnostics.append(diagnostic)
+        elif count == _MOST_SHOWN + 1:
+            self.diagnostics.append(replace(diagnostic, message=_TOO_MANY))
 
     def suggest(self, word: object, choices: Collection[str]) -> str:
         """`did_you_mean`, until a file has so many faults that suggesting would be slow."""

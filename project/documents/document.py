@@ -16,6 +16,11 @@ from project.documents.yaml_values import YamlBuilder, YamlFault
 Path: TypeAlias = tuple[str | int, ...]
 
 _ESCAPED_SURROGATE: Final = re.compile(r"\\u[dD][89a-fA-F]")
+_LIKELY_CAUSES: Final = {
+    r"^```": "a Markdown fence, which is no part of the file",
+    r"^ *[:-]?\xa0|:\xa0": "a no-break space, as text copied from a page often does",
+    r"\A\s*/[/*]": "a comment, which JSON cannot have",
+}
 
 
 def decode(file: str, data: bytes) -> str:
@@ -42,6 +47,8 @@ class Document:
         self.file = file
         self.first_short_form: Position | None = None
         """Where a tag such as !Ref first stands for a map of one key."""
+        self.size = 0
+        """How many values it holds."""
         self._text = decode(file, data)
         self._is_json = False
         self._has_duplicates = False
@@ -128,7 +135,7 @@ class Document:
             raise self._refusal(f"This is not valid YAML: {fault.reason}.", line) from None
         except UnicodeDecodeError:
             raise self._refusal("This is not valid YAML: a tag is not text.") from None
-        self._has_duplicates = builder.has_duplicates
+        self._has_duplicates, self.size = builder.has_duplicates, builder.count
         if mark := builder.first_short_form:
             self.first_short_form = Position(self.file, mark.line + 1, mark.column + 1)
         if builder.has_aliases:
@@ -152,6 +159,7 @@ class Document:
             if characters > limits.BUNDLE_BYTES:
                 raise self._refusal(f"{limits.TOO_LARGE} Its aliases count as written out.")
             if not (level := below):
+                self.size = max(self.size, count)
                 return
         raise self._refusal(limits.TOO_DEEP)
 
@@ -162,15 +170,19 @@ class Document:
 
 
 def _explain(fault: yaml.MarkedYAMLError, text: str) -> str:
-    if "maximum nesting depth" in str(
-        fault.problem
-    ):  # libyaml looks ahead, so it may see it first.
+    # libyaml looks ahead, so it may see the depth first.
+    if "maximum nesting depth" in str(fault.problem):
         return limits.TOO_DEEP
     message = f"This is not valid YAML: {fault.problem}"
     if fault.context and fault.context_mark:
         message += f" ({fault.context} from line {fault.context_mark.line + 1})"
-    if (mark := fault.problem_mark) and text[mark.index : mark.index + 1] == "\t":
+    at = fault.problem_mark.index if fault.problem_mark else 0
+    if text[at : at + 1] == "\t":
         return f"{message}. YAML is indented with spaces, not tabs."
+    for pattern, cause in _LIKELY_CAUSES.items():
+        if found := re.search(pattern, text[: at + 3], re.M):
+            line = text.count("\n", 0, found.start()) + 1
+            return f"{message}. Line {line} has {cause}."
     return f"{message}."
 
 

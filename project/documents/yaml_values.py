@@ -38,7 +38,7 @@ class YamlBuilder:
         self._next: Any = yaml.CSafeLoader(text).get_event
         self._plain: dict[str, Any] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
-        self._count = 0
+        self.count = 0
         self.has_aliases = False
 
     def build(self) -> Any:
@@ -55,8 +55,8 @@ class YamlBuilder:
 
     def _value(self, event: Any, depth: int) -> Any:
         kind = type(event)
-        before = self._count
-        self._count += 1
+        before = self.count
+        self.count += 1
         if before > limits.VALUES:
             raise YamlFault(limits.TOO_MANY_VALUES, event.start_mark)
         if kind is ScalarEvent:
@@ -74,7 +74,7 @@ class YamlBuilder:
         if event.tag is not None:
             value = self._tagged(event, value)
         if event.anchor is not None:
-            self._anchors[event.anchor] = (value, self._count - before)
+            self._anchors[event.anchor] = (value, self.count - before)
         return value
 
     def _sequence(self, depth: int) -> list[Any]:
@@ -105,8 +105,8 @@ class YamlBuilder:
             raise YamlFault(message, event.start_mark)
         value, count = self._anchors[event.anchor]
         self.has_aliases = True
-        self._count += count
-        if self._count > limits.VALUES:
+        self.count += count
+        if self.count > limits.VALUES:
             message = f"{limits.TOO_MANY_VALUES} Each alias counts as all that it stands for."
             raise YamlFault(message, event.start_mark)
         return value

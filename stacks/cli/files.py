@@ -7,10 +7,9 @@ from pathlib import Path
 from zipfile import is_zipfile
 
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+from project.documents.limits import BUNDLE_BYTES
 from project.errors import Refused
 from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
-
-MOST_BYTES = 50 * 2**20
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -57,7 +56,7 @@ def _read(path: Path) -> bytes:
     """One byte past the limit is enough for the language to refuse it."""
     try:
         with path.open("rb") as file:
-            return file.read(MOST_BYTES + 1)
+            return file.read(BUNDLE_BYTES + 1)
     except OSError as error:
         message = f"It cannot be read: {error.strerror}."
         raise Refusal(Diagnostic(Severity.ERROR, Position(str(path)), message)) from None
@@ -85,7 +84,7 @@ class Source:
             name if name in self._given else self._take(Path(name))
             for name in self._options.environment
         ]
-        return gather(entry, tuple(environments), self._find)
+        return gather(entry, tuple(environments), self._find, dict(self._options.map))
 
     def located(self, diagnostic: Diagnostic) -> Diagnostic:
         """With the path that the user would type, so that an editor can jump to it."""

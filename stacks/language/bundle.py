@@ -1,11 +1,12 @@
 """A template with every file that it names."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from project.documents.diagnostics import Findings, Refusal
+from project.documents import limits
+from project.documents.diagnostics import Findings, LimitReached, Refusal
 from project.documents.document import Document
 from project.documents.uploads import is_url, locate, unpack
 from stacks.language.environment import SECTIONS, Environment, is_parameter_file
@@ -25,10 +26,16 @@ class Bundle:
     environments: tuple[str, ...] = ()
 
 
-def gather(entry: str, environments: Sequence[str], read: Callable[[str], bytes | None]) -> Bundle:
+def gather(
+    entry: str,
+    environments: Sequence[str],
+    read: Callable[[str], bytes | None],
+    pinned: Iterable[str] = (),
+) -> Bundle:
     """The entry, the environments and what they name. `read` is asked only for keys that stay
-    inside the bundle, and gives None for a file that it does not have."""
-    return Bundle(entry, Library(entry, environments, read).files, tuple(environments))
+    inside the bundle, and gives None for a file that it does not have. What is `pinned` is kept
+    though nothing names it, since a URL may be computed."""
+    return Bundle(entry, Library(entry, environments, read, pinned).files, tuple(environments))
 
 
 def entry_candidates(files: Mapping[str, bytes]) -> list[str]:
@@ -66,7 +73,16 @@ def _is_environment(document: Document) -> bool:
 
 
 def _documents(files: Mapping[str, bytes]) -> Iterator[Document]:
-    for key, data in files.items():
-        if not is_url(key):
-            with suppress(Refusal):
-                yield Document(key, data)
+    """The smallest first, so that large data files cannot use up what templates need."""
+    values = 0
+    for key in sorted(files, key=lambda key: len(files[key])):
+        if values <= limits.BUNDLE_VALUES and not is_url(key):
+            try:
+                document = Document(key, files[key])
+            except LimitReached:
+                values += limits.VALUES
+            except Refusal:
+                continue
+            else:
+                values += document.size
+                yield document

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, TypeAlias
 
-from project.documents.diagnostics import Diagnostic, Findings
+from project.documents.diagnostics import Diagnostic, Findings, LimitReached
 from project.documents.document import Path, Place
 from stacks.language.dialect import Dialect
 from stacks.language.expressions import (
@@ -17,6 +17,7 @@ from stacks.language.expressions import (
     Misuse,
     Site,
 )
+from stacks.language.limits import PastLimit
 from stacks.language.template import Field, Mention
 from stacks.language.values import UNKNOWN
 
@@ -49,6 +50,9 @@ class Compiler:
     """None in the compiler that is itself for conditions."""
     needs_macro: list[Place] = field(default_factory=list)
     deferred: list[Diagnostic] = field(default_factory=list)
+    queries: set[str] = field(default_factory=set)
+    """The yaql expressions so far. Parsing them is slow, so their length has a limit."""
+    query_characters: int = 0
 
     @property
     def conditions(self) -> "Compiler":
@@ -107,3 +111,5 @@ class Compiler:
             return build(self, Site(name, place), argument)
         except Misuse as fault:
             return self.fault(Diagnostic(fault.severity, place.position, fault.sentence(name)))
+        except PastLimit as fault:
+            raise LimitReached(place.error(f"{name}: {fault}")) from None

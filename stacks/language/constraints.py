@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from typing import Final, NamedTuple
 
-from stacks.language.patterns import PatternClock, compile_pattern
+from stacks.language.patterns import PatternClock, compile_java_pattern, compile_pattern
 from stacks.language.scalars import to_number
 from stacks.language.values import Value, shown
 
@@ -66,22 +66,23 @@ def modulo(step: Value, offset: Value) -> Constraint:
 def one_of(choices: Sequence[Value], convert: Callable[[Value], Value]) -> Constraint:
     listed = ", ".join(map(shown, choices[:20])) + (", …" if len(choices) > 20 else "")
     try:
-        allowed = [convert(choice) for choice in choices]
+        allowed = {each for each in map(convert, choices) if not isinstance(each, dict | list)}
     except ValueError:
         raise ValueError("An allowed value does not fit the type of the parameter.") from None
     return Constraint(lambda value: convert(value) in allowed, f"must be one of {listed}")
 
 
-def matching(pattern: Value, clock: PatternClock, *, backtracks: bool) -> Constraint:
-    """Heat takes the first match and asks whether it reached the end, so "a|ab" refuses "ab"."""
+def matching(pattern: Value, clock: PatternClock, *, java: bool) -> Constraint:
+    """Heat takes the first match and asks whether it reached the end, so "a|ab" refuses "ab".
+    AWS matches as Java does."""
     if not isinstance(pattern, str):
         raise ValueError("The pattern must be text.")
     with clock.running():
-        compiled = compile_pattern(pattern)
+        compiled = compile_java_pattern(pattern) if java else compile_pattern(pattern)
 
     def holds(value: str) -> bool:
         with clock.running() as timeout:
-            found = (compiled.fullmatch if backtracks else compiled.match)(value, timeout=timeout)
+            found = (compiled.fullmatch if java else compiled.match)(value, timeout=timeout)
         return found is not None and found.end() == len(value)
 
     return Constraint(holds, f"must match the pattern {pattern}")
@@ -163,11 +164,7 @@ CUSTOM: Final = {
         "a DNS name without a final dot",
         empty=True,
     ),
-    "cron_expression": _parsed_by(
-        _is_cron,
-        "a cron expression",
-        empty=True,
-    ),
+    "cron_expression": _parsed_by(_is_cron, "a cron expression", empty=True),
 }
 """Heat's custom constraints that need no cloud."""
 

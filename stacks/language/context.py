@@ -16,6 +16,8 @@ class Context:
     """Empty for the region's name with a letter after it, as on AWS."""
     exports: Mapping[str, Value] | None = None
     """What the other stacks export. None when that is not known."""
+    vague: bool = False
+    """Parameters, the region and its zones read as unknown, so only certain faults show."""
 
 
 def pseudo_parameters(context: Context, *, hot: bool) -> dict[str, Value]:

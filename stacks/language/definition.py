@@ -1,24 +1,25 @@
 """One resource of a scope: what it needs, what it asks for, and what it turned out to be."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
-from project.documents.diagnostics import Diagnostic, LimitReached, Position, Refusal, Severity
+from project.documents.diagnostics import Diagnostic, LimitReached, Position, Refusal
 from project.documents.document import Place
 from stacks.language.composites import COMPOSITES, takes_attribute
 from stacks.language.expressions import ABSENT, Constant, Expression, ListOf, MapOf
 from stacks.language.paths import follow
-from stacks.language.properties import Conformer, to_shape
+from stacks.language.properties import Conformer, opened_within, to_shape
 from stacks.language.run import Found
 from stacks.language.template import Field, Resource
 from stacks.language.values import (
+    MASK,
     UNKNOWN,
+    Secret,
     Unknown,
     Value,
     is_secret,
     kind_of,
-    opened,
     revealed,
     shown,
 )
@@ -34,11 +35,12 @@ _POLICIES: Final = ("Delete", "Retain", "Snapshot")
 class Resolved:
     properties: dict[str, Value]
     notes: list[str] = field(default_factory=list)
-    metadata: dict[str, Value] = field(default_factory=dict)
+    metadata: Value = field(default_factory=dict)
+    """A map, which may be secret as a whole. So may the two policies that are maps."""
     deletion_policy: str = "Delete"
     replace_policy: str = "Delete"
-    update_policy: dict[str, Value] = field(default_factory=dict)
-    creation_policy: dict[str, Value] = field(default_factory=dict)
+    update_policy: Value = field(default_factory=dict)
+    creation_policy: Value = field(default_factory=dict)
     external_id: Value = None
 
 
@@ -90,15 +92,7 @@ class Definition:
     def resolve(self) -> Resolved:
         """Raises Refusal with every finding."""
         faults: list[Diagnostic] = []
-        misfits: list[Diagnostic] = []
-        resolved = self._conform(self._evaluate(self.entry.properties, faults), misfits)
-        if misfits and self.scope.on_trial:
-            certain = set(self.structure_faults())
-            misfits = [
-                each if each in certain else replace(each, severity=Severity.UNSUPPORTED)
-                for each in misfits
-            ]
-        faults += misfits
+        resolved = self._conform(self._evaluate(self.entry.properties, faults), faults)
         for name, setting in self.entry.settings.items():
             value = self._evaluate(setting, faults)
             try:
@@ -195,7 +189,13 @@ class Definition:
 
     def _conform(self, given: Value, faults: list[Diagnostic]) -> Resolved:
         schema, place = self.found.schema, self.entry.properties.place
-        given = {} if given is None else given if type(given) is dict else opened(given)
+        if schema.open and isinstance(given, Secret) and isinstance(revealed(given), dict):
+            return Resolved({MASK: given})  # Its keys may be secret too.
+        try:
+            given = {} if given is None else opened_within(given, schema.properties)
+        except ValueError as fault:
+            faults.append(place.error(str(fault)))
+            given = UNKNOWN
         if type(given) is not dict:
             if given is not UNKNOWN:
                 faults.append(place.error(f"The properties must be a map, not {kind_of(given)}."))
@@ -221,7 +221,7 @@ class Definition:
                 raise ValueError("cannot be given to a resource that depends on others")
             resolved.external_id = to_shape("string", value)
         elif name not in ("deletion_policy", "replace_policy"):
-            value = opened(to_shape("map", value))
+            value = to_shape("map", value)
             setattr(resolved, name, {} if value is UNKNOWN else value)
         elif value is not UNKNOWN:
             policy = self._policy(name, value)

@@ -20,18 +20,10 @@ ABSENT: Final = object()
 class Misuse(Exception):
     """A function cannot work with its arguments. Only `detail` may quote them."""
 
-    def __init__(
-        self,
-        message: str,
-        detail: str = "",
-        severity: Severity = Severity.ERROR,
-        blames: Sequence[int] = (),
-    ) -> None:
+    def __init__(self, message: str, detail: str = "", severity: Severity = Severity.ERROR) -> None:
         super().__init__(message)
         self.detail = detail
         self.severity = severity
-        self.blames = blames
-        """The arguments that might be right with other parameters or in another region."""
 
     def sentence(self, function: str, *, secret: bool = False) -> str:
         text = f"{function} {self}" + (f": {self.detail}" if self.detail and not secret else "")
@@ -143,6 +135,7 @@ class Call(Expression):
         if found.unknown:
             return UNKNOWN
         if found.secret:
+            scope.run.on_secret(argument)
             argument = revealed(argument)
         try:
             result = (
@@ -150,9 +143,7 @@ class Call(Expression):
             )
         except Misuse as fault:
             message = fault.sentence(name, secret=found.secret)
-            raise Refusal(
-                Diagnostic(self._severity(fault, scope), place.position, message)
-            ) from None
+            raise Refusal(Diagnostic(fault.severity, place.position, message)) from None
         except PastLimit as fault:
             raise LimitReached(place.error(f"{name}: {fault}")) from None
         scope.measure(result, place)
@@ -160,10 +151,3 @@ class Call(Expression):
 
     def parts(self) -> Iterable[Expression]:
         return (self.argument,)
-
-    def _severity(self, fault: Misuse, scope: "Scope") -> Severity:
-        if scope.on_trial and isinstance(self.argument, Arguments):
-            items = self.argument.items
-            if any(not isinstance(items[index], Constant) for index in fault.blames):
-                return Severity.UNSUPPORTED
-        return fault.severity

@@ -1,6 +1,6 @@
 """The files of a bundle, each read once, starting from the entry and its environments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
@@ -44,7 +44,11 @@ def read_template(reader: Reader, document: Document) -> Template:
 
 class Library:
     def __init__(
-        self, entry: str, environments: Sequence[str], read: Callable[[str], bytes | None]
+        self,
+        entry: str,
+        environments: Sequence[str],
+        read: Callable[[str], bytes | None],
+        pinned: Iterable[str] = (),
     ) -> None:
         self.findings = Findings()
         self.environment = Environment()
@@ -56,10 +60,12 @@ class Library:
         self.read = read
         self.clock = PatternClock()
         self._reader = Reader(self.findings, self.clock)
-        self._size = 0
+        self._size = self._values = 0
         self.root: Template | None = None
         try:
             self._load(entry, environments)
+            for url in pinned:
+                self._take(url)
         except LimitReached as refusal:
             self.findings.add(*refusal.diagnostics)
             self.root = None
@@ -138,7 +144,11 @@ class Library:
             self.findings.add(Diagnostic(Severity.ERROR, Position(key), "The file is missing."))
             return None
         with self.findings.gathering():
-            return Document(key, self.files[key])
+            document = Document(key, self.files[key])
+            self._values += document.size
+            if self._values > limits.BUNDLE_VALUES:
+                raise LimitReached(document.root.error(limits.BUNDLE_TOO_MANY_VALUES))
+            return document
         return None
 
     def _template(self, key: str) -> Template | None:
@@ -153,6 +163,8 @@ def absence(mention: Mention, key: str | None) -> Diagnostic:
     place = mention.place
     report = place.error if mention.required else place.unsupported
     if key is None:
+        if mention.name.startswith(("../", "./")):  # It is right with a folder that holds both.
+            report = place.unsupported
         advice = "Use a relative path, and upload (or give as --root) a folder that holds it."
         return report(f'"{mention.name}" is outside the bundle. {advice}')
     if is_url(key):

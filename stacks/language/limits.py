@@ -6,6 +6,7 @@ from project.documents import limits as files
 from stacks.language.values import UNKNOWN, Secret, Value
 
 RESOURCES: Final = 10_000
+DECLARATIONS: Final = 500_000
 NESTING: Final = 20
 CHARACTERS: Final = files.FILE_BYTES  # In one computed value.
 TOTAL_VALUES: Final = 5_000_000  # In all that one walk of a stack computes.
@@ -14,8 +15,13 @@ PATTERN_SECONDS: Final = 0.5
 YAQL_SECONDS: Final = 1.0
 TOTAL_YAQL_SECONDS: Final = 20.0
 YAQL_ITEMS: Final = 10_000
+TOTAL_YAQL_CHARACTERS: Final = 250_000  # Of the different expressions in one file.
 
 TOO_MANY_RESOURCES: Final = f"The stack has more than the limit of {RESOURCES:,} resources."
+TOO_MANY_DECLARATIONS: Final = (
+    f"With its groups and nested stacks, the stack has more than the limit of {DECLARATIONS:,} "
+    "parameters, conditions and outputs."
+)
 TOO_MUCH: Final = (
     f"Together, the stack's values are past the limit of {TOTAL_VALUES:,} parts "
     f"or {TOTAL_CHARACTERS // files.MEGABYTE} MB."

@@ -5,6 +5,7 @@ from typing import Any
 
 from project.documents.document import Place
 from project.documents.uploads import is_url
+from stacks.language.composites import AWS_STACK, CHAIN, HEAT_STACK
 from stacks.language.template import Mention
 
 
@@ -31,14 +32,14 @@ def mentions_in_type(
             yield from mentions_in_type(
                 member.get("type"), member.get("properties"), here / "type", here / "properties"
             )
-    if type_name == "OS::Heat::ResourceChain" and isinstance(properties.get("resources"), list):
+    if type_name == CHAIN and isinstance(properties.get("resources"), list):
         for index, member in enumerate(properties["resources"]):
             yield from mentions_in_type(member, None, place / "resources" / index, place)
-    if type_name == "OS::Heat::Stack" and isinstance(properties.get("template"), dict):
+    if type_name == HEAT_STACK and isinstance(properties.get("template"), dict):
         name = properties["template"].get("get_file")
         if isinstance(name, str):
             yield Mention(name, place / "template" / "get_file", is_template=True)
-    if type_name == "AWS::CloudFormation::Stack":
+    if type_name == AWS_STACK:
         yield from _template_urls(properties.get("TemplateURL"), place / "TemplateURL")
 
 

@@ -8,9 +8,8 @@ from stacks.language.expressions import Constant, Expression, ListOf, MapOf
 from stacks.language.functions.logic import Choice
 from stacks.language.functions.references import ParameterValue
 from stacks.language.limits import NESTING
-from stacks.language.parameters import Offer
 from stacks.language.run import Run
-from stacks.language.schema import Property
+from stacks.language.schema import Offer, Property
 from stacks.language.template import Field, Resource, Template
 
 

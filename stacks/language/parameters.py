@@ -11,10 +11,10 @@ from project.documents.document import Place, finite_float
 from stacks.language.constraints import Constraint
 from stacks.language.limits import PastLimit, survey
 from stacks.language.scalars import aws_text, to_number
+from stacks.language.schema import Offer
 from stacks.language.values import UNKNOWN, Value, is_known, is_secret, kind_of, revealed, secret_if
 
 ParameterShape: TypeAlias = Literal["string", "number", "boolean", "list", "json"]
-Offer: TypeAlias = Literal["", "image", "flavor", "key", "network", "subnet", "external"]
 
 _WORD_START: Final = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[\W_]+")
 _SECRET_NAME: Final = re.compile(

@@ -13,6 +13,24 @@ _LARGEST: Final = 100_000
 _QUICK: Final = 0.005
 _LONGEST: Final = 10_000
 _PIECE: Final = regex.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]|\{([\d\s]+)[,\d\s]*\}|.", regex.S)
+_JAVA_ESCAPE: Final = regex.compile(
+    r"\\(?:Q(?P<quoted>.*?)(?:\\E|\Z)|x\{(?P<code>[\dA-Fa-f]{1,6})\}|k(?P<group><\w+>)|.)", regex.S
+)
+
+
+def compile_java_pattern(pattern: str) -> regex.Pattern[str]:
+    """Java has three escapes that the library lacks, and && within a set."""
+
+    def respelled(escape: regex.Match[str]) -> str:
+        if escape["quoted"] is not None:
+            return regex.escape(escape["quoted"])
+        if escape["code"]:
+            return f"\\U{escape['code']:0>8}"
+        return f"\\g{escape['group']}" if escape["group"] else escape[0]
+
+    if len(pattern) <= _LONGEST:  # A longer one is refused as it is.
+        pattern = _JAVA_ESCAPE.sub(respelled, pattern)
+    return compile_pattern(pattern, regex.V1 if "&&[" in pattern else 0)
 
 
 def compile_pattern(pattern: str, flags: int = 0) -> regex.Pattern[str]:

@@ -52,7 +52,7 @@ class Program:
         findings.add(*self.diagnostics)
         if self._root is None:
             raise Refusal(*self.diagnostics)
-        values = _bind(self._root, parameters, findings, lenient)
+        values = self._bind(self._root, parameters, findings, lenient)
         findings.refuse_if_blocked()
         run = self._run()
         run.findings = findings
@@ -66,23 +66,33 @@ class Program:
         if self._root is None:
             return None
         run = self._run()
-        run.findings, run.checking, run.only_defaults = findings, True, not parameters
-        values = _bind(self._root, parameters, findings, lenient=True)
+        run.findings, run.checking = findings, True
+        run.only_defaults = self.only_defaults(parameters)
+        values = self._bind(self._root, parameters, findings, lenient=True)
         return Scope(run, self._root, values, Setting(context, self._library.environment.registry))
+
+    def only_defaults(self, parameters: Mapping[str, Any]) -> bool:
+        """Whether this is a template for AWS, to which nobody has given a parameter."""
+        aws = self._root is not None and self._root.dialect.aws
+        return aws and not parameters and not self.set_by_environment
 
     def _run(self) -> Run:
         return Run(self._library, self._schemas, expand)
 
+    def _bind(
+        self, root: Template, given: Mapping[str, Any], findings: Findings, lenient: bool
+    ) -> dict[str, Any]:
+        environment = self._library.environment
+        written = environment.defaults | environment.parameters
 
-def _bind(
-    root: Template, given: Mapping[str, Any], findings: Findings, lenient: bool
-) -> dict[str, Any]:
-    def place_of(name: str) -> Place:
-        if name in root.parameters:
-            return root.parameters[name].place
-        return root.place.key("parameters" if root.dialect.name == "hot" else "Parameters")
+        def place_of(name: str) -> Place:
+            if name in written and name not in given and written[name].value is not None:
+                return written[name].place
+            if name in root.parameters:
+                return root.parameters[name].place
+            return root.place.key("parameters" if root.dialect.name == "hot" else "Parameters")
 
-    return bind(root, given, place_of, findings, lenient=lenient)
+        return bind(root, given, place_of, findings, lenient=lenient)
 
 
 def load(bundle: Bundle, schemas: Mapping[str, Schema]) -> Program:

@@ -1,6 +1,6 @@
 """Checks values against a schema, converts them, and fills in the defaults."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
@@ -58,6 +58,14 @@ def _converted(shape: Shape, value: Value, aws: bool) -> Value:
     if shape == "boolean" and kind is str and value.lower() in ("true", "false"):
         return value.lower() == "true"
     raise ValueError
+
+
+def opened_within(value: Value, known: Collection[str]) -> Value:
+    """Opens a map. Raises ValueError for a secret one with other keys, which must not show."""
+    plain, secret = unmarked(value)
+    if secret and isinstance(plain, dict) and any(key not in known for key in plain):
+        raise ValueError(f"The secret map may only have these keys: {', '.join(known) or 'none'}.")
+    return opened(value)
 
 
 @dataclass(slots=True)
@@ -128,18 +136,15 @@ class Conformer:
 
     def _parts(self, value: Value, rule: Property, path: Path) -> Value:
         plain, secret = unmarked(value)
-        if secret and isinstance(plain, dict):  # Its keys may be secret too.
-            if rule.keys is None:
-                item = rule.item or Property("any")
-                return Secret(
-                    {key: self._value(Secret(each), item, path) for key, each in plain.items()}
-                )
-            if plain.keys() - rule.keys.keys():
-                keys = ", ".join(rule.keys)
-                message = f"The secret map of {_dotted(path)} may only have the keys {keys}."
-                self.faults.append(self._at(path).error(message))
-                return UNKNOWN
-        value = opened(value)
+        if secret and isinstance(plain, dict) and rule.item:  # Its keys may be secret too.
+            return Secret(
+                {key: self._value(Secret(each), rule.item, path) for key, each in plain.items()}
+            )
+        try:
+            value = opened_within(value, rule.keys or ())
+        except ValueError as fault:
+            self.faults.append(self._at(path).error(str(fault)))
+            return UNKNOWN
         if isinstance(value, dict) and rule.keys is not None:
             return self.keys(value, rule.keys, path)
         if isinstance(value, dict) and rule.item:

@@ -14,7 +14,7 @@ from stacks.language.mentions import names_a_file
 from stacks.language.real_types import real_families, real_types
 from stacks.language.registry import Registry, Target
 from stacks.language.schema import Property, Schema
-from stacks.language.template import Mention, Resource, Template
+from stacks.language.template import Body, Mention, Resource, Template
 from stacks.language.values import Value
 
 if TYPE_CHECKING:
@@ -43,13 +43,16 @@ class Run:
     checking: bool = False
     """Faults are gathered and the walk goes on."""
     only_defaults: bool = False
-    """This is a check without parameters, so what only the defaults break is no fault."""
+    """A rule that is broken is then only a warning."""
     findings: Findings = field(default_factory=Findings)
     imports: set[str] = field(default_factory=set)
     nested_exports: list["Output"] = field(default_factory=list)
     late_templates: dict[tuple[str, bytes], Template] = field(default_factory=dict)
     """Those that only a computed URL or text names."""
+    on_secret: Callable[[Value], None] = lambda _: None  # noqa: E731
+    """Is given each argument that holds a secret, which the result may show as part of a text."""
     resources: int = 0
+    declarations: int = 0
     values: int = 0
     characters: int = 0
     yaql_seconds: float = 0
@@ -59,6 +62,14 @@ class Run:
     def make_room(self, count: int, place: Place) -> None:
         if self.resources + count > limits.RESOURCES:
             raise LimitReached(place.error(limits.TOO_MANY_RESOURCES))
+
+    def admit(self, body: Body, parameters: int, place: Place) -> None:
+        """Counts one more use of a template."""
+        self.make_room(len(body.resources), place)
+        self.resources += len(body.resources)
+        self.declarations += parameters + len(body.conditions) + len(body.outputs)
+        if self.declarations > limits.DECLARATIONS:
+            raise LimitReached(place.error(limits.TOO_MANY_DECLARATIONS))
 
     def measure(self, value: Value, place: Place, *, kept: bool) -> limits.Survey:
         try:
@@ -102,12 +113,14 @@ class Run:
             return absence(Mention(name, place, is_template=True), locate(name))
         if name in real_types() or name.startswith("Custom::"):
             return place.unsupported(f"The type {name} is not supported.")
-        if (near := self._nearest_type(name)) and near != name:
-            return place.error(f'"{name}" is not a type. Did you mean "{near}"?')
-        if "::" not in name or name.rpartition("::")[0] in real_families():
-            return place.error(f'"{name}" is not a type.')
+        near = self._nearest_type(name)
+        hint = f' Did you mean "{near}"?' if near and near != name else ""
+        # Another vendor's type, such as AWSQS::EKS::Cluster, may be spelled like one of these.
+        misspelled = hint and _vendor(name) == _vendor(near or "")
+        if misspelled or "::" not in name or name.rpartition("::")[0] in real_families():
+            return place.error(f'"{name}" is not a type.{hint}')
         return place.unsupported(
-            f"The type {name} is not known here, and no resource_registry maps it."
+            f"The type {name} is not known here, and no resource_registry maps it.{hint}"
         )
 
     def _nearest_type(self, name: str) -> str | None:
@@ -138,3 +151,7 @@ class Run:
             {key: output.description for key, output in template.body.outputs.items()},
         )
         return Found(name, schema, template, target.entry, usable=True)
+
+
+def _vendor(type_name: str) -> str:
+    return type_name.partition(":")[0].casefold()

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from stacks.language.values import Value
 
 Shape: TypeAlias = Literal["string", "integer", "number", "boolean", "list", "map", "any"]
+Offer: TypeAlias = Literal["", "image", "flavor", "key", "network", "subnet", "external"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class Property:
     """The property is real, but giving it a value stops a deploy, for this reason."""
     harmless: str = ""
     """The property is accepted and has no effect, which the plan notes in these words."""
-    names: Literal["", "image", "flavor", "key", "network", "subnet", "external"] = ""
+    names: Offer = ""
     """The value names something that the provider offers, so a form can list the choices."""
 
 

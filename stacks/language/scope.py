@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from project.documents.diagnostics import (
     Diagnostic,
@@ -22,10 +21,10 @@ from stacks.language.links import Links, in_order
 from stacks.language.registry import Registry
 from stacks.language.run import Run
 from stacks.language.scalars import aws_text
-from stacks.language.template import OutputEntry, Resource, Template
+from stacks.language.template import Field, OutputEntry, Resource, Template
 from stacks.language.values import UNKNOWN, Value, is_secret, revealed, secret_if, shown, unmarked
 
-__all__ = ["Definition", "Members", "Output", "Resolved", "Scope"]
+__all__ = ["Definition", "Output", "Resolved", "Scope"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,10 +65,9 @@ class Scope:
         self.values = (
             pseudo_parameters(self.context, hot=template.dialect.name == "hot") | parameters
         )
+        if self.context.vague:
+            self.values = dict.fromkeys(self.values, UNKNOWN)
         self.checks_every_branch = run.checking and template.dialect.aws
-        self.on_trial = run.only_defaults and template.dialect.aws
-        """A computed value that does not fit is then no error: the template may be right with
-        other parameters, or in another region."""
         self.incomplete = False
         """A loop could not be written out yet, so a name that seems unknown may not be."""
         self.conditions = Conditions(self)
@@ -144,8 +142,7 @@ class Scope:
                 self.run.findings.suggest(marked, self.declared) if isinstance(marked, str) else ""
             )
             return place.error(f"{shown(marked)} is not a resource.{hint}")
-        report = place.unsupported if self.on_trial else place.error
-        return report(f'"{marked}" is not made, because its condition is false.')
+        return place.error(f'"{marked}" is not made, because its condition is false.')
 
     def measure(self, value: Value, place: Place, *, kept: bool = True) -> Survey:
         found = self.run.measure(value, place, kept=kept)
@@ -179,8 +176,7 @@ class Scope:
                 )
         if self.template.unroll:
             self.body = self.template.unroll(self)
-        run.make_room(len(self.body.resources), self.template.place)
-        run.resources += len(self.body.resources)
+        run.admit(self.body, len(self.parameters), self.template.place)
         for name, entry in self.body.resources.items():
             self.declared[name] = self._define(entry, links)
         for definition in self.declared.values():
@@ -229,12 +225,15 @@ class Scope:
         if aws:
             plain, secret = unmarked(value)
             value = secret_if(secret, aws_text(plain))
-        export = entry.export.expression.value(self) if entry.export else UNKNOWN
-        if entry.export and export is not UNKNOWN and not (isinstance(export, str) and export):
-            place = entry.export.place
-            report = place.unsupported if is_secret(export) else place.error
-            raise Refusal(report("An export's name must be text that is not secret."))
-        return Output(value, entry.description, entry.place, None if export is UNKNOWN else export)
+        export = self._export_name(entry.export) if entry.export else None
+        return Output(value, entry.description, entry.place, export)
 
-
-Members: TypeAlias = Scope
+    def _export_name(self, export: Field) -> str | None:
+        name = export.expression.value(self)
+        if is_secret(name):
+            raise Refusal(export.place.unsupported("An export's name cannot be secret."))
+        if name is UNKNOWN:
+            return None
+        if not (isinstance(name, str) and name):
+            raise Refusal(export.place.error(f"An export needs a name, not {shown(name)}."))
+        return name

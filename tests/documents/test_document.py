@@ -65,6 +65,9 @@ def test_a_repeated_key_keeps_its_last_value_and_warns(text):
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
+        (b"```yaml\na: 1\n```", "Line 1 has a Markdown fence"),
+        ("a: 1\nb:\xa0x\nc: 2".encode(), "Line 2 has a no-break space"),
+        (b'// Web\n{\n"a": 1,\n"b": 2}', "Line 1 has a comment, which JSON cannot have"),
         ("a:\n\tb: 1", "f:2:1: .*spaces, not tabs"),
         ('{"a": 1\n "b": 2}', "f:2:2: .*not valid JSON"),
         ("a: 1\n---\nb: 2", "f:2:1: .*second YAML document"),

@@ -63,7 +63,11 @@ def test_missing_files_and_urls_are_listed_and_nothing_outside_is_asked_for():
     asked = []
     gather("main.yaml", [], lambda key: asked.append(key) or {"main.yaml": template}.get(key))
     assert asked[1:] == program_of(template).missing == ["https://example.org/a.yaml", "x.sh"]
-    assert [each.split(": ")[1] for each in findings(template)] == ["unsupported", "error", "error"]
+    assert [each.split(": ")[1] for each in findings(template)] == [
+        "unsupported",
+        "error",
+        "unsupported",
+    ]
 
 
 MERGED = """
@@ -95,3 +99,10 @@ def test_an_aws_parameter_file_in_utf_16_serves_as_an_environment_and_given_valu
     files = {"p": '[{"ParameterKey": "p", "ParameterValue": "é"}]'.encode("utf-16")}
     assert outputs(MERGED % "string", None, files, ("p",)) == {"o": "é"}
     assert outputs(MERGED % "string", {"p": "mine"}, files, ("p",)) == {"o": "mine"}
+
+
+def test_a_value_from_an_environment_is_blamed_on_its_own_line():
+    template = MERGED % "number, constraints: [{range: {max: 9}}]"
+    assert findings(template, None, {"env": "parameters:\n  p: 10"}, ("env",)) == [
+        'env:2:6: error: Parameter "p": The value must be at most 9.'
+    ]

@@ -48,6 +48,9 @@ def made(text, parameters=None):
         ("!Base64 café", "Y2Fmw6k="),
         ("!FindInMap [Sizes, !Ref Env, disk]", "20"),
         ("!FindInMap [Sizes, dev, disk, {DefaultValue: 5}]", "5"),
+        ("!FindInMap [Sizes, prod, disk, DefaultValue: !FindInMap [Sizes, no, no]]", "20"),
+        ("!Select [0, !Split [., !FindInMap [Sizes, prod, disk]]]", "20"),
+        ("!Sub 'a${}b'", "a${}b"),
         ("!Select ['1', !Split [',', 'a,b']]", "b"),
         ("!Select [1, !GetAZs '']", "us-east-1b"),
         ("!Select [2, !Cidr [10.0.0.0/16, 4, 8]]", "10.0.2.0/24"),
@@ -201,6 +204,8 @@ def test_the_interface_gives_groups_and_labels():
         with_resources("A: {Type: Test::Server, Properties: {image: !GetAtt Box.console}}"),
         with_resources("A: {Type: AWS::SQS::Queue, Properties: {Anything: 1}}"),
         with_resources("A: {Type: Acme::Cloud::Widget}"),
+        with_resources("A: {Type: AWSQS::EKS::Cluster}"),
+        HEAD + "Outputs: {A: {Value: a, Export: {Name: !If [Dev, a, '']}}}",
         with_resources("A: {Type: Test::Server, Properties: {image: !Rain::Embed a.py}}"),
         with_resources("A: {Type: Test::Server, Properties: {image: a, size: !Ref Env}}"),
         with_resources("A: {Type: Test::Server, Properties: {image: !Select [2, !Ref Names]}}"),
@@ -214,3 +219,77 @@ def test_what_is_real_but_cannot_be_done_here_is_unsupported(template):
     assert [each.split(": ")[1] for each in findings(template)] == ["unsupported"]
     with pytest.raises(Refusal):
         outputs(template)
+
+
+@pytest.mark.parametrize(
+    "image",
+    [
+        "!Base64 {'Fn::If': [Dev, a, !Ref AWS::NoValue]}",
+        "!Select [!Ref Env, [a]]",
+        "!Select [6, !GetAZs '']",
+        "!FindInMap [Sizes, !Ref AWS::Region, disk]",
+    ],
+)
+def test_a_fault_of_the_defaults_or_the_region_is_an_error_only_once_parameters_are_given(image):
+    template = with_resources(f"A: {{Type: Test::Server, Properties: {{image: {image}}}}}")
+    (unasked,), (asked,) = findings(template), findings(template, {"Port": 1})
+    assert ": error: " in asked
+    because = " (With the default parameters, in us-east-1.)"
+    assert unasked == asked.replace(": error: ", ": unsupported: ") + because
+
+
+def test_parameters_from_a_file_count_as_given():
+    template = HEAD + "Rules: {Low: {Assertions: [Assert: !Equals [!Ref Port, 80]]}}"
+    files = {"p": [{"ParameterKey": "Port", "ParameterValue": "81"}]}
+    (found,) = findings(template, None, files, ("p",))
+    assert 'error: The parameters break the rule "Low"' in found
+
+
+def test_a_loop_may_run_over_what_a_condition_chooses():
+    loop = """
+        Fn::ForEach::Boxes:
+          - N
+          - !If [Prod, [1, 2], [1]]
+          - Box${N}: {Type: Test::Server, Properties: {image: a}}
+    """
+    assert list(made(loop)) == ["Box", "Box1", "Box2"]
+    assert list(made(loop, {"Env": "dev"})) == ["Box", "Box1"]
+
+
+def with_parameter(**keys):
+    return {"Parameters": {"P": keys}, "Resources": {"R": {"Type": "OS::Heat::None"}}}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [
+        (r"\Qa.b\E+", "a.bb", "axb"),
+        (r"\x{e9}\\Q", "é\\Q", "e"),
+        (r"(?<c>.)\k<c>", "aa", "ab"),
+        (r"[a-z&&[^x]]+", "abc", "abx"),
+    ],
+)
+def test_a_pattern_means_what_it_does_in_java(pattern, good, bad):
+    template = with_parameter(Type="String", AllowedPattern=pattern)
+    assert findings(template, {"P": good}) == []
+    assert "must match the pattern" in findings(template, {"P": bad})[0]
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ({"Type": "String", "Default": "my-db", "AllowedPattern": "[a-z]+"}, ["warning"]),
+        ({"Type": "String", "Default": "-db", "AllowedPattern": "[a-z]+"}, ["error"]),
+        ({"Type": "CommaDelimitedList", "Default": "a,b", "AllowedPattern": ".,."}, ["warning"]),
+        ({"Type": "CommaDelimitedList", "Default": "a,b", "MinLength": 2}, []),
+        ({"Type": "AWS::EC2::Subnet::ID"}, ["warning"]),
+        ({"Type": "List<AWS::EC2::Subnet::Id>"}, []),
+    ],
+)
+def test_a_parameter_that_cfn_lint_accepts_gets_no_error(keys, expected):
+    assert [each.split(": ")[1] for each in findings(with_parameter(**keys))] == expected
+
+
+def test_a_resource_named_like_a_parameter_gets_a_warning():
+    (found,) = findings(with_resources("Env: {Type: OS::Heat::None}"))
+    assert 'warning: "Env" is also a parameter' in found

@@ -1,7 +1,7 @@
 import pytest
 
 from project.documents.diagnostics import Refusal
-from tests.language.walker import findings, outputs
+from tests.language.walker import findings, outputs, program_of
 
 
 def hot(resources=None, value=None, **sections):
@@ -82,6 +82,8 @@ PAST_A_LIMIT = {
         }
     ),
     "large pattern": pattern("((a{999}){999}){999}", "a"),
+    "variables": {"Resources": {"R": {"Type": "A", "Metadata": {"Fn::Sub": "${a}" * 300_000}}}},
+    "yaql text": hot(value=[{"yaql": {"expression": f"'{n}{'a' * 40_000}'"}} for n in range(7)]),
     "yaql items": query("range(100000000).sum()"),
     "yaql time": query("range(9000).select(range(9000).sum()).sum()"),
     "yaql power": query("pow(10, 1000000000)"),
@@ -110,3 +112,28 @@ def test_a_check_stops_at_the_first_limit():
 
 def test_a_chain_of_5000_resources_works():
     assert outputs(chain(5000, lambda last: last)) == {"o": "x"}
+
+
+def test_the_parameters_of_a_groups_members_count_together():
+    child = hot(parameters={f"p{n}": {"type": "string", "default": ""} for n in range(1000)})
+    (found,) = findings(
+        hot({"g": group(9000, {"type": "child.yaml"})}), files={"child.yaml": child}
+    )
+    assert "limit of 500,000 parameters, conditions and outputs" in found
+
+
+def test_the_values_of_a_bundles_files_count_together():
+    files = {f"{n}.yaml": hot(value=[0] * 400_000) for n in range(3)}
+    (found,) = program_of(hot({name: {"type": name} for name in files}), files).diagnostics
+    assert (
+        str(found) == "2.yaml:1:1: error: The files hold more than the limit of 1,000,000 values."
+    )
+
+
+def test_a_flood_of_warnings_is_cut_short_and_hides_no_error():
+    template = hot(value={"get_attr": ["ghost", "a"]})
+    template["outputs"]["o"] |= {f"key{n}": 0 for n in range(1500)}
+    found = findings(template)
+    assert len(found) == 1002
+    assert sum("limit of 1,000 that are shown" in each for each in found) == 1
+    assert sum('"ghost" is not a resource' in each for each in found) == 1

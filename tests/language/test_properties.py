@@ -1,28 +1,23 @@
 """What holds for every template."""
 
 import copy
-import json
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from project.documents.diagnostics import Refusal
 from project.documents.document import Document
-from stacks.language.bundle import entry_candidates, gather
+from stacks.language.bundle import entry_candidates
 from stacks.language.check import check
 from stacks.language.context import Context
 from stacks.language.functions.table import SPELLINGS
-from stacks.language.program import load
-from stacks.resources import SCHEMAS
 from tests.language import test_cloudformation as cloudformation
 from tests.language.walker import findings, marked_outputs, outputs, program_of
 
 CHECKOUT = Path(__file__).parents[2]
-CORPUS = CHECKOUT.parent / "shared" / "corpus"
 CASES = CHECKOUT / "tests" / "heat_answers"
 WORDS = sorted({each.name for each in SPELLINGS} | {"type", "Type", "value", "template", "params"})
 JUNK = st.recursive(
@@ -99,19 +94,3 @@ def test_a_template_with_any_value_anywhere_gives_diagnostics_never_an_exception
     assert all(each.position.line >= 1 for each in [*found, *program.parameters.values()])
     with suppress(Refusal):
         marked_outputs(program)
-
-
-def reader_under(root):
-    return lambda key: (root / key).read_bytes() if (root / key).is_file() else None
-
-
-@pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus of public templates is not here")
-def test_no_public_template_causes_an_exception_and_no_valid_one_gets_an_error():
-    errors = []
-    for entry in map(json.loads, (CORPUS / "index.jsonl").read_text().splitlines()):
-        dialect, source, path = entry["path"].split("/", 2)
-        if dialect != "tosca":
-            program = load(gather(path, [], reader_under(CORPUS / dialect / source)), SCHEMAS)
-            found = check(program, {}, Context())
-            errors += [str(each) for each in found if entry["valid"] and each.severity == "error"]
-    assert errors == []

@@ -3,7 +3,7 @@ import pytest
 from project.documents.diagnostics import Refusal
 from stacks.language.context import Context
 from stacks.language.parameters import looks_secret
-from stacks.language.values import MASK, UNKNOWN, masked
+from stacks.language.values import MASK, UNKNOWN, masked, revealed
 from tests.language.walker import findings, marked_outputs, program_of, walk
 
 PLANTED = "planted-7f3a"
@@ -111,3 +111,56 @@ def test_these_names_are_secret(name):
 )  # fmt: skip
 def test_these_names_are_not_secret(name):
     assert not looks_secret(name, "string")
+
+
+SECRET_MAP = f"{{map_replace: [{{a: 1}}, {{keys: {{a: {S}}}}}]}}"
+CHILD = "heat_template_version: wallaby\nparameters: {a: {type: string, default: b}}"
+
+
+def group_of(member):
+    return f"{{type: OS::Heat::ResourceGroup, properties: {{resource_def: {member}}}}}"
+
+
+@pytest.mark.parametrize(
+    "resource",
+    [
+        f"{{type: Test::Server, properties: {SECRET_MAP}}}",
+        f"{{type: child.yaml, properties: {SECRET_MAP}}}",
+        group_of(f"{{type: Test::Server, properties: {SECRET_MAP}}}"),
+        "{type: OS::Heat::Stack, properties: "
+        f"{{template: {{get_file: child.yaml}}, parameters: {SECRET_MAP}}}}}",
+        "{type: AWS::CloudFormation::Stack, properties: "
+        f"{{TemplateURL: child.yaml, Parameters: {SECRET_MAP}}}}}",
+    ],
+)
+def test_a_wrong_key_of_a_secret_map_is_not_named(resource):
+    (found,) = findings(f"{HEAD}resources: {{r: {resource}}}", files={"child.yaml": CHILD})
+    assert "The secret map may only have these keys" in found
+    assert PLANTED not in found
+
+
+@pytest.mark.parametrize("key", ["properties", "metadata", "update_policy"])
+def test_the_keys_of_a_secret_map_stay_secret_where_any_key_may_stand(key):
+    program = program_of(f"{HEAD}resources: {{r: {{type: OS::Heat::None, {key}: {SECRET_MAP}}}}}")
+    value = getattr(walk(program.start({}, Context()))["r"], key)
+    assert PLANTED in str(revealed(value))
+    assert PLANTED not in str(masked(value))
+
+
+def test_a_secret_map_with_the_right_keys_serves_as_properties():
+    member = f"{{type: Test::Server, properties: {{map_merge: [{{image: {S}}}]}}}}"
+    made = walk(program_of(f"{HEAD}resources: {{g: {group_of(member)}}}").start({}, Context()))
+    assert masked(made["g/0"].properties) == {"image": MASK, "size": 1}
+
+
+def test_a_secret_among_the_names_to_remove_stays_secret_and_a_name_that_is_none_is_warned_of():
+    template = f"""{HEAD}resources:
+      g:
+        type: OS::Heat::ResourceGroup
+        properties:
+          resource_def: {{type: OS::Heat::None}}
+          removal_policies: [{{resource_list: [{S}]}}]
+    \noutputs: {{o: {{value: {{get_attr: [g, removed_rsrc_list]}}}}}}"""
+    assert masked(marked_outputs(program_of(template))) == {"o": MASK}
+    (found,) = findings(template)
+    assert "warning: Only a member's name" in found

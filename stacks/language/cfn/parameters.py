@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Final
@@ -9,9 +10,9 @@ from typing import Any, Final
 from project.documents.document import Place
 from stacks.language import constraints
 from stacks.language.constraints import Constraint
+from stacks.language.limits import PastLimit
 from stacks.language.parameters import (
     HEAT_CONVERTERS,
-    Offer,
     Parameter,
     ParameterGroup,
     ParameterShape,
@@ -20,13 +21,21 @@ from stacks.language.parameters import (
     to_aws_number,
     to_aws_string,
 )
+from stacks.language.patterns import compile_java_pattern
 from stacks.language.reading import Reader, words
 from stacks.language.scalars import aws_text, to_number
+from stacks.language.schema import Offer
 from stacks.language.template import Template
 from stacks.language.values import Value
 
 _IMAGE_PATH: Final = "AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>"
 _AWS_TYPE: Final = re.compile(r"AWS::\w+::\w+::\w+(<.+>)?|List<.+>")
+_ID_TYPES: Final = (
+    "AWS::EC2::AvailabilityZone::Name", "AWS::EC2::Image::Id", "AWS::EC2::Instance::Id",
+    "AWS::EC2::KeyPair::KeyName", "AWS::EC2::SecurityGroup::GroupName",
+    "AWS::EC2::SecurityGroup::Id", "AWS::EC2::Subnet::Id", "AWS::EC2::VPC::Id",
+    "AWS::EC2::Volume::Id", "AWS::Route53::HostedZone::Id", "AWS::SSM::Parameter::Name",
+)  # fmt: skip
 _SHAPES: Final[dict[str, ParameterShape]] = {
     "String": "string",
     "Number": "number",
@@ -41,6 +50,12 @@ _OFFERS: Final[dict[str, Offer]] = {
     "AWS::EC2::Subnet::Id": "subnet",
     "AWS::EC2::VPC::Id": "network",
 }
+_TYPES: Final = (
+    *_SHAPES,
+    *_ID_TYPES,
+    _IMAGE_PATH,
+    *(f"List<{item}>" for item in ("String", "Number", *_ID_TYPES)),
+)
 _KEYS: Final = (
     "Type", "Default", "Description", "NoEcho", "AllowedValues", "AllowedPattern", "MinLength",
     "MaxLength", "MinValue", "MaxValue", "ConstraintDescription", "Label",
@@ -76,21 +91,40 @@ def read_parameter(
         secret=str(raw.get("NoEcho")).lower() == "true" or looks_secret(name, shape),
         names=_OFFERS.get(type_name, ""),
     )
-    if aws and numeric and raw.get("Default") == "":
-        reader.findings.add(
-            (place / "Default").warning("This is no number, so a value must be given.")
-        )
+    place /= "Default"
+    if aws and (flaw := _placeholder(reader, parameter, raw, numeric=numeric)):
+        reader.findings.add(place.warning(f"{flaw}, so a value must be given."))
         return parameter
-    return reader.with_default(parameter, raw.get("Default"), place / "Default", verify=False)
+    return reader.with_default(parameter, raw.get("Default"), place, verify=False)
+
+
+def _placeholder(
+    reader: Reader, parameter: Parameter, raw: dict[str, Any], *, numeric: bool
+) -> str:
+    """What is wrong with a default that cannot be used, but that linters let through."""
+    default, pattern = raw.get("Default"), raw.get("AllowedPattern")
+    if numeric:
+        return "This is no number" if default == "" else ""
+    if not isinstance(default, str) or not isinstance(pattern, str):
+        return ""
+    with suppress(ValueError, PastLimit):  # The constraint itself reports these.
+        whole = constraints.matching(pattern, reader.clock, java=True)
+        items = parameter.typed(default) if parameter.shape == "list" else [default]
+        if not all(map(whole.holds, items)):
+            with reader.clock.running() as timeout:
+                if compile_java_pattern(pattern).match(default, timeout=timeout):
+                    return "AllowedPattern does not match the whole of this, or of each item"
+    return ""
 
 
 def _shape(reader: Reader, type_name: str, place: Place) -> ParameterShape:
     if type_name.startswith("AWS::SSM::Parameter::Value<") and type_name != _IMAGE_PATH:
         message = "There is no parameter store here. Use a String parameter with the value itself."
         reader.findings.add(place.unsupported(message))
-    elif type_name not in _SHAPES and not _AWS_TYPE.fullmatch(type_name):
-        hint = reader.findings.suggest(type_name, [*_SHAPES, *_OFFERS, "List<Number>"])
-        reader.error(place, f'"{type_name}" is not a type of parameter.{hint}')
+    elif type_name not in _TYPES:
+        report = place.warning if _AWS_TYPE.fullmatch(type_name) else place.error  # AWS adds types.
+        hint = reader.findings.suggest(type_name, _TYPES)
+        reader.findings.add(report(f'"{type_name}" is not a type of parameter.{hint}'))
     return _SHAPES.get(type_name, "list" if "List" in type_name else "string")
 
 
@@ -118,15 +152,11 @@ def _constraints(
         yield "AllowedValues", maker(constraints.one_of, choices, convert)
     if numeric and raw.keys() & {"MinValue", "MaxValue"}:
         yield "MinValue", maker(constraints.in_range, raw.get("MinValue"), raw.get("MaxValue"))
-    if shape in ("string", "list") and not numeric:
-        if raw.keys() & {"MinLength", "MaxLength"}:
-            yield (
-                "MinLength",
-                maker(constraints.of_length, raw.get("MinLength"), raw.get("MaxLength")),
-            )
-        if "AllowedPattern" in raw:
-            matching = partial(constraints.matching, backtracks=aws)
-            yield "AllowedPattern", maker(matching, raw["AllowedPattern"], reader.clock)
+    if shape == "string" and raw.keys() & {"MinLength", "MaxLength"}:
+        yield "MinLength", maker(constraints.of_length, raw.get("MinLength"), raw.get("MaxLength"))
+    if shape in ("string", "list") and not numeric and "AllowedPattern" in raw:
+        matching = partial(constraints.matching, java=aws)
+        yield "AllowedPattern", maker(matching, raw["AllowedPattern"], reader.clock)
 
 
 def read_interface(reader: Reader, template: Template, metadata: dict[str, Any]) -> None:

@@ -141,13 +141,17 @@ def _unroll(template: Template, sections: list[dict[str, Any]], scope: "Scope") 
     reader, names = Reader(Findings()), Names(mappings=template.mappings)
     compiler = compiler_for(replace(template, mentions=[]), reader.findings, names)
     unroller = Unroller(compiler, scope)
-    placed = [
+    # What a loop of resources or outputs runs over may depend on a condition.
+    names.conditions = conditions = unroller.entries(sections[0], template.place / _BODY[0], {})
+    quiet = replace(compiler.conditions, findings=Findings())  # The whole body tells their faults.
+    scope.body = Body({name: quiet.field(*written) for name, written in conditions.items()})
+    resources, outputs = (
         unroller.entries(section, template.place / name, {})
-        for name, section in zip(_BODY, sections, strict=True)
-    ]
-    names.conditions, names.resources = placed[:2]
+        for name, section in zip(_BODY[1:], sections[1:], strict=True)
+    )
+    names.resources = resources
     scope.run.findings.add(*reader.findings.diagnostics)
-    body = _body(reader, compiler, *placed)
+    body = _body(reader, compiler, conditions, resources, outputs)
     scope.incomplete = unroller.incomplete
     for diagnostic in reader.findings.diagnostics:
         if not (unroller.incomplete and diagnostic.severity is Severity.ERROR):
@@ -168,10 +172,11 @@ def _body(
     for name, (raw, place) in resources.items():
         if name.startswith(PREFIX):
             reader.error(place, f'Fn::ForEach needs "Transform: {_EXTENSIONS}".')
-        else:
-            body.resources[name] = _resource(
-                reader, compiler, name, reader.entry(name, raw, place, "Type"), place
-            )
+            continue
+        if compiler.dialect.aws and name in compiler.names.parameters:
+            reader.findings.add(place.warning(f'"{name}" is also a parameter, which Ref gives.'))
+        entry = reader.entry(name, raw, place, "Type")
+        body.resources[name] = _resource(reader, compiler, name, entry, place)
     for name, (raw, place) in outputs.items():
         body.outputs[name] = _output(
             reader, compiler, reader.entry(name, raw, place, "Value"), place

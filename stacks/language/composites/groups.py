@@ -11,11 +11,21 @@ from stacks.language.expressions import Constant, Invalid
 from stacks.language.functions.collections import map_text
 from stacks.language.paths import MISSED, follow
 from stacks.language.template import Body, Field, Resource
-from stacks.language.values import UNKNOWN, Value, is_known, is_secret, kind_of, opened, revealed
+from stacks.language.values import (
+    UNKNOWN,
+    Value,
+    is_known,
+    is_secret,
+    kind_of,
+    opened,
+    revealed,
+    secret_if,
+    unmarked,
+)
 
 
 class Group(Inner):
-    def __init__(self, owner: Definition, members: list[Resource], removed: list[str]) -> None:
+    def __init__(self, owner: Definition, members: list[Resource], removed: Value) -> None:
         self._removed = removed
         body = Body(resources={member.name: member for member in members})
         super().__init__(
@@ -64,7 +74,7 @@ class Sample(Group):
 def expand_group(owner: Definition, resolved: Resolved) -> Group | None:
     properties, run = resolved.properties, owner.scope.run
     count, index_var = revealed(properties["count"]), revealed(properties["index_var"])
-    policies, member = revealed(properties.get("removal_policies", [])), properties["resource_def"]
+    policies, member = properties.get("removal_policies", []), properties["resource_def"]
     if member is UNKNOWN or not is_known([index_var, policies, member["type"]]):
         return None
     if count is UNKNOWN and not run.checking:
@@ -72,23 +82,33 @@ def expand_group(owner: Definition, resolved: Resolved) -> Group | None:
     place = owner.entry.properties.place
     size = 1 if count is UNKNOWN else count
     run.make_room(size, place / "count")
-    removed = {str(name) for policy in policies for name in policy.get("resource_list", ())}
-    names = itertools.islice(
-        (name for name in map(str, itertools.count()) if name not in removed), size
-    )
-    place /= "resource_def"
-    given = opened(member.get("properties", {}))
+    removed = _removed_names(owner, policies, place / "removal_policies")
+    names = (name for name in map(str, itertools.count()) if name not in removed)
+    members = _copies(owner, member, index_var, list(itertools.islice(names, size)))
+    left_out = secret_if(is_secret(policies), sorted(removed))
+    return (Sample if count is UNKNOWN else Group)(owner, members, left_out)
+
+
+def _removed_names(owner: Definition, policies: Value, place: Place) -> set[str]:
+    names = {str(name) for each in revealed(policies) for name in each.get("resource_list", ())}
+    if not all(map(str.isdigit, names)):
+        message = "Only a member's name, such as 0, removes it. An id or other text does nothing."
+        owner.scope.run.findings.add(place.warning(message))
+    return names
+
+
+def _copies(
+    owner: Definition, member: dict[str, Value], index_var: str, names: list[str]
+) -> list[Resource]:
+    run, place = owner.scope.run, owner.entry.properties.place / "resource_def"
+    given, secret = unmarked(member.get("properties", {}))
     if isinstance(given, dict):
-        given = {key: value for key, value in given.items() if value is not None}
-    weight = run.measure(given, place, kept=False)
-    run.afford(weight.values * size, weight.memory * size, place)
+        given = secret_if(secret, {key: item for key, item in given.items() if item is not None})
+    weight = run.measure([given, member.get("metadata")], place, kept=False)
+    run.afford(weight.values * len(names), weight.memory * len(names), place)
     type_name = _type_name(member["type"], place / "type")
-    settings = (
-        {"metadata": Field(Constant(member["metadata"]), place / "metadata")}
-        if "metadata" in member
-        else {}
-    )
-    members = [
+    settings = {"metadata": Field(Constant(member.get("metadata")), place / "metadata")}
+    return [
         Resource(
             name,
             type_name,
@@ -99,7 +119,6 @@ def expand_group(owner: Definition, resolved: Resolved) -> Group | None:
         )
         for name in names
     ]
-    return (Sample if count is UNKNOWN else Group)(owner, members, sorted(removed))
 
 
 def _numbered(value: Value, index_var: str, name: str) -> Value:

@@ -13,7 +13,7 @@ from stacks.language.library import absence, read_template
 from stacks.language.mentions import endings
 from stacks.language.parameters import Parameter
 from stacks.language.paths import follow
-from stacks.language.properties import to_shape
+from stacks.language.properties import opened_within, to_shape
 from stacks.language.reading import Reader
 from stacks.language.scope import Output
 from stacks.language.template import Mention, Template
@@ -22,7 +22,6 @@ from stacks.language.values import (
     Value,
     is_known,
     is_secret,
-    opened,
     revealed,
     secret_if,
     shown,
@@ -40,7 +39,12 @@ class Nested(Inner):
     ) -> None:
         run = owner.scope.run
         findings = run.findings if run.checking else Findings()
-        given = dict.fromkeys(template.parameters, UNKNOWN) if given is UNKNOWN else opened(given)
+        try:
+            given = opened_within(given, template.parameters)
+        except ValueError as fault:
+            raise Refusal(place.error(str(fault))) from None
+        if given is UNKNOWN:
+            given = dict.fromkeys(template.parameters, UNKNOWN)
         values = bind(template, self._passed(template, given, place, findings), place.key, findings)
         if not run.checking:
             findings.refuse_if_blocked()
@@ -159,9 +163,11 @@ def expand_aws_stack(owner: Definition, resolved: Resolved) -> Nested | None:
             )
     if is_secret(url):
         raise Refusal((place / "TemplateURL").unsupported(f"No file matches {shown(url)}."))
-    raise Refusal(
-        absence(Mention(url, place / "TemplateURL", is_template=True, required=False), key)
-    )
+    if key is None or key in library.missing:
+        mention = Mention(url, place / "TemplateURL", is_template=True, required=False)
+        raise Refusal(absence(mention, key))
+    message = f"{url} is not in the bundle. Put that file beside the template, or map the URL."
+    raise Refusal((place / "TemplateURL").unsupported(message))
 
 
 def expand_heat_stack(owner: Definition, resolved: Resolved) -> Nested | None:

@@ -27,9 +27,7 @@ def _frozen(value: Value) -> Hashable:
 def select(arguments: list[Value]) -> Value:
     index, items = whole_number(arguments[0], "its index"), arguments[1]
     if not 0 <= index < len(expect(items, list, "what to select from")):
-        raise Misuse(
-            "has an index outside its list", f"{index}, in a list of {len(items)}", blames=(0, 1)
-        )
+        raise Misuse("has an index outside its list", f"{index}, in a list of {len(items)}")
     return items[index]
 
 
@@ -175,15 +173,11 @@ def cidr(arguments: list[Value]) -> list[str]:
     try:
         block = ipaddress.ip_network(expect(arguments[0], str, "its block"), strict=False)
     except ValueError:
-        raise Misuse(
-            "needs a block such as 10.0.0.0/16", f"{shown(arguments[0])} is not", blames=(0,)
-        ) from None
+        raise Misuse("needs a block such as 10.0.0.0/16", f"{shown(arguments[0])} is not") from None
     if not 1 <= count <= 256:
         raise Misuse("needs a count from 1 to 256")
     free = block.max_prefixlen - block.prefixlen
     if not 0 <= bits <= free or count > 2 ** (free - bits):
-        raise Misuse(
-            "cannot fit so many subnets", f"{count} of {bits} bits in {block}", blames=(0, 1, 2)
-        )
+        raise Misuse("cannot fit so many subnets", f"{count} of {bits} bits in {block}")
     subnets = block.subnets(new_prefix=block.max_prefixlen - bits)
     return [str(subnet) for subnet in itertools.islice(subnets, count)]

@@ -31,8 +31,19 @@ _PARSER_LOCK: Final = threading.Lock()
 def build(compiler: Compiler, site: Site, raw: Any) -> Expression:
     keyed("expression", optional=("data",))(raw)
     if not compiler.is_call(raw["expression"]):
-        _parse(expect(raw["expression"], str, "its expression"))
+        _admit(compiler, expect(raw["expression"], str, "its expression"))
     return Call(site, _evaluate, compiler.compile(raw, site.place), scoped=True)
+
+
+def _admit(compiler: Compiler, expression: str) -> None:
+    if expression in compiler.queries:
+        return
+    compiler.query_characters += min(len(expression), _LONGEST_EXPRESSION)
+    if compiler.query_characters > limits.TOTAL_YAQL_CHARACTERS:
+        most = f"{limits.TOTAL_YAQL_CHARACTERS:,} characters"
+        raise PastLimit(f"The file's expressions are longer than the limit of {most}.")
+    _parse(expression)
+    compiler.queries.add(expression)
 
 
 @lru_cache(maxsize=256)

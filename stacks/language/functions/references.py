@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stacks.language.links import Links
     from stacks.language.scope import Scope
 
-_VARIABLE: Final = re.compile(r"\$\{([^${}]*)\}")
+_VARIABLE: Final = re.compile(r"\$\{([^${}]+)\}")
 
 
 @dataclass(slots=True)
@@ -178,6 +178,7 @@ def substitute(compiler: Compiler, site: Site, raw: Any) -> Expression:
         for name, value in expect(variables, dict, "its variables").items()
     }
     pieces = _VARIABLE.split(expect(template, str, "its text"))
+    check_size(values=len(pieces))
     for name in map(str.strip, pieces[1::2]):
         if name not in given and not name.startswith("!"):
             given[name] = (get_att if "." in name else ref)(compiler, Site(site.name, place), name)

@@ -1,7 +1,12 @@
 """Functions that read what lies around the template: files, mappings, zones, other stacks."""
 
+import base64
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Final
 
+from project.documents.diagnostics import Refusal
 from project.documents.document import Place, decode
 from project.documents.uploads import locate
 from stacks.language.compiler import Builder, Compiler
@@ -30,7 +35,12 @@ def _read_file(name: Value, scope: "Scope", place: Place) -> Value:
         if key in scope.run.library.missing or (key is None and scope.run.checking):
             return UNKNOWN  # The library has reported it.
         raise Misuse("names a file that is not in the bundle", shown(name))
-    text = decode(key, data)
+    try:
+        text = decode(key, data)
+    except Refusal:  # The library has checked its size, so only the encoding can be wrong.
+        message = "The file is not UTF-8 or UTF-16 text, so this gives its Base64, as Heat does."
+        scope.run.findings.add(place.warning(message))
+        return base64.encodebytes(data).decode()
     if text.startswith("#!") and text.partition("\n")[0].endswith("\r"):
         message = "The script has Windows line endings, which a Linux node will not run."
         scope.run.findings.add(place.warning(message))
@@ -45,26 +55,49 @@ def find_in_map(compiler: Compiler, site: Site, raw: Any) -> Expression:
     if isinstance(raw[0], str) and raw[0] not in mappings:
         message = f'"{raw[0]}" is not a mapping.{compiler.findings.suggest(raw[0], mappings)}'
         return compiler.fault((site.place / 0).error(message))
-    return Call(site, _look_up, compiler.arguments(raw, site.place), scoped=True)
+    keys = compiler.arguments(raw[:3], site.place)
+    found = Call(site, partial(_look_up, may_miss=bool(raw[3:])), keys, scoped=True)
+    if not raw[3:]:
+        return found
+    return Fallback(
+        found, compiler.compile(raw[3]["DefaultValue"], site.place / 3 / "DefaultValue")
+    )
 
 
-def _look_up(arguments: list[Value], scope: "Scope", place: Place) -> Value:
+@dataclass(slots=True)
+class Fallback(Expression):
+    """The second is evaluated only if it is needed, since it may be a lookup that misses."""
+
+    first: Expression
+    second: Expression
+
+    def evaluate(self, scope: "Scope") -> Value:
+        value = self.first.evaluate(scope)
+        return self.second.evaluate(scope) if value is ABSENT else value
+
+    def parts(self) -> Iterable[Expression]:
+        return self.first, self.second
+
+
+def _look_up(arguments: list[Value], scope: "Scope", place: Place, *, may_miss: bool) -> Value:
     found: Value = scope.template.mappings
-    keys = [expect(aws_text(key), str, "each key") for key in arguments[:3]]
+    keys = [expect(aws_text(key), str, "each key") for key in arguments]
     for depth, key in enumerate(keys):
         if isinstance(found, dict) and key in found:
             found = found[key]
-        elif arguments[3:]:
-            return arguments[3].get("DefaultValue", ABSENT)
+        elif may_miss:
+            return ABSENT
         else:
             hint = scope.run.findings.suggest(key, found if isinstance(found, dict) else ())
             within = ".".join(["Mappings", *keys[:depth]])
-            raise Misuse("misses a key", f"{within} has no {shown(key)}.{hint}", blames=(depth,))
+            raise Misuse("misses a key", f"{within} has no {shown(key)}.{hint}")
     return found
 
 
-def zones(region: Value, scope: "Scope", place: Place) -> list[str]:
+def zones(region: Value, scope: "Scope", place: Place) -> Value:
     context = scope.context
+    if context.vague:
+        return UNKNOWN
     if context.zones and region in (None, "", context.region):
         return list(context.zones)
     region = expect(region or context.region, str, "its region")

@@ -72,6 +72,7 @@ def _replace(**options: bool) -> Builder:
 
 
 _JOIN: Final = listed("delimiter", "list")
+_SPLIT: Final = listed("delimiter", "text")
 _TWO: Final = listed("value", "value")
 _SELECT: Final = listed("index", "list")
 _aws: Final = partial(Spelling, aws=True, use="both")
@@ -94,8 +95,8 @@ SPELLINGS: Final = (
     _aws("Fn::Join", calls(partial(text.join, item=text.aws_item), _JOIN),
          "Joins texts, numbers and booleans."),
     _early("Fn::Join", _strict_join, "Joins texts only."),
-    _early("Fn::Split", calls(text.split, listed("delimiter", "text")), "Splits text.",
-           aws=True, use="both"),
+    _aws("Fn::Split", calls(text.split_as_text, _SPLIT), "Splits text or a number."),
+    _early("Fn::Split", calls(text.split, _SPLIT), "Splits text only."),
     _aws("Fn::Select", calls(collections.select, _SELECT),
          "An item of a list. An index past the end is an error."),
     _early("Fn::Select", calls(collections.select_leniently, _SELECT),
@@ -142,7 +143,7 @@ SPELLINGS: Final = (
              "A setting of the resource that this template stands for.", since=FIRST),
     Spelling("list_join", _strict_join, "Joins texts.", since=FIRST, before="2015-10-15"),
     Spelling("list_join",
-             calls(partial(text.join, item=text.json_item), listed("delimiter", "list", more=True)),
+             calls(text.join_several, listed("delimiter", "list", more=True)),
              "Joins several lists; maps and lists in them become JSON.", since="2015-10-15"),
     Spelling("str_replace", _replace(), "Replaces keys in text.", since=FIRST, before="2015-10-15"),
     Spelling("str_replace", _replace(as_json=True), "The same; maps and lists become JSON.",

@@ -32,10 +32,14 @@ def json_item(item: Value) -> str:
     return json.dumps(item, sort_keys=True) if isinstance(item, dict | list) else strict_item(item)
 
 
+def join_several(arguments: list[Value]) -> str:
+    """In this form, Heat skips whatever is empty or false in the place of a list."""
+    delimiter, *lists = arguments
+    return join([delimiter, *filter(None, lists)], json_item)
+
+
 def join(arguments: list[Value], item: Callable[[Value], str]) -> str:
     delimiter, *lists = arguments
-    if item is json_item:  # From then on, Heat skips whatever is empty or false.
-        lists = [each for each in lists if each]
     texts = [
         item(each)
         for items in lists
@@ -59,6 +63,10 @@ def split(arguments: Value, *, passes_null: bool = False) -> Value:
     if not -len(parts) <= (number := whole_number(index[0], "its index")) < len(parts):
         raise Misuse("has an index past the end", f"it must be from 0 to {len(parts) - 1}")
     return parts[number]
+
+
+def split_as_text(arguments: list[Value]) -> Value:
+    return split([aws_text(each) for each in arguments])
 
 
 def replace(

@@ -9,13 +9,13 @@ from stacks.language import constraints
 from stacks.language.constraints import Constraint
 from stacks.language.parameters import (
     HEAT_CONVERTERS,
-    Offer,
     Parameter,
     ParameterGroup,
     ParameterShape,
     looks_secret,
 )
 from stacks.language.reading import Reader, words
+from stacks.language.schema import Offer
 from stacks.language.template import Template
 
 _SHAPES: Final[dict[str, ParameterShape]] = {
@@ -109,7 +109,7 @@ def _constrained(
     reader: Reader, parameter: Parameter, kind: str, item: dict[str, Any], place: Place
 ) -> Parameter:
     if kind == "allowed_pattern":
-        make = partial(constraints.matching, item[kind], reader.clock, backtracks=False)
+        make = partial(constraints.matching, item[kind], reader.clock, java=False)
     elif kind == "allowed_values":
         parameter = replace(parameter, choices=tuple(reader.part(list, item, kind, place)))
         make = partial(_allowed, parameter)

@@ -82,24 +82,27 @@ def _condition(compiler: Compiler, raw: dict[str, Any], place: Place) -> Field |
 def _resource(
     reader: Reader, compiler: Compiler, name: str, raw: dict[str, Any], place: Place
 ) -> Resource:
-    type_place, properties_place = place / "type", place / "properties"
-    type_name, properties = reader.part(str, raw, "type", place), raw.get("properties")
-    resource = Resource(
-        name, type_name, place, type_place, compiler.field(properties, properties_place)
-    )
-    compiler.mentions += mentions_in_type(type_name, properties, type_place, properties_place)
     if "/" in name:
         reader.error(place, 'The name of a resource cannot hold "/".')
-    if len(raw) != 2 or properties is None:
-        for key in _RESOURCE_KEYS - {"type"}:
-            if raw.get(key, ...) is None:
-                reader.error(place.key(key), f'"{key}" is empty. Give it a value, or remove it.')
-        reader.check_keys(raw, _RESOURCE_KEYS, place, "a key of a resource")
-        _check_age(reader, raw, place, compiler.dialect.version, "condition", "external_id")
-        resource.depends_on = reader.texts(raw, "depends_on", place)
-        resource.condition = _condition(compiler, raw, place)
-        resource.settings = read_settings(compiler, raw, place, _SETTINGS)
-    return resource
+    for key, value in raw.items():
+        if value is None and key in _RESOURCE_KEYS and key != "type":
+            reader.error(place.key(key), f'"{key}" is empty. Give it a value, or remove it.')
+    reader.check_keys(raw, _RESOURCE_KEYS, place, "a key of a resource")
+    _check_age(reader, raw, place, compiler.dialect.version, "condition", "external_id")
+    type_name, properties = reader.part(str, raw, "type", place), raw.get("properties")
+    type_place, properties_place = place / "type", place / "properties"
+    written = compiler.field(properties, properties_place)
+    compiler.mentions += mentions_in_type(type_name, properties, type_place, properties_place)
+    return Resource(
+        name,
+        type_name,
+        place,
+        type_place,
+        written,
+        reader.texts(raw, "depends_on", place),
+        _condition(compiler, raw, place),
+        read_settings(compiler, raw, place, _SETTINGS),
+    )
 
 
 def _output(reader: Reader, compiler: Compiler, raw: dict[str, Any], place: Place) -> OutputEntry:
