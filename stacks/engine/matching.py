@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from nodes.assets import compare
 from nodes.drivers.contract import Handler
-from nodes.drivers.kinds import KeyPair, Spec
+from nodes.drivers.kinds import Spec
 from nodes.models import Asset, Provider
-from nodes.names import Names, Resolution
+from nodes.names import Names, Pinned, Resolution
 from nodes.reach.settings import CloudSettings
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference, differences, same
@@ -50,12 +50,12 @@ class Target:
     reach: CloudSettings | None = None
 
     @classmethod
-    def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
+    def of(cls, provider: Provider, pinned: Pinned | None = None) -> Self:
         driver = provider.connect()
         return cls(
             provider.name,
             driver.handlers,
-            Names.of(provider, found),
+            Names.of(provider, pinned),
             provider.region,
             driver.signal_url(settings.SIGNAL_PORT),
             driver.answers_signals,
@@ -102,10 +102,13 @@ class Matcher:
         self.records = records
         self.target = target
         self._revisiting = revisiting
-        self._by_reference: dict[str, Instance] = {}
+        self._by_reference: dict[tuple[str, type[Spec] | None], Instance] = {}
         self._own = OwnNames(target.names, target.handlers)
         self._around = Surroundings(
-            stack_name, target.region, target.signal_url, self._by_reference.get
+            stack_name,
+            target.region,
+            target.signal_url,
+            lambda reference, kind=None: self._by_reference.get((reference, kind)),
         )
 
     @staticmethod
@@ -156,19 +159,28 @@ class Matcher:
     def publish(self, reference: Value, it: Instance) -> None:
         if MAIN in it.made and it.type.kind:
             self._own.add(it.type.kind, it.main)
-        # A key's name is never looked up, and would hide a security group of the same name.
-        if isinstance(text := revealed(reference), str) and it.type.kind is not KeyPair:
-            self._by_reference[text] = it
+            if it.main.id != LATER:
+                self._by_reference[it.main.id, it.type.kind] = it
+        if isinstance(text := revealed(reference), str):
+            # A role and its profile, or a key and a group, may well have one name.
+            self._by_reference[text, None] = self._by_reference[text, it.type.kind] = it
 
     def choose(self, path: str, type_name: str, kind: Type, declared: Declared) -> Choice:
-        """The newest version that can become what is declared without being replaced."""
-        from_current = None
+        """The newest version that can become what is declared without being replaced. One that has
+        no thing fits anything, so it gives way to an older one that has."""
+        from_current, empty = None, None
         for version in reversed(self.records.versions(path)):
             found = self._differences(version, type_name, kind, declared)
             from_current = found if from_current is None else from_current
             if not any(difference.replaces for difference in found):
-                return Choice(version, from_current)
-        return Choice(None, from_current or [])
+                if not kind.kind or "external_id" in declared or self._has_a_thing(version):
+                    return Choice(version, from_current)
+                empty = empty or version
+        return Choice(empty, from_current or [])
+
+    def _has_a_thing(self, version: Version) -> bool:
+        usable = (a for a in self.records.assets_of(version["id"]) if a.state in USABLE)
+        return any(asset.memo["part"] == MAIN and asset.outside_id for asset in usable)
 
     def _differences(
         self, version: Version, type_name: str, kind: Type, declared: Declared
@@ -234,6 +246,7 @@ class Matcher:
         forgone = {
             each: reason
             for each, reason in spec.irreversible(present).items()
+            if asset.outside_id
             if self._revisiting or _is_as_before(it, each)
         }
         spec = spec.model_copy(update={each: present[each] for each in forgone})

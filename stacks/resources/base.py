@@ -7,7 +7,7 @@ them too: there, a text that only the deploy will tell reads as LATER.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Protocol, TypeAlias
 
 from nodes.drivers.contract import Facts
 from nodes.drivers.kinds import Spec
@@ -47,13 +47,18 @@ class Made(NamedTuple):
     facts: Facts
 
 
+class Find(Protocol):
+    def __call__(self, reference: str, kind: type[Spec] | None = None, /) -> "Instance | None":
+        """Another resource of the stack that is already done, by what a reference to it gives.
+        With a kind, only one of that kind, and by its thing's id too."""
+
+
 @dataclass(frozen=True)
 class Surroundings:
     stack_name: str
     region: str
     signal_url: str
-    find: Callable[[str], "Instance | None"]
-    """Another resource of the stack that is already done, by what a reference to it gives."""
+    find: Find
 
 
 @dataclass

@@ -7,7 +7,7 @@ from stacks.resources import SCHEMAS, TYPES
 from stacks.resources.base import Instance, Made, Surroundings
 from tests.fixtures.yard import bundle_of, hot
 
-NOWHERE = Surroundings("app", "us-east-1", "http://127.0.0.1", lambda _: None)
+NOWHERE = Surroundings("app", "us-east-1", "http://127.0.0.1", lambda *_: None)
 
 
 def heat(type_name, **properties):
