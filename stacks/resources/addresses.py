@@ -19,8 +19,7 @@ _WHICH = "Which private address. Without one, the first."
 
 def association(it: Instance, address: str, server: str | None, port: str | None) -> Association:
     """A port is the more exact of the two, unless it is only a server's id standing for one."""
-    owner = it.around.find(port) if port else None
-    if owner and owner.type.kind is Server:
+    if port and (owner := it.around.find(port, Server)):
         server, port = owner.main.id, None
     private = it.type.sources.get("private_address", "")
     return Association(
@@ -147,7 +146,7 @@ class NeutronAddress(Type):
             "port_id": text("The port to point it at."),
             "fixed_ip_address": text(_WHICH),
             **unsupported("The provider chooses the subnet.", floating_subnet="string"),
-            **unsupported("Addresses are in no DNS.", dns_name="string", dns_domain="string"),
+            **unsupported("Stackyard manages no DNS.", dns_name="string", dns_domain="string"),
             **UNREAD,
         },
         {

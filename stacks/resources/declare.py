@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any, Final
 
+from nodes.drivers.kinds import Spec
 from stacks.language.schema import Property, Shape
 from stacks.language.values import Value
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
@@ -63,10 +64,10 @@ def zone_of(it: Instance) -> str:
     return it.main.facts.get("zone") or it.main.spec.get("zone") or f"{it.around.region}a"
 
 
-def id_of(it: Instance, reference: str, kind: type) -> str:
+def id_of(it: Instance, reference: str, kind: type[Spec]) -> str:
     """The id, where the reference means a thing of this stack. Else the provider resolves it."""
-    found = it.around.find(reference)
-    return found.main.id if found and found.type.kind is kind else reference
+    found = it.around.find(reference, kind)
+    return found.main.id if found else reference
 
 
 class Link(Type):

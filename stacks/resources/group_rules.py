@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from nodes.drivers.kinds import SELF, GroupRule, Rule, SecurityGroup
 from stacks.language.schema import Property, Schema
 from stacks.language.values import LATER
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
-from stacks.resources.declare import SHOW, either, id_of, needed, text
+from stacks.resources.declare import SHOW, either, needed, text
 from stacks.resources.rules import BadRule
 from stacks.resources.security_groups import (
     AWS_INBOUND,
@@ -42,7 +42,8 @@ class AwsRule(Type):
     def parts(self, it: Instance) -> Parts:
         # Templates give both at times, and EC2 then goes by the id.
         reference = it.properties.get("GroupId") or needed(it, "GroupId", "GroupName")
-        group, own = id_of(it, reference, SecurityGroup), it.around.find(reference)
+        own = it.around.find(reference, SecurityGroup)
+        group = own.main.id if own else reference
         rule = _rule_in(
             group, "IpProtocol", lambda: aws_rule(it, LATER, self.direction, it.properties)
         )
@@ -92,7 +93,7 @@ class NeutronRule(Type):
     sources = {"group": "security_group", "rule": "protocol"}
 
     def parts(self, it: Instance) -> Parts:
-        given: dict[str, Any] = it.properties
+        given = it.properties
         either(given, "remote_group", "remote_ip_prefix")
         group, other = given["security_group"], given.get("remote_group") or None
         cidr = given.get("remote_ip_prefix")

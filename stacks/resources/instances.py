@@ -4,12 +4,14 @@ import base64
 from collections.abc import Mapping
 from typing import Any, Final
 
-from nodes.drivers.kinds import Attachment, Interface, Server
+from nodes.drivers.kinds import Attachment, InstanceProfile, Interface, Server
 from stacks.language.schema import Property, Schema
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 from stacks.resources.declare import (
     flag,
     harmless,
+    id_of,
+    integer,
     only,
     records,
     text,
@@ -17,8 +19,10 @@ from stacks.resources.declare import (
     unsupported,
     zone_of,
 )
+from stacks.resources.disks import EC2_DISKS, ec2_disks
+from stacks.resources.ranges import address_of
 from stacks.resources.security_groups import group_ids
-from stacks.resources.tags import AWS_TAGS, aws_tags
+from stacks.resources.tags import AWS_TAGS, aws_name, aws_tags
 
 _NO_IPV6: Final = unsupported(
     "Instances get no IPv6 address.", Ipv6AddressCount="integer", Ipv6Addresses="list"
@@ -26,7 +30,7 @@ _NO_IPV6: Final = unsupported(
 _INTERFACE: Final = {
     "DeviceIndex": text("Its place among the interfaces, from 0.", required=True),
     "NetworkInterfaceId": text("An interface that exists."),
-    "SubnetId": text("The subnet for a new interface."),
+    "SubnetId": text("The subnet for a new interface.", names="subnet"),
     "PrivateIpAddress": text("A fixed address."),
     "GroupSet": texts("Security groups, which must be the same on every new interface."),
     "AssociatePublicIpAddress": flag("Whether the instance gets a public address."),
@@ -41,6 +45,14 @@ _INTERFACE: Final = {
     **unsupported("There are no carrier networks.", AssociateCarrierIpAddress="boolean"),
     **_NO_IPV6,
 }
+_SWITCH: Final = text(choices=("enabled", "disabled"))
+_METADATA: Final = {
+    "HttpEndpoint": _SWITCH,
+    "HttpProtocolIpv6": _SWITCH,
+    "HttpPutResponseHopLimit": integer(minimum=1, maximum=64),
+    "HttpTokens": text(choices=("optional", "required")),
+    "InstanceMetadataTags": _SWITCH,
+}
 _PROPERTIES: Final[Mapping[str, Property]] = {
     "ImageId": text("The image to start from.", replaces=True, names="image"),
     "InstanceType": text("Its size.", default="m1.small", names="flavor"),
@@ -49,7 +61,12 @@ _PROPERTIES: Final[Mapping[str, Property]] = {
     "AvailabilityZone": text("Where it runs.", replaces=True),
     "SecurityGroups": texts("Security groups, by name.", replaces=True),
     "SecurityGroupIds": texts("Security groups, by id."),
-    "SubnetId": text("Its subnet.", replaces=True),
+    "SubnetId": text(
+        "Its subnet. Without one it is on the provider's default network, "
+        "and has a public address if the provider usually gives one there.",
+        replaces=True,
+        names="subnet",
+    ),
     "PrivateIpAddress": text("A fixed address.", replaces=True),
     "NetworkInterfaces": records("Its interfaces, in detail.", _INTERFACE, replaces=True),
     "Volumes": records(
@@ -62,16 +79,13 @@ _PROPERTIES: Final[Mapping[str, Property]] = {
     "InstanceInitiatedShutdownBehavior": text(
         "Only stop is supported.", choices=("stop", "terminate")
     ),
-    **harmless("Away from AWS, a profile grants nothing.", IamInstanceProfile="string"),
-    **harmless("No metrics go to CloudWatch.", Monitoring="boolean"),
+    "IamInstanceProfile": text("The profile whose role it takes on, by name."),
+    "Monitoring": flag("Whether the provider measures it every minute.", default=False),
+    "MetadataOptions": Property("map", "For EC2's metadata service.", keys=_METADATA),
+    "BlockDeviceMappings": EC2_DISKS,
     **harmless("Speed is the provider's.", EbsOptimized="boolean", CreditSpecification="map"),
-    **harmless("Nodes have no EC2 metadata service.", MetadataOptions="map"),
     **harmless("Its own disk keeps no tags.", PropagateTagsToVolumeOnCreation="boolean"),
     **harmless("It is reserved for AWS's own use.", AdditionalInfo="string"),
-    **unsupported(
-        "Its own disk follows from the instance type. Attach a volume for more room.",
-        BlockDeviceMappings="list",
-    ),
     **unsupported("There are no launch templates.", LaunchTemplate="map"),
     **unsupported(
         "An instance is placed by AvailabilityZone alone.",
@@ -109,11 +123,12 @@ _ATTRIBUTES: Final = {
     "AvailabilityZone": "Where it runs.",
     "PrivateIp": "Its private address.",
     "PublicIp": "Its public address, or the private one where the provider gives no other.",
-    "PrivateDnsName": "The same as PrivateIp, since nodes are in no DNS.",
-    "PublicDnsName": "The same as PublicIp, since nodes are in no DNS.",
+    "PrivateDnsName": "The same as PrivateIp, which works with no DNS.",
+    "PublicDnsName": "The same as PublicIp, which works with no DNS.",
+    "VpcId": "The id of its virtual network.",
 }
 _OTHER_ATTRIBUTES: Final = (
-    *("VpcId", "State", "State.Code", "State.Name"),
+    *("State", "State.Code", "State.Name"),
     *("CpuOptions.CoreCount", "CpuOptions.ThreadsPerCore", "CreditSpecification.CPUCredits"),
     *("EnclaveOptions.Enabled", "HibernationOptions.Configured"),
 )
@@ -138,6 +153,10 @@ class AwsInstance(Type):
         "security_groups": "SecurityGroupIds",
         "interfaces": "SubnetId",
         "public": "NetworkInterfaces",
+        "disks": "BlockDeviceMappings",
+        "instance_profile": "IamInstanceProfile",
+        "metadata_options": "MetadataOptions",
+        "monitoring": "Monitoring",
         "zone": "AvailabilityZone",
         "tags": "Tags",
         **dict.fromkeys(("volume", "server", "device"), "Volumes"),
@@ -147,16 +166,16 @@ class AwsInstance(Type):
         if not it.properties.get("ImageId"):
             raise Invalid("ImageId", "An instance needs an ImageId.")
         only(it, "DisableApiTermination", False, "Protect the stack from deletion instead.")
-        only(it, "SourceDestCheck", True, "An instance cannot forward others' traffic.")
+        only(it, "SourceDestCheck", True, "Turn it off on a NetworkInterface instead.")
         only(it, "Tenancy", "default", "There is no dedicated hardware.")
         only(it, "InstanceInitiatedShutdownBehavior", "stop", "A shutdown removes no instance.")
 
     def parts(self, it: Instance) -> Parts:
-        given, tags, cards = it.properties, aws_tags(it), _cards(it)
+        given, cards, profile = it.properties, _cards(it), it.properties.get("IamInstanceProfile")
         groups = given.get("SecurityGroupIds", []) + given.get("SecurityGroups", [])
         interfaces = tuple(map(_interface, cards or [given]))
         server = Server(
-            name=tags.get("Name") or it.name,
+            name=aws_name(it),
             image=given["ImageId"],
             flavor=given["InstanceType"],
             key_name=given.get("KeyName") or None,
@@ -164,8 +183,12 @@ class AwsInstance(Type):
             security_groups=group_ids(it, groups + _card_groups(cards)),
             interfaces=() if interfaces == (Interface(),) else interfaces,
             public=cards[0].get("AssociatePublicIpAddress") if cards else None,
+            disks=ec2_disks(it),
+            instance_profile=id_of(it, profile, InstanceProfile) if profile else None,
+            metadata_options={key: str(v) for key, v in given.get("MetadataOptions", {}).items()},
+            monitoring=given["Monitoring"],
             zone=given.get("AvailabilityZone") or None,
-            tags=tags,
+            tags=aws_tags(it),
         )
         yield MAIN, server
         devices = [each["Device"] for each in given.get("Volumes", ())]
@@ -186,6 +209,7 @@ class AwsInstance(Type):
             "PrivateDnsName": private,
             "PublicIp": public,
             "PublicDnsName": public,
+            "VpcId": facts.get("network", "default"),
         }
 
 
@@ -227,5 +251,5 @@ def _interface(given: Mapping[str, Any]) -> Interface:
     return Interface(
         subnet=given.get("SubnetId") or None,
         port=given.get("NetworkInterfaceId") or None,
-        address=given.get("PrivateIpAddress") or None,
+        address=address_of("PrivateIpAddress", given.get("PrivateIpAddress") or None),
     )

@@ -39,7 +39,7 @@ class NeutronNet(Type):
             **harmless("The provider chooses what serves DHCP.", dhcp_agent_ids="list"),
             **neutron.OWN_PROJECT,
             **neutron.NO_QOS,
-            **unsupported("Nodes are in no DNS.", dns_domain="string"),
+            **unsupported("Stackyard manages no DNS.", dns_domain="string"),
         },
         {
             **neutron.STATE,

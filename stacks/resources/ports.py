@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Final
 
-from nodes.drivers.kinds import FixedAddress, Port
+from nodes.drivers.kinds import FixedAddress, Port, Subnet
 from stacks.language.schema import Schema
 from stacks.resources import neutron
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
@@ -66,7 +66,7 @@ class NeutronPort(Type):
                 device_id="string",
                 device_owner="string",
             ),
-            **unsupported("Nodes are in no DNS.", dns_name="string"),
+            **unsupported("Stackyard manages no DNS.", dns_name="string"),
             **neutron.NO_QOS,
         },
         {
@@ -150,7 +150,7 @@ def _other_address(given: Mapping[str, str]) -> str:
 
 
 def _subnet(it: Instance, subnet_id: str) -> dict[str, Any]:
-    subnet = it.around.find(subnet_id)
+    subnet = it.around.find(subnet_id, Subnet)
     return {"id": subnet_id} | (subnet_record(subnet.main) if subnet else {})
 
 
@@ -174,7 +174,9 @@ class AwsNetworkInterface(Type):
             "Tags": AWS_TAGS,
             "InterfaceType": text("Only interface is supported.", replaces=True),
             **unsupported("Time-outs are the provider's.", ConnectionTrackingSpecification="map"),
-            **unsupported("Nodes are in no DNS.", PublicIpDnsHostnameTypeSpecification="string"),
+            **unsupported(
+                "Stackyard manages no DNS.", PublicIpDnsHostnameTypeSpecification="string"
+            ),
             **unsupported(
                 "An interface has single IPv4 addresses only.",
                 EnablePrimaryIpv6="boolean",

@@ -10,7 +10,10 @@ from stacks.resources.addresses import association
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 from stacks.resources.configs import text_behind
 from stacks.resources.declare import SHOW, either, harmless, records, text, texts, unsupported
+from stacks.resources.disks import NOVA_DISKS, nova_disks
+from stacks.resources.ranges import address_of
 from stacks.resources.security_groups import group_ids
+from stacks.resources.server_addresses import address_attributes
 from stacks.resources.tags import heat_tags
 
 NOT_RUN: Final = """#!/bin/sh
@@ -20,7 +23,7 @@ echo 'it must start with #!. For cloud-config or a reference to a config, use RA
 _NETWORK: Final = {
     "network": text("A virtual network.", names="network"),
     "uuid": text("An older spelling of `network`.", names="network"),
-    "subnet": text("A subnet."),
+    "subnet": text("A subnet.", names="subnet"),
     "port": text("A port that exists."),
     "fixed_ip": text("A fixed address."),
     "floating_ip": text("The id of a public address to point at the server."),
@@ -57,7 +60,7 @@ _PROPERTIES: Final = {
         harmless="A new image replaces the server, as its plan will show.",
     ),
     "admin_pass": text(secret=True, unsupported="Set a password in the user data, or use a key."),
-    "tags": texts(harmless="The provider keeps no such tags. It does keep `metadata`."),
+    "tags": texts(harmless="These stay in the template. The provider gets `metadata`."),
     **harmless("Heat ignores it too. Sign in as the image's own user.", admin_user="string"),
     **harmless("The provider chooses how user data reaches a node.", config_drive="boolean"),
     **harmless(
@@ -67,12 +70,10 @@ _PROPERTIES: Final = {
     ),
     **harmless("The disk is laid out as the image has it.", diskConfig="string"),
     **harmless("Servers are started one by one.", reservation_id="string"),
-    **unsupported(
-        "A server starts from an image. Attach volumes with OS::Cinder::VolumeAttachment.",
-        block_device_mapping="list",
-        block_device_mapping_v2="list",
+    **NOVA_DISKS,
+    "scheduler_hints": Property(
+        "map", "Only `group` is supported: a server group's id.", replaces=True
     ),
-    **unsupported("A server is placed by availability_zone alone.", scheduler_hints="map"),
     **unsupported("Write files from the user data instead.", personality="map"),
 }
 
@@ -85,7 +86,7 @@ class NovaServer(Type):
         {
             "name": "Its name.",
             "first_address": "Its first private address.",
-            "networks": "Its addresses, by virtual network.",
+            "networks": "Its addresses, by the name and by the id of each virtual network.",
             "addresses": "The same, each as a map with `addr`, `version` and `port`.",
             "accessIPv4": "Its public address, or else the private one.",
             "accessIPv6": "Empty text.",
@@ -103,6 +104,8 @@ class NovaServer(Type):
         "authorized_keys": "key_name",
         "user_data": "user_data",
         "security_groups": "security_groups",
+        "disks": "block_device_mapping_v2",
+        "server_group": "scheduler_hints",
         "zone": "availability_zone",
         "tags": "metadata",
         **dict.fromkeys(("interfaces", "address", "server", "port"), "networks"),
@@ -110,8 +113,9 @@ class NovaServer(Type):
 
     def check(self, it: Instance) -> None:
         given = it.properties
-        if not given.get("image"):
-            raise Invalid("image", "A server needs an image.")
+        for hint in given.get("scheduler_hints", {}).keys() - {"group"}:
+            message = f'The hint "{hint}" is not supported. Only "group" is.'
+            raise Invalid("scheduler_hints", message, unsupported=True)
         if given.get("security_groups") and any(n.get("port") for n in given.get("networks", ())):
             message = "A port has its own security groups, so give them there."
             raise Invalid("security_groups", message)
@@ -124,15 +128,17 @@ class NovaServer(Type):
     def parts(self, it: Instance) -> Parts:
         given, networks = it.properties, it.properties.get("networks", [])
         keeps = given["user_data_update_policy"] == "IGNORE" and "user_data" in it.drawn
-        interfaces = tuple(map(_interface, networks))
+        interfaces, disks = tuple(map(_interface, networks)), nova_disks(it)
         server = Server(
             name=given.get("name") or it.name,
-            image=given["image"],
+            image=None if any(disk.boot for disk in disks) else given["image"],
             flavor=given["flavor"],
             key_name=given.get("key_name") or None,
             user_data=_as_run(it, it.drawn["user_data"] if keeps else _user_data(it)),
             security_groups=group_ids(it, given.get("security_groups", [])),
             interfaces=() if interfaces == (Interface(),) else interfaces,
+            disks=disks,
+            server_group=given.get("scheduler_hints", {}).get("group") or None,
             zone=given.get("availability_zone") or None,
             tags=heat_tags(it),
         )
@@ -147,12 +153,10 @@ class NovaServer(Type):
 
     def answer(self, it: Instance) -> Answer:
         server_id, spec, facts = it.main
-        networks = facts.get("addresses", {})
         return server_id, {
             "name": spec.get("name"),
             "first_address": facts.get("address", ""),
-            "networks": networks,
-            "addresses": _addresses(it, networks),
+            **address_attributes(it),
             "accessIPv4": facts.get("public_address") or facts.get("address", ""),
             "accessIPv6": "",
             "instance_name": facts.get("hostname"),
@@ -182,27 +186,10 @@ def _interface(given: Mapping[str, Any]) -> Interface:
         network=either(given, "network", "uuid", within="networks"),
         subnet=given.get("subnet") or None,
         port=given.get("port") or None,
-        address=given.get("fixed_ip") or None,
+        address=address_of("networks", given.get("fixed_ip") or None),
     )
     if interface.port and interface.address:
         raise Invalid("networks", "A port has its own address, so give fixed_ip there.")
     if not (interface.network or interface.subnet or interface.port or "allocate_network" in given):
         raise Invalid("networks", "Each entry needs a network, a subnet or a port.")
     return interface
-
-
-def _addresses(it: Instance, networks: Mapping[str, list[str]]) -> dict[str, Value]:
-    """The server's id stands for a port that the template did not make."""
-    ports = (each.get("port") for each in it.main.spec.get("interfaces", ()))
-    return {
-        network: [
-            {
-                "addr": address,
-                "version": 6 if ":" in address else 4,
-                "OS-EXT-IPS:type": "fixed",
-                "port": next(ports, None) or it.main.id,
-            }
-            for address in addresses
-        ]
-        for network, addresses in networks.items()
-    }

@@ -5,7 +5,7 @@ from typing import Final
 
 from stacks.language.properties import to_shape
 from stacks.language.schema import Property, Schema, Shape
-from stacks.language.values import UNKNOWN, Value, revealed
+from stacks.language.values import revealed
 from stacks.resources.base import Answer, Instance, Invalid, Type
 from stacks.resources.declare import text
 
@@ -24,26 +24,23 @@ class HeatValue(Type):
         "Gives a value a name, so that it is written once.",
         {
             "value": Property("any", "The value.", required=True),
-            "type": text("What the value must be.", choices=tuple(_SHAPES)),
+            "type": text(
+                "What the value must be fit for. It is not converted.", choices=tuple(_SHAPES)
+            ),
         },
         {"value": "The value."},
     )
 
     def check(self, it: Instance) -> None:
-        self.answer(it)
+        """As for a property, and unlike a parameter, text is never read as a list or a map."""
+        if "type" in it.marked and (shape := _SHAPES.get(revealed(it.marked["type"]))):
+            try:
+                to_shape(shape, it.marked.get("value"))
+            except ValueError as fault:
+                raise Invalid("value", f"The value {fault}.") from None
 
     def answer(self, it: Instance) -> Answer:
-        return it.id, {"value": _typed(it.marked.get("value"), revealed(it.marked.get("type")))}
-
-
-def _typed(value: Value, type_name: Value) -> Value:
-    """As for a property, and unlike a parameter, text is never parsed into a list or a map."""
-    if type_name is UNKNOWN:
-        return UNKNOWN
-    try:
-        return to_shape(_SHAPES.get(type_name, "any"), value)
-    except ValueError as fault:
-        raise Invalid("value", f"The value {fault}.") from None
+        return it.id, {"value": it.marked.get("value")}
 
 
 class Nothing(Type):

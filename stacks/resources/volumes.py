@@ -9,23 +9,25 @@ from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 from stacks.resources.declare import (
     SHOW,
     Link,
+    either,
     flag,
     harmless,
     integer,
     only,
+    renamed,
     text,
     unsupported,
     zone_of,
 )
-from stacks.resources.tags import AWS_TAGS, aws_tags, heat_tags
+from stacks.resources.tags import AWS_TAGS, aws_name, aws_tags, heat_tags
 
 POLICIES: Final = frozenset({"Delete", "Retain", "Snapshot"})
 _SIZE: Final = integer("In GiB. It can grow, and never shrink.", minimum=1)
 _ONE_SERVER: Final = "A volume is attached to one server at a time."
-_EMPTY_OR_SNAPSHOT: Final = "A volume starts empty or from a snapshot."
+_NO_COPIES: Final = "To copy a volume, start from a snapshot of it."
 
 
-class Disk(Type):
+class Storage(Type):
     kind = Volume
 
     def check(self, it: Instance) -> None:
@@ -34,7 +36,7 @@ class Disk(Type):
             raise Invalid(size, f"A volume needs a {size} or a {snapshot}.")
 
 
-class AwsVolume(Disk):
+class AwsVolume(Storage):
     schema = Schema(
         "A disk that outlives instances. A reference gives its id.",
         {
@@ -45,15 +47,12 @@ class AwsVolume(Disk):
             "Encrypted": flag("Whether the provider encrypts it.", default=False),
             "Tags": AWS_TAGS,
             "MultiAttachEnabled": flag("Only false is supported."),
-            **harmless(
-                "Speed is the provider's.",
-                Iops="integer",
-                Throughput="integer",
-                VolumeInitializationRate="integer",
-            ),
+            "Iops": integer("Operations a second."),
+            "Throughput": integer("MiB a second."),
+            **harmless("It fills at the provider's own pace.", VolumeInitializationRate="integer"),
             **harmless("Upkeep is the provider's.", AutoEnableIO="boolean", TrimOnAttach="string"),
             **unsupported("The provider chooses the key.", KmsKeyId="string"),
-            **unsupported(_EMPTY_OR_SNAPSHOT, SourceVolumeId="string"),
+            **unsupported(_NO_COPIES, SourceVolumeId="string"),
             **unsupported(
                 "A volume is placed by AvailabilityZone alone.",
                 AvailabilityZoneId="string",
@@ -69,6 +68,8 @@ class AwsVolume(Disk):
         "size": "Size",
         "snapshot": "SnapshotId",
         "volume_type": "VolumeType",
+        "iops": "Iops",
+        "throughput": "Throughput",
         "encrypted": "Encrypted",
         "zone": "AvailabilityZone",
         "tags": "Tags",
@@ -79,15 +80,17 @@ class AwsVolume(Disk):
         only(it, "MultiAttachEnabled", False, _ONE_SERVER)
 
     def parts(self, it: Instance) -> Parts:
-        given, tags = it.properties, aws_tags(it)
+        given = it.properties
         volume = Volume(
-            name=tags.get("Name") or it.name,
+            name=aws_name(it),
             size=given.get("Size"),
             snapshot=given.get("SnapshotId") or None,
             volume_type=given.get("VolumeType") or None,
+            iops=given.get("Iops"),
+            throughput=given.get("Throughput"),
             encrypted=given["Encrypted"],
             zone=given.get("AvailabilityZone") or None,
-            tags=tags,
+            tags=aws_tags(it),
         )
         yield MAIN, volume
 
@@ -95,12 +98,13 @@ class AwsVolume(Disk):
         return it.main.id, {"VolumeId": it.main.id}
 
 
-class CinderVolume(Disk):
+class CinderVolume(Storage):
     schema = Schema(
         "A disk that outlives servers. A reference gives its id.",
         {
             "size": _SIZE,
             "snapshot_id": text("The snapshot to start from.", replaces=True),
+            **renamed("image", "imageRef", "The image to start from.", names="image"),
             "name": text("Its name."),
             "description": text("What it is for."),
             "availability_zone": text("Where it is kept.", replaces=True),
@@ -108,13 +112,7 @@ class CinderVolume(Disk):
             "metadata": Property("map", "Labels."),
             "read_only": flag("Only false is supported."),
             "multiattach": flag("Only false is supported."),
-            **unsupported(
-                _EMPTY_OR_SNAPSHOT,
-                backup_id="string",
-                image="string",
-                imageRef="string",
-                source_volid="string",
-            ),
+            **unsupported(_NO_COPIES, backup_id="string", source_volid="string"),
             **unsupported("A volume is placed by availability_zone alone.", scheduler_hints="map"),
         },
         {
@@ -129,7 +127,7 @@ class CinderVolume(Disk):
             "metadata_values": "Its labels, as a map.",
             "status": "`available`, as when it was made. Attaching it does not change this.",
             "encrypted": "`True` or `False`.",
-            "bootable": "`false`.",
+            "bootable": "`true` if it started from an image, else `false`.",
             "multiattach": "`False`.",
         },
         SHOW | {"attachments", "attachments_list", "created_at"},
@@ -139,6 +137,7 @@ class CinderVolume(Disk):
         "name": "name",
         "size": "size",
         "snapshot": "snapshot_id",
+        "image": "image",
         "description": "description",
         "volume_type": "volume_type",
         "zone": "availability_zone",
@@ -147,6 +146,7 @@ class CinderVolume(Disk):
 
     def check(self, it: Instance) -> None:
         super().check(it)
+        either(it.properties, "snapshot_id", "image", "imageRef")
         only(it, "read_only", False, "A volume cannot be made read-only.")
         only(it, "multiattach", False, _ONE_SERVER)
 
@@ -156,6 +156,7 @@ class CinderVolume(Disk):
             name=given.get("name") or it.name,
             size=given.get("size"),
             snapshot=given.get("snapshot_id") or None,
+            image=either(given, "image", "imageRef"),
             description=given.get("description", ""),
             volume_type=given.get("volume_type") or None,
             zone=given.get("availability_zone") or None,
@@ -178,7 +179,7 @@ class CinderVolume(Disk):
             "metadata_values": spec.get("tags", {}),
             "status": "available",
             "encrypted": str(spec.get("encrypted", False)),
-            "bootable": "false",
+            "bootable": "true" if spec.get("image") else "false",
             "multiattach": "False",
         }
 

@@ -128,14 +128,9 @@ def test_a_random_string_is_secret_and_made_of_what_was_asked(properties, patter
 
 
 @pytest.mark.parametrize(
-    ("type_name", "given", "expected"),
-    [
-        ("string", True, "True"),
-        ("number", "1.5", 1.5),
-        ("boolean", "False", False),
-        ("json", None, {}),
-    ],
+    ("type_name", "given"),
+    [("string", True), ("number", "1.5"), ("boolean", "False"), ("json", None)],
 )
-def test_a_value_is_converted_to_its_type(type_name, given, expected):
+def test_a_value_that_is_fit_for_its_type_is_given_unconverted(type_name, given):
     it = instance(heat("Heat::Value", type=type_name, value=given))
-    assert it.type.answer(it)[1] == {"value": expected}
+    assert it.type.answer(it)[1] == {"value": given}

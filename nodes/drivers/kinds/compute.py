@@ -101,7 +101,8 @@ class Server(Spec):
     """Ids or names. With none, the provider's `default` group applies. A port has its own."""
     interfaces: tuple[Interface, ...] = ()
     public: bool | None = None
-    """Whether it gets a public address of its own. None leaves that to its subnet."""
+    """Whether it gets a public address of its own. None leaves that to its subnet, and on the
+    default network means "if the provider usually gives one", as a default VPC does."""
     disks: tuple[Disk, ...] = ()
     server_group: str | None = None
     instance_profile: str | None = None

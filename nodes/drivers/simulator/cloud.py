@@ -1,54 +1,57 @@
 """The simulated cloud: it keeps things, takes time, and refuses what a real one would."""
 
-import hashlib
 import secrets
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 
 from nodes.drivers.contract import DriverError, State, Thing
-from nodes.drivers.kinds import KINDS, Spec
+from nodes.drivers.kinds import KINDS, Association, Server, Spec
 from nodes.drivers.simulator.facts import facts_of
-from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedThing
+from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedHold, SimulatedThing
+from nodes.drivers.simulator.placement import Placement
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
+from nodes.drivers.simulator.store import PREFIX, Store
 
-PREFIX = "sim-"
 
-
-class Cloud:
+class Cloud(Store):
     def __init__(self, account: str, settings: SimulatorSettings) -> None:
-        self._account = account
+        super().__init__(account)
         self._settings = settings
 
-    @property
-    def things(self) -> QuerySet[SimulatedThing]:
-        everything = SimulatedThing.objects.filter(account=self._account)
-        return everything.exclude(deleting=True, busy_until__lte=time.time())
-
     def create(self, spec: Spec, marker: str, failure: str) -> Thing:
+        self._let_go()
         thing_id = f"{PREFIX}{spec.kind.replace('_', '-')}-{secrets.token_hex(6)}"
         row = SimulatedThing(
-            id=thing_id, account=self._account, kind=spec.kind, marker=marker, failure=failure
+            id=thing_id, account=self.account, kind=spec.kind, marker=marker, failure=failure
         )
-        return self._store(row, spec)
+        placement = Placement(self, thing_id, self._settings.region)
+        row.facts = placement.place(spec)
+        self._store(row, spec, placement.uses)
+        self._claim(row, placement.addresses.claims.difference(spec.claims()))
+        return _as_thing(row)
 
     def update(self, thing_id: str, spec: Spec) -> Thing:
+        self._let_go()
         row = self.things.filter(id=thing_id, deleting=False).first()
         if row is None:
             raise DriverError(f"There is no {spec.kind} {thing_id}.")
         for reason in spec.irreversible(row.spec).values():
             raise DriverError(reason)
-        row.holds.all().delete()
-        return self._store(row, spec)
+        # What it was given when it was placed, it keeps.
+        before = spec.model_validate(row.spec)
+        held = (text for each in (before, spec) for text in (*each.uses(), *each.claims()))
+        row.holds.filter(digest__in=map(self.digest, held)).delete()
+        self._store(row, spec)
+        return self._things([row])[thing_id]
 
     def delete(self, thing_id: str) -> None:
         row = self.things.filter(id=thing_id, deleting=False).first()
         if row is None:
             return
-        for user in self.things.filter(holds__digest=self._digest(thing_id)):
+        for user in self.things.filter(holds__digest=self.digest(thing_id)):
             raise DriverError(f"{thing_id} is in use by {user}.")
         row.deleting, row.failure = True, ""
         if delay := self._delay(row):
@@ -58,11 +61,11 @@ class Cloud:
             row.delete()
 
     def find(self, kind: str, marker: str) -> Thing | None:
-        row = self.things.filter(kind=kind, marker=marker).first()
-        return _as_thing(row) if row else None
+        rows = list(self.things.filter(kind=kind, marker=marker))
+        return next(iter(self._things(rows).values()), None)
 
     def read(self, kind: str, ids: Sequence[str]) -> dict[str, Thing]:
-        return {row.id: _as_thing(row) for row in self.things.filter(kind=kind, id__in=ids)}
+        return self._things(list(self.things.filter(kind=kind, id__in=ids)))
 
     def name_of(self, thing_id: str) -> str:
         row = self.things.filter(id=thing_id).first()
@@ -75,41 +78,57 @@ class Cloud:
         return None
 
     def _count(self, fault: Fault) -> bool:
-        seen, _ = SimulatedFaultCount.objects.get_or_create(key=self._digest(repr(fault)))
+        seen, _ = SimulatedFaultCount.objects.get_or_create(key=self.digest(repr(fault)))
         seen.count += 1
         seen.save()
         return seen.count <= (fault.times or 0)
 
-    def _store(self, row: SimulatedThing, spec: Spec) -> Thing:
-        SimulatedThing.objects.filter(
-            account=self._account, deleting=True, busy_until__lte=time.time()
-        ).delete()
-        # Any other name is taken on trust, as one that was made elsewhere.
-        used = {other for other in spec.uses() if other.startswith(PREFIX)}
-        there = self.things.filter(id__in=used, deleting=False).values_list("id", flat=True)
-        for absent in used.difference(there):
+    def _things(self, rows: Collection[SimulatedThing]) -> dict[str, Thing]:
+        things = {row.id: _as_thing(row) for row in rows}
+        servers = {
+            end: things[row.id]
+            for row in rows
+            if row.kind == Server.kind
+            for end in (row.id, *(each["port"] for each in row.spec["interfaces"]))
+            if end
+        }
+        for link in self.using(Association, *servers) if servers else ():
+            server = servers.get(link.spec.port or "") or servers[link.spec.server or ""]
+            server.facts["floating_address"] = link.facts["address"]
+        return things
+
+    def _let_go(self) -> None:
+        """Frees what is still held by things whose removal has ended."""
+        gone = SimulatedThing.objects.filter(deleting=True, busy_until__lte=time.time())
+        gone.filter(account=self.account).delete()
+
+    def _store(self, row: SimulatedThing, spec: Spec, also_uses: Iterable[str] = ()) -> None:
+        used = {*spec.uses(), *also_uses}
+        own = {other for other in used if other.startswith(PREFIX)}
+        there = self.things.filter(id__in=own, deleting=False).values_list("id", flat=True)
+        for absent in own.difference(there):
             raise DriverError(f"There is no {absent}.")
         row.spec = spec.model_dump(mode="json")
-        row.facts = facts_of(row.id, spec, self._settings.region)
+        row.facts |= facts_of(spec, self.account, self._settings.region)
         row.busy_until = time.time() + self._delay(row)
         row.save()
-        for other in used:
-            row.holds.create(digest=self._digest(other), exclusive=False)
-        for claim in spec.claims():
+        SimulatedHold.objects.bulk_create(
+            SimulatedHold(holder=row, digest=self.digest(other), exclusive=False) for other in used
+        )
+        self._claim(row, spec.claims())
+
+    def _claim(self, row: SimulatedThing, claims: Iterable[str]) -> None:
+        for claim in claims:
             try:
                 with transaction.atomic():
-                    row.holds.create(digest=self._digest(claim), exclusive=True)
+                    row.holds.create(digest=self.digest(claim), exclusive=True)
             except IntegrityError:
                 raise DriverError(f"Something else already has {claim}.") from None
-        return _as_thing(row)
 
     def _delay(self, row: SimulatedThing) -> float:
         least = self._settings.least_delay
         share = zlib.crc32(ascii(row.spec.get("name", row.kind)).encode()) / 2**32
         return least + max(self._settings.most_delay - least, 0) * share
-
-    def _digest(self, text: str) -> str:
-        return hashlib.sha256(ascii((self._account, text)).encode()).hexdigest()
 
 
 def _as_thing(row: SimulatedThing) -> Thing:

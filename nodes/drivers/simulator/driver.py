@@ -14,17 +14,33 @@ from nodes.drivers.contract import (
     Thing,
 )
 from nodes.drivers.kinds import KINDS, Offering, Spec
+from nodes.drivers.simulator.addresses import DEFAULT, ELSEWHERE, PUBLIC
 from nodes.drivers.simulator.cloud import Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 from project.db import writing
 
 T = TypeVar("T")
 
+_GRANTS = {"policies", "managed_policies", "boundary", "tags"}
 UPDATABLE = {
-    "security_group": {"name", "description", "rules", "tags"},
-    "server": {"name", "flavor", "size", "security_groups", "tags"},
-    "volume": {"name", "size", "description", "volume_type", "tags"},
+    "access_key": {"active"},
+    "flavor": {"properties"},
+    "internet_gateway": {"name", "tags"},
+    "nat_gateway": {"name", "tags"},
+    "network": {"name", "dns", "dns_hostnames", "shared", "port_security", "tags"},
+    "policy": {"document"},
+    "port": {"name", "description", "security_groups", "tags"}
+    | {"port_security", "checks_source", "other_addresses"},
     "public_address": {"tags"},
+    "role": {"trust", "description", "most_session_seconds", *_GRANTS},
+    "route_table": {"name", "tags"},
+    "router": {"name", "external", "translates", "tags"},
+    "security_group": {"name", "description", "rules", "tags"},
+    "server": {"name", "flavor", "size", "security_groups", "tags"}
+    | {"instance_profile", "metadata_options", "monitoring"},
+    "subnet": {"name", "gateway", "pools", "dhcp", "dns_servers", "host_routes", "public", "tags"},
+    "user": {"path", "groups", "password", *_GRANTS},
+    "volume": {"name", "size", "description", "volume_type", "iops", "throughput", "tags"},
 }
 
 # The cloud has its own thread, and so its own database connection and its own commits.
@@ -105,7 +121,12 @@ class Simulator(Driver):
         self.handlers = {kind: SimulatedKind(self.cloud, kind) for kind in KINDS}
 
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:
-        return {"image": [Offer("debian", "simulated")], "network": [Offer("default")]}
+        return {
+            "image": [Offer("debian", "simulated")],
+            "network": [Offer(DEFAULT)],
+            "subnet": [Offer(DEFAULT, ELSEWHERE)],
+            "external": [Offer("public", PUBLIC)],
+        }
 
     def boot(self, server_id: str) -> Boot:
         return Boot("succeeded", "This node is simulated. Its user data was not run.\n")

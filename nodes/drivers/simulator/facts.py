@@ -1,38 +1,27 @@
-"""What a cloud would choose for a new thing, derived from its id."""
+"""What follows from a thing's spec alone, and so changes with it."""
 
-import ipaddress
+from ipaddress import ip_network
 
+from nodes.drivers import kinds
 from nodes.drivers.contract import Facts
-from nodes.drivers.kinds import Attachment, PublicAddress, Server, Spec, Volume
-
-PRIVATE = ipaddress.ip_network("10.0.0.0/8")
-# Set aside for benchmarks, so it is nobody's real address.
-PUBLIC = ipaddress.ip_network("198.18.0.0/15")
 
 
-def _address(thing_id: str, pool: ipaddress.IPv4Network | ipaddress.IPv6Network, n: int = 0) -> str:
-    return str(pool[(int(thing_id[-12:], 16) + n) % (pool.num_addresses - 2) + 1])
-
-
-def facts_of(thing_id: str, spec: Spec, region: str) -> Facts:
-    if isinstance(spec, Server):
-        addresses: dict[str, list[str]] = {}
-        for n, interface in enumerate(spec.interfaces):
-            address = interface.address or _address(thing_id, PRIVATE, n)
-            addresses.setdefault(interface.network or "default", []).append(address)
-        addresses = addresses or {"default": [_address(thing_id, PRIVATE)]}
-        return Facts(
-            address=next(iter(addresses.values()))[0],
-            public_address=_address(thing_id, PUBLIC),
-            addresses=addresses,
-            hostname=f"{thing_id}.invalid",
-            zone=spec.zone or f"{region}a",
-            running=True,
-        )
-    if isinstance(spec, Volume):
-        return Facts(zone=spec.zone or f"{region}a", size=spec.size or 1)
-    if isinstance(spec, Attachment):
-        return Facts(device=spec.device or "/dev/vdb")
-    if isinstance(spec, PublicAddress):
-        return Facts(address=spec.address or _address(thing_id, PUBLIC))
+def facts_of(spec: kinds.Spec, account: str, region: str) -> Facts:
+    match spec:
+        case kinds.Volume():
+            return Facts(zone=spec.zone or f"{region}a", size=spec.size or 1)
+        case kinds.Attachment():
+            return Facts(device=spec.device or "/dev/vdb")
+        case kinds.Subnet():
+            facts = Facts(network=spec.network, zone=spec.zone or f"{region}a")
+            return facts | {"gateway": gateway_of(spec)} if spec.has_gateway else facts
+        case kinds.SecurityGroup(network=str(network)):
+            return Facts(network=network)
+        case kinds.User() | kinds.Role() | kinds.InstanceProfile():
+            owner = f"arn:aws:iam::{int(account, 16) % 10**12:012}"
+            return Facts(arn=f"{owner}:{spec.kind.replace('_', '-')}{spec.path}{spec.name}")
     return Facts()
+
+
+def gateway_of(subnet: kinds.Subnet) -> str:
+    return subnet.gateway or str(next(iter(ip_network(subnet.cidr).hosts())))
