@@ -182,6 +182,7 @@ class Asset(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.CREATING)
     since = models.DateTimeField(default=timezone.now, help_text="When it came into this state.")
     was_ready = models.BooleanField(default=False)
+    answered = models.BooleanField(default=False, help_text="The update under way was taken.")
     marker = models.CharField(max_length=32, blank=True)
     outside_id = models.CharField(max_length=255, blank=True, db_index=True)
     wanted = EncryptedField(help_text="The spec that was last sent.")

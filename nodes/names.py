@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self, TypedDict, get_args
 
 from nodes.drivers import driver_class
 from nodes.drivers.contract import Offer
@@ -30,6 +30,13 @@ class Resolution:
     """To be kept with the asset, and given back as `earlier`."""
 
 
+class Pinned(TypedDict, total=False):
+    """What a job keeps, so that names mean the same at each of its turns."""
+
+    aliases: list[tuple[str, str, str]]
+    found: dict[str, dict[str, str]]
+
+
 @dataclass(frozen=True)
 class Names:
     """All that a provider offers, as data. Using it needs no database and no call."""
@@ -46,7 +53,8 @@ class Names:
     """The ids that names in no listing were looked up to."""
 
     @classmethod
-    def of(cls, provider: Provider, found: Mapping[str, Mapping[str, str]] | None = None) -> Self:
+    def of(cls, provider: Provider, pinned: Pinned | None = None) -> Self:
+        pinned = pinned or Pinned()
         driver = driver_class(provider.driver)
         listed = {
             what: [Offer.from_json(each) for each in provider.offers.get(what, ())]
@@ -61,7 +69,7 @@ class Names:
         listed["image"] = _without(listed["image"], [each.name for each in added]) + added
         own = [Offer(name, "this network's key") for name in public_keys]
         listed["key"] = own + _without(listed["key"], public_keys)
-        aliases = provider.aliases.values_list("what", "pattern", "target")
+        aliases = pinned.get("aliases", provider.aliases.values_list("what", "pattern", "target"))
         return cls(
             listed=listed,
             # An exact name beats a pattern, and a longer pattern a shorter one.
@@ -71,7 +79,7 @@ class Names:
             management_key=next((key.public_key for key in keys if key.is_management), None),
             accepts_any=driver.accepts_any_name,
             has_flavors=driver.has_flavors,
-            found=found or {},
+            found=pinned.get("found", {}),
         )
 
     @classmethod

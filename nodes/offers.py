@@ -17,6 +17,8 @@ async def refresh_offers(lifecycle: Lifecycle) -> None:
         run, provider.name, partial(run.read, lifecycle.driver.offers), tries=2
     )
     provider.offers = {what: [offer.as_json() for offer in each] for what, each in offers.items()}
+    ask = partial(run.read, lifecycle.driver.list_privileges)
+    provider.offers["privileges"] = list(await with_retries(run, provider.name, ask))
     stored = Provider.objects.filter(id=provider.id)
     run.ledger.then(lambda: stored.update(offers=provider.offers, listed_at=timezone.now()))
 

@@ -23,7 +23,7 @@ from project.networks.access import Access
 from project.networks.models import Role
 from stacks.engine import revisions
 from stacks.engine.exports import Exports
-from stacks.engine.leftovers import destroys_data, fates
+from stacks.engine.leftovers import Occasion, destroys_data, fates
 from stacks.engine.records import Records
 from stacks.engine.request import Request
 from stacks.language.values import Value, masked, revealed
@@ -86,7 +86,11 @@ def request_return(stack: Stack, revision: Revision) -> Request:
 def request_retry(stack: Stack) -> Request:
     """To go on from where the last job stopped."""
     if stack.status.startswith("DELETE"):
-        return request_delete(stack)
+        last = stack.jobs.first()
+        named = last.payload.get("leave", []) if last else []
+        return request_delete(
+            stack, [*stack.resources.filter(path__in=named).values_list("path", flat=True)]
+        )
     if "ROLLBACK_FAILED" in stack.status:
         return request_rollback(stack)
     return request_repair(stack)
@@ -120,7 +124,7 @@ def plan(access: Access, request: Request) -> Job:
         _refuse_if_protected(stack)
     elif stack:
         control.refuse_if_busy(stack.key)
-    title = f"Plan to {request.action} {request.name}"
+    title = f"Plan to {request.words} {request.name}"
     payload = request.as_payload()
     return control.submit(
         access.network, "plan", title, payload, actor=access.actor, quick=True, routine=True
@@ -141,7 +145,7 @@ def deploy_plan(
     if losses and not allow_data_loss:
         raise Refused(revisions.data_loss_message(losses))
     request.allow_data_loss, request.rollback_on_failure = bool(losses), rollback_on_failure
-    request.approved = planned.result["digest"]
+    request.approved, request.shown_losses = planned.result["digest"], losses
     return deploy(access, request)
 
 
@@ -152,12 +156,14 @@ def deploy(access: Access, request: Request) -> Job:
         stack = _lock(access, request)
         request.status_before = stack.status
         deleting = request.action == "delete"
+        if request.bundle_id is None:
+            _refuse_if_protected(stack)
         if deleting:
             _make_way_for_delete(stack, request)
         job = control.submit(
             access.network,
             "deploy",
-            f"{request.action.capitalize()} {stack.name}",
+            f"{request.words.capitalize()} {stack.name}",
             request.as_payload(),
             actor=access.actor,
             subject=stack.key,
@@ -183,8 +189,8 @@ def _lock(access: Access, request: Request) -> Stack:
             stack = stacks.filter(name=request.name).first()
     if stack and request.action != "delete":
         control.refuse_if_busy(stack.key)
-    # A delete has the same end whatever came between, unless that puts more data at stake.
-    checks_version = request.action != "delete" or (request.approved and request.allow_data_loss)
+    # A delete that nobody previewed has the same end whatever came between.
+    checks_version = request.action != "delete" or request.approved
     if (
         stack is None
         or stack.id != request.stack_id
@@ -196,14 +202,15 @@ def _lock(access: Access, request: Request) -> Stack:
 
 def _make_way_for_delete(stack: Stack, request: Request) -> None:
     """Whatever would refuse the delete does so before the running job is cancelled for it."""
-    _refuse_if_protected(stack)
     if stack.status == "DELETE_IN_PROGRESS":
         control.refuse_if_busy(stack.key)
     for problem in Exports(stack.network_id, stack.id).problems({}):
         raise Refused(problem)
     if not request.allow_data_loss and (losses := _losses(stack, request.leave)):
         raise Refused(revisions.data_loss_message(losses))
-    if control.nudge(stack.jobs, cancel_requested=True):
+    if rival := stack.jobs.active().first():
+        control.nudge(stack.jobs, cancel_requested=True)
+        request.fresh_since = rival.created_at
         request.status_before = stack.status.replace("IN_PROGRESS", "FAILED")
     request.approved = ""
 
@@ -211,14 +218,14 @@ def _make_way_for_delete(stack: Stack, request: Request) -> None:
 def _losses(stack: Stack, leave: Sequence[str]) -> list[str]:
     records = Records.holding_data(stack)
     doomed = [
-        (records.assets[key], fate) for key, fate in fates(records, (), {}, leave=leave).items()
+        (records.assets[key], fate) for key, fate in fates(records, (), {}, Occasion(leave)).items()
     ]
     return [asset.label for asset, fate in doomed if destroys_data(asset, fate)]
 
 
 def _refuse_if_protected(stack: Stack) -> None:
     if stack.protected:
-        raise Refused(f"The stack {stack} is protected from deletion. An admin can lift that.")
+        raise Refused(stack.protection_message)
 
 
 def cancel(access: Access, stack: Stack) -> Job:

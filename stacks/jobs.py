@@ -25,6 +25,7 @@ register.job("drift")(check_drift)
 async def plan(run: Run) -> None:
     attempt = Attempt(run, Request.model_validate(run.job.payload))
     await attempt.load()
+    await attempt.look_at_the_unsure()
     made = await plan_afresh(attempt)
     run.remember(plan=made.as_json(), blocked=made.blocked, digest=made.digest())
 

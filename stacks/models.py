@@ -76,6 +76,9 @@ class Stack(models.Model):
     good_revision = models.ForeignKey(
         "Revision", models.SET_NULL, null=True, related_name="+", help_text="Where a rollback goes."
     )
+    succeeded_at = models.DateTimeField(
+        null=True, help_text="When a deploy last built all it was to."
+    )
     outputs = ValuesField(default=dict, help_text="By name: value, description, export and error.")
     protected = models.BooleanField(default=False)
 
@@ -120,6 +123,10 @@ class Stack(models.Model):
         return Node.objects.filter(owner=self.key)
 
     @property
+    def protection_message(self) -> str:
+        return f"The stack {self} is protected from deletion. An admin can lift that."
+
+    @property
     def in_progress(self) -> bool:
         return self.status.endswith("_IN_PROGRESS")
 
@@ -136,6 +143,7 @@ class Revision(models.Model):
     parameters = ValuesField(help_text="Every parameter's value.")
     renames = models.JSONField(default=list, help_text="Old and new resource paths, in order.")
     description = EncryptedField(default=str)
+    succeeded = models.BooleanField(default=False)
     note = models.CharField(max_length=200, blank=True)
     actor = models.CharField(max_length=150)
     created_at = models.DateTimeField(auto_now_add=True)

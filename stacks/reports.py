@@ -61,6 +61,7 @@ def revision_report(revision: Revision) -> dict[str, Any]:
         "at": revision.created_at.isoformat(),
         "actor": revision.actor,
         "note": revision.note,
+        "succeeded": revision.succeeded,
         "parameters": masked(revision.parameters),
     }
 

@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 from django.utils import timezone
 
 from nodes.assets.calls import ProviderRefusal, Watcher, with_retries
-from nodes.assets.compare import differences
+from nodes.assets.compare import differences, drift
 from nodes.assets.mirror import node_of
 from nodes.drivers.contract import Driver, Handler, Marker, State, Thing
 from nodes.drivers.kinds import Server, Spec
 from nodes.models import AbandonedMarker, Asset, BootLog, Provider
-from project.jobs.run import Cancelled, Failure, Run
+from project.jobs.run import Failure, Run
 
 T = TypeVar("T")
 
@@ -42,9 +42,13 @@ class Lifecycle:
     async def ensure(self, asset: Asset, spec: Spec) -> None:
         """Ends a creation that is under way, then changes in place whatever differs."""
         if asset.state == Asset.State.CREATING:
-            await self._create(asset)
+            await self._create(asset, spec)
+        if asset.state not in (Asset.State.READY, Asset.State.UPDATING):
+            raise Failure(f"The {asset.kind} cannot be used: it is {asset.state}.")
         changes = differences(asset.present, spec).keys() - self._handler(asset).ignored(spec)
-        if changes or asset.state == Asset.State.UPDATING:
+        if asset.answered and asset.spec == spec:
+            await self._arrive(asset, await self.watcher.look(asset))
+        elif changes or asset.state == Asset.State.UPDATING:
             await self._update(asset, spec, set(changes))
         elif asset.spec != spec or asset.unsure:
             asset.want(spec)
@@ -58,11 +62,11 @@ class Lifecycle:
         if asset.marker and not asset.outside_id:
             await self.locate(asset)
         if asset.outside_id:
-            before = asset.state
+            before, asset.answered = asset.state, False
             self._enter(asset, Asset.State.DELETING)
             try:
                 await self._ask_to_delete(asset)
-            except (Failure, Cancelled):
+            except ProviderRefusal:
                 self._enter(asset, before)
                 raise
             await self._see_it_go(asset)
@@ -77,6 +81,17 @@ class Lifecycle:
         asset.owner, asset.memo = "", {}
         self.save(asset)
 
+    async def observe(self, asset: Asset) -> None:
+        """Corrects, without storing it, the record of a change or removal that was cut short."""
+        thing = await self.watcher.look(asset)
+        if thing is None:
+            asset.state = Asset.State.MISSING
+        elif asset.state == Asset.State.DELETING:
+            asset.state = Asset.State.READY if thing.state is State.READY else asset.state
+        elif not asset.answered:
+            untold = {name: was for name, was in asset.unsure.items() if name not in thing.actual}
+            asset.unsure = untold | drift(thing.actual, asset.spec)
+
     async def locate(self, asset: Asset) -> Thing | None:
         """Learns what became of a `create` whose answer is not on record."""
         marker = Marker(asset.marker, asset.owner)
@@ -89,9 +104,9 @@ class Lifecycle:
         self.save(asset)
         return thing
 
-    async def _create(self, asset: Asset) -> None:
+    async def _create(self, asset: Asset, spec: Spec) -> None:
         try:
-            thing = await self._retrying(asset, lambda: self._start(asset))
+            thing = await self._retrying(asset, lambda: self._start(asset, spec))
         except ProviderRefusal:
             self._enter(asset, Asset.State.FAILED)
             raise
@@ -99,7 +114,7 @@ class Lifecycle:
         if isinstance(asset.spec, Server):
             self.run.ledger.save(BootLog(node_id=asset.id))
 
-    async def _start(self, asset: Asset) -> Thing:
+    async def _start(self, asset: Asset, spec: Spec) -> Thing:
         """Adopts what an earlier attempt made, or makes an attempt under a new marker."""
         thing = None
         if asset.outside_id:
@@ -112,6 +127,7 @@ class Lifecycle:
             await self._ask_to_delete(asset)
             await self._see_it_go(asset)
         self._abandon_marker(asset)
+        asset.want(spec)
         asset.marker, asset.outside_id, asset.since = uuid.uuid4().hex, "", timezone.now()
         self.save(asset)
         marker = Marker(asset.marker, asset.owner)
@@ -136,24 +152,29 @@ class Lifecycle:
         asset.marker = ""
 
     async def _update(self, asset: Asset, spec: Spec, changes: set[str]) -> None:
+        if asset.answered:  # A provider takes no change while an earlier one is under way.
+            await self.watcher.until_settled(asset, await self.watcher.look(asset))
         # Until the answer comes, each changed field may have either value. Keeping the old one
         # as present, and the state as updating, makes the next deploy send its spec either way.
         asset.unsure = {name: value for name, value in asset.present.items() if name in changes}
         asset.want(spec)
+        asset.answered = False
         self._enter(asset, Asset.State.UPDATING)
         update = self._handler(asset).update
         thing = await self._retrying(asset, lambda: self.run.call(update, asset.outside_id, spec))
+        asset.unsure, asset.answered = {}, True
+        self.save(asset)
         await self._arrive(asset, thing)
 
-    async def _arrive(self, asset: Asset, first_answer: Thing) -> None:
+    async def _arrive(self, asset: Asset, first_answer: Thing | None) -> None:
         thing = await self.watcher.until_settled(asset, first_answer)
+        asset.answered = False
         if thing is None:
             self._enter(asset, Asset.State.MISSING)
             raise Failure("Somebody removed it at the provider meanwhile.")
         if thing.state is not State.READY:
             # A thing that worked before may hold data, so a failed change never condemns it.
-            if not asset.was_ready:
-                self._enter(asset, Asset.State.FAILED)
+            self._enter(asset, Asset.State.UPDATING if asset.was_ready else Asset.State.FAILED)
             raise Failure(thing.message or "The provider reports that it failed.")
         asset.learn(thing.facts)
         asset.unsure, asset.was_ready = {}, True

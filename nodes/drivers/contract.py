@@ -194,6 +194,8 @@ class Driver(ABC):
 
     handlers: Mapping[str, Handler[Any]]
     """By kind."""
+    privileges: Sequence[str] | None = None
+    """What `list_privileges` last told, so that `objections` can know it with no call."""
     reach: "CloudSettings | None" = None
     """How a cloud's nodes are reached. None where there is always a way to them and back."""
 
@@ -204,6 +206,10 @@ class Driver(ABC):
     @abstractmethod
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:
         """The names that templates may use. This is also the test of the connection."""
+
+    def list_privileges(self) -> Sequence[str]:
+        """What the provider's account may do, in the driver's own words."""
+        return ()
 
     def look_up(self, what: Offering, name: str) -> str | None:
         """The id for a name that is real though no listing has it, such as a public image's."""

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from urllib.parse import quote
 
@@ -14,27 +15,43 @@ SHORT = 6
 class Masker:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self.secrets: set[str] = set()
-        self._spellings: set[str] = set()
+        # By their first characters, so that a text costs the same however many secrets there are.
+        self._spellings: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        self._lengths: set[int] = set()
         for secret in secrets:
             self.add(secret)
 
     def add(self, secret: str) -> None:
-        if secret.strip() and secret not in self.secrets:
-            self.secrets.add(secret)
-            data = secret.encode(errors="replace")
-            encoded = base64.b64encode(data).decode()
-            self._spellings |= {secret.strip(), json.dumps(secret)[1:-1], quote(data, ""), encoded}
+        if secret in self.secrets or not secret.strip():
+            return
+        self.secrets.add(secret)
+        data = secret.encode(errors="replace")
+        encoded = (json.dumps(secret)[1:-1], quote(data, ""), base64.b64encode(data).decode())
+        for spelling in (secret.strip(), *encoded):
+            self._spellings[spelling[:SHORT]][spelling] = secret
+            self._lengths.add(min(len(spelling), SHORT))
 
-    def within(self, text: str) -> list[str]:
+    def within(self, text: str) -> set[str]:
         """The secrets that the text holds, in any spelling."""
-        return [secret for secret in self.secrets if Masker([secret])(text) != text]
+        return set(self._found(text).values())
 
     def __call__(self, text: str) -> str:
-        if not text:
-            return text
-        for found in sorted((s for s in self._spellings if s in text), key=len, reverse=True):
+        for found in sorted(self._found(text), key=len, reverse=True):
             if len(found) < SHORT:
                 text = re.sub(rf"(?<![\w.]){re.escape(found)}(?!\.?\w)", MASK, text)
             else:
                 text = text.replace(found, MASK)
         return text
+
+    def _found(self, text: str) -> dict[str, str]:
+        starts: Iterable[str] = self._spellings
+        if len(self._spellings) > 100:
+            pieces = (text[at : at + size] for size in self._lengths for at in range(len(text)))
+            starts = self._spellings.keys() & pieces
+        return {
+            spelling: secret
+            for start in starts
+            if start in text
+            for spelling, secret in self._spellings[start].items()
+            if spelling in text
+        }

@@ -121,7 +121,7 @@ class Run:
         while True:
             while self.loop.ready:
                 self.loop.ready.popleft()()
-                if len(self.ledger) >= MOST_ROWS and not main.settled:
+                if (len(self.ledger) >= MOST_ROWS or self.lease.wants_renewal) and not main.settled:
                     self.commit()
                     self._look()
             if main.settled:

@@ -93,7 +93,7 @@ class Builder:
             run.ledger.save(resource)
         if "external_id" in declared:
             if not version["done"]:
-                await self._provisioner.look_up(it, declared["external_id"])
+                await self._provisioner.look_up(it, resource.path, declared["external_id"])
         elif it.type.kind:
             await self._provisioner.provide(it, version, progress)
         if definition.composite:
@@ -111,7 +111,7 @@ class Builder:
         elif version["declared"] != declared:
             run.ledger.save(resource)  # Only its secret marks differ.
         version["declared"], version["done"] = declared, True
-        resource.type, resource.physical_id = definition.type, str(masked(reference))
+        resource.type, resource.physical_id = definition.type, run.clean(str(masked(reference)))
 
     def _work(self, resource: Resource) -> Work:
         run, lifecycle, assets = self._run, self._lifecycle, self._records.assets

@@ -1,15 +1,19 @@
 """Gathers all that a request needs from the database, and plans it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset, Provider
+from nodes.names import Pinned
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.jobs.run import Failure, Run
 from stacks.engine import secrecy
 from stacks.engine.diff import same
 from stacks.engine.exports import Exports
+from stacks.engine.leftovers import Occasion
 from stacks.engine.matching import Matcher, Target
 from stacks.engine.plan import Plan
 from stacks.engine.planner import Planner
@@ -43,7 +47,9 @@ class Attempt:
         self.exports = Exports(network.id, request.stack_id)
         self.program: Program | None = None
         self.given: dict[str, Any] = request.parameters
-        self.found: dict[str, dict[str, str]] = {}
+        self.pinned = Pinned(
+            aliases=list(provider.aliases.values_list("what", "pattern", "target"))
+        )
         self.renames: list[tuple[str, str]] = []
         self.renamed: list[Resource | Asset] = []
         self.revision = self.stack.revision if self.stack else None
@@ -51,6 +57,21 @@ class Attempt:
         secrecy.learn_records(run.mask, self.records)
         if self.revision:
             secrecy.learn_sources(run.mask, self.revision.parameters)
+
+    @property
+    def occasion(self) -> Occasion:
+        stack, going_back = self.stack, self.request.action == "rollback"
+        since = (stack.succeeded_at or stack.created_at) if stack and going_back else None
+        return Occasion(self.request.leave, since)
+
+    async def look_at_the_unsure(self) -> list[Asset]:
+        """Learns, in memory, what became of the changes and removals that were cut short."""
+        states = (Asset.State.UPDATING, Asset.State.DELETING)
+        unsure = [a for a in self.records.assets.values() if a.was_ready and a.state in states]
+        for look in [self.run.loop.spawn(self.lifecycle.observe(each)) for each in unsure]:
+            with suppress(Failure):  # The step that needs the provider will say what is wrong.
+                await look
+        return unsure
 
     async def load(self) -> None:
         if self.request.bundle_id is None:
@@ -70,10 +91,11 @@ class Attempt:
         context = context_for(provider, request.name, request.stack_id, self.exports.importable)
         scope = self.program.start(self.given, context)
         secrecy.learn_sources(self.run.mask, dict(scope.parameters))
+        scope.run.on_secret = partial(secrecy.learn_derived, self.run.mask)
         return scope
 
     def matcher(self) -> Matcher:
-        target = Target.of(self.lifecycle.provider, self.found)
+        target = Target.of(self.lifecycle.provider, self.pinned)
         return Matcher(self.records, target, self.request.name, self.request.revisits)
 
     async def plan(self, *, live: bool = False) -> Plan:
@@ -87,9 +109,7 @@ class Attempt:
             scope = self.start()
         except Refusal as refusal:
             return Plan(self.run.mask, diagnostics=[*found, *refusal.diagnostics])
-        plan = Planner(matcher, self.run.mask, live=live).plan(
-            scope, self.request.going_back, self.request.leave
-        )
+        plan = Planner(matcher, self.run.mask, live=live).plan(scope, self.occasion)
         plan.diagnostics += found
         if scope:
             plan.diagnostics += self._immutables(scope)
@@ -98,6 +118,7 @@ class Attempt:
                 (name, "The parameter keeps its earlier value.") for name in sorted(kept)
             ]
         if not plan.blocked:
+            plan.diagnostics += map(self.error, self._protection())
             plan.diagnostics += map(self.error, self.exports.problems(plan.exports))
             plan.diagnostics += [
                 self.error(self._no_such(p)) for p in self._absent(self.request.leave)
@@ -121,6 +142,10 @@ class Attempt:
                 yield f'"{old}" cannot become "{new}": the stack already has that resource.'
             elif (old, new) in self.request.renames and new not in resources:
                 yield self._no_such(old)
+
+    def _protection(self) -> Iterator[str]:
+        if self.program is None and self.stack and self.stack.protected:
+            yield self.stack.protection_message
 
     def _immutables(self, scope: Scope) -> Iterator[Diagnostic]:
         before = self.good_revision.parameters if self.good_revision else {}

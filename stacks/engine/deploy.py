@@ -8,7 +8,7 @@ from django.db.models.functions import Replace
 from django.utils import timezone
 
 from nodes.drivers.kinds import Association
-from nodes.names import Names
+from nodes.names import Names, Pinned
 from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import as_failure
@@ -19,7 +19,7 @@ from stacks.engine.apply import Builder
 from stacks.engine.attempt import Attempt
 from stacks.engine.cleanup import Cleanup
 from stacks.engine.disposal import Disposal
-from stacks.engine.leftovers import Fate, fates
+from stacks.engine.leftovers import Fate, fates, harden
 from stacks.engine.plan import Action, Plan
 from stacks.engine.planner import outputs_of
 from stacks.engine.provision import Provisioner
@@ -27,6 +27,7 @@ from stacks.engine.request import Request
 from stacks.language.scope import Scope
 from stacks.language.values import is_known
 from stacks.models import DELETED, Resource, Stack
+from stacks.signals.inbox import forget_failures
 
 
 class Mandate(TypedDict):
@@ -37,7 +38,7 @@ class Mandate(TypedDict):
     losses: list[str]
     replaceable: list[str]
     parameters: dict[str, Any]
-    found: dict[str, dict[str, str]]
+    pinned: Pinned
 
 
 class Deployment:
@@ -61,7 +62,7 @@ class Deployment:
             return  # This delete waited behind a deploy that was refused, or behind another delete.
         await attempt.load()
         mandate = self.mandate or await self._begin(attempt, attempt.stack)
-        attempt.given, attempt.found = mandate["parameters"], mandate["found"]
+        attempt.given, attempt.pinned = mandate["parameters"], mandate["pinned"]
         try:
             await self._carry_out(attempt, attempt.stack, mandate)
         except Refusal as refusal:
@@ -88,6 +89,7 @@ class Deployment:
         )
 
     async def _begin(self, attempt: Attempt, stack: Stack) -> Mandate:
+        observed = await attempt.look_at_the_unsure()
         plan = await plan_afresh(attempt)
         self._accept(plan, attempt)
         replaceable = (Action.REPLACE, Action.MAY_REPLACE)
@@ -98,33 +100,43 @@ class Deployment:
             replaceable=[path for path, each in plan.changes.items() if each.action in replaceable]
             + [f"{path}/" for path in plan.unexpanded],
             parameters=attempt.given,
-            found=attempt.found,
+            pinned=attempt.pinned,
         )
 
         def record() -> None:
             attempt.exports.hold(stack, plan.imports)
             revisions.record(attempt, stack, plan.parameters)
+            forget_failures(stack)
             self._run.lease.job.update(result=self._run.job.result | started)
 
         started = {f"{self._phase}mandate": mandate}
         for row in attempt.renamed:
             self._run.ledger.save(row)
+        for asset in observed:
+            attempt.lifecycle.save(asset)
         self._announce(f"{mandate['verb']}_IN_PROGRESS")
+        for path in plan.changes.keys() & plan.declared.keys():
+            for version in attempt.records.versions(path)[-1:]:
+                if policy := harden(version, plan.declared[path]):
+                    self._run.ledger.save(attempt.records.resources[path])
+                    self._run.event(path, "", f"Its deletion policy is now {policy}.")
         self._run.at_once(record)
         self._run.job.result.update(started)
         return mandate
 
     def _accept(self, plan: Plan, attempt: Attempt) -> None:
         request = self._request
-        # What this very job made holds nobody's data yet. A delete was checked as it was asked for.
-        assets, began = attempt.records.assets, self._run.job.created_at
-        older = [path for key, path in plan.losses.items() if assets[key].created_at < began]
+        # What this very job made holds nobody's data yet.
+        assets, began = attempt.records.assets, request.fresh_since or self._run.job.created_at
+        at_stake = {path for key, path in plan.losses.items() if assets[key].created_at < began}
+        if request.allow_data_loss:
+            at_stake -= at_stake if request.shown_losses is None else set(request.shown_losses)
         if not plan.blocked and request.approved and plan.digest() != request.approved:
             plan.diagnostics.append(
                 attempt.error("The plan is no longer what was shown. Plan again.")
             )
-        elif older and not request.allow_data_loss and request.action != "delete":
-            plan.diagnostics.append(attempt.error(revisions.data_loss_message(older)))
+        elif at_stake:
+            plan.diagnostics.append(attempt.error(revisions.data_loss_message(at_stake)))
         if plan.blocked:
             shown = plan.as_json()
             self._run.remember(
@@ -155,12 +167,9 @@ class Deployment:
         self._run.stop_if_cancelled()
         self._run.at_once(await self._publication(attempt, stack, scope))
         kept = provisioner.kept | disposal.snapshots_under_way()
-        leaving = fates(
-            records, kept, builder.staying, self._request.going_back, self._request.leave
-        )
-        unpointed = any(records.assets[key].kind == Association.kind for key in leaving)
+        leaving = fates(records, kept, builder.staying, attempt.occasion)
         await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
-        if unpointed and scope:
+        if scope and any(each.kind == Association.kind for each in disposal.gone):
             await provisioner.follow_addresses()
             self._run.at_once(await self._publication(attempt, stack, scope))
         imports = scope.imports if scope else set()
@@ -187,6 +196,9 @@ class Deployment:
             changes: dict[str, Any] = {"drift": [], "drifted": False, "outputs": outputs}
             if scope:
                 changes["good_revision"] = F("revision")
+                stack.revisions.filter(id__in=self._rows.values("revision")).update(succeeded=True)
+            if self._request.action == "deploy":
+                changes["succeeded_at"] = timezone.now()
             self._rows.update(**changes)
 
         return publish
@@ -195,6 +207,12 @@ class Deployment:
         verb = self.mandate["verb"] if self.mandate else ""
         cause = self._run.job.result.get("failure", "") if self._phase else ""
         self._announce(f"{verb}_{outcome}", reason or cause)
+
+    @property
+    def can_be_undone(self) -> bool:
+        """Not once it has begun to remove old things: it is then what a rollback would deploy."""
+        published = self._rows.filter(succeeded_at__gte=self._run.job.created_at)
+        return bool(self.mandate) and not published.exists()
 
     def _announce(self, status: str, reason: str = "") -> None:
         level = Level.ERROR if status.endswith("FAILED") else Level.INFO
@@ -219,14 +237,14 @@ async def plan_afresh(attempt: Attempt) -> Plan:
     plan = await attempt.plan()
     if any(each.used is None for each in plan.substitutions):
         await refresh_offers(attempt.lifecycle)
-        names = Names.of(provider)
+        names = Names.of(provider, attempt.pinned)
         unknown = {(each.what, each.asked) for each in plan.substitutions if each.used is None}
         meant = {
             (what, names.alias_for(what, name))
             for what, name in unknown
             if not names.find(what, name)
         }
-        attempt.found = await look_up(attempt.lifecycle, sorted(meant))
+        attempt.pinned["found"] = await look_up(attempt.lifecycle, sorted(meant))
         plan = await attempt.plan()
     return plan
 
@@ -240,7 +258,9 @@ async def deploy(run: Run) -> None:
         except Exception as error:
             failure = error if isinstance(error, Cancelled) else as_failure(error)
             mandate = deployment.mandate
-            if run.cancelled or not (mandate and request.rollback_on_failure):
+            if run.cancelled or not (
+                mandate and request.rollback_on_failure and deployment.can_be_undone
+            ):
                 deployment.fail(failure)
                 raise failure from None
             run.remember(failure=run.clean(str(failure)), status=f"{mandate['verb']}_FAILED")

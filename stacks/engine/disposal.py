@@ -16,6 +16,7 @@ class Disposal:
         self, lifecycle: Lifecycle, records: Records, may_destroy: Collection[str]
     ) -> None:
         """`may_destroy` has the ids of the assets whose data the user agreed to lose."""
+        self.gone: list[Asset] = []
         self._lifecycle = lifecycle
         self._run = lifecycle.run
         self._records = records
@@ -51,6 +52,7 @@ class Disposal:
                 await self._snapshot(asset)
             await self._lifecycle.remove(asset)
         self._records.drop(asset)
+        self.gone.append(asset)
 
     async def _snapshot(self, volume: Asset) -> None:
         """A snapshot from an earlier job would be out of date, so each job takes its own."""

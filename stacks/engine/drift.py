@@ -34,7 +34,7 @@ async def check_drift(run: Run) -> None:
         raise Failure(OVERTAKEN)
     by_kind = defaultdict(list)
     for asset in attempt.records.assets.values():
-        if asset.was_ready and asset.state in (Asset.State.READY, Asset.State.MISSING):
+        if asset.was_ready and asset.state != Asset.State.DELETING:
             by_kind[asset.kind].append(asset)
     findings, changed = [], []
     for kind, assets in by_kind.items():
@@ -78,7 +78,11 @@ def _observe(run: Run, asset: Asset, thing: Thing | None) -> list[dict[str, Any]
     if thing is None:
         asset.state = Asset.State.MISSING
         return [finding | {"status": "DELETED", "fields": []}]
-    asset.state = Asset.State.READY
+    if thing.state is State.FAILED:
+        broken = {"name": "state", "expected": "ready", "actual": run.clean(thing.message)}
+        return [finding | {"status": "FAILED", "fields": [broken]}]
+    if asset.state == Asset.State.MISSING:
+        asset.state = Asset.State.READY
     if thing.state is State.READY:
         asset.learn(thing.facts)
     asset.unsure = compare.drift(thing.actual, asset.spec)

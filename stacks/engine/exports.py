@@ -8,6 +8,8 @@ from stacks.language.scope import Scope
 from stacks.language.values import Value
 from stacks.models import Export, Stack
 
+MOST_NAME = 255
+
 
 def exports_of(scope: Scope) -> dict[str, Value]:
     outputs = [*scope.outputs().values(), *scope.nested_exports]
@@ -31,6 +33,8 @@ class Exports:
         return {name: row.value for name, row in self._others.items()}
 
     def problems(self, wanted: Mapping[str, Value]) -> Iterator[str]:
+        if not all(len(name) <= MOST_NAME and name.isprintable() for name in wanted):
+            yield f"An export's name has up to {MOST_NAME} characters, and no control character."
         for name in wanted.keys() & self._others.keys():
             yield f'The stack {self._others[name].stack} already exports "{name}".'
         for name, row in self._own.items():

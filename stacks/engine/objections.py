@@ -50,7 +50,10 @@ def objections(part: Part, kind: Type, target: Target) -> Iterator[Invalid]:
     for name, reason in () if unknown else handler.objections(spec):
         if not has_later(getattr(spec, name, "")):
             yield about(name, reason)
-    for name, reason in (spec.irreversible(part.asset.present) if part.asset else {}).items():
+    exists = part.asset and part.asset.outside_id
+    for name, reason in (
+        spec.irreversible(part.asset.present) if part.asset and exists else {}
+    ).items():
         yield about(name, reason, unsupported=False)
 
 

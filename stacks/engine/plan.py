@@ -11,6 +11,7 @@ from project.documents.diagnostics import Diagnostic
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
+from stacks.engine.records import Declared
 from stacks.engine.secrecy import shown
 from stacks.language.values import MASK, Value, is_secret
 
@@ -55,6 +56,7 @@ class Plan:
     """The path of each asset whose data will or may be destroyed, by id."""
     unexpanded: list[str] = field(default_factory=list)
     """Groups and nested stacks whose members only the deploy will tell."""
+    declared: dict[str, Declared] = field(default_factory=dict)
     parameters: dict[str, Value] = field(default_factory=dict)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)
     exports: dict[str, Value] = field(default_factory=dict)

@@ -12,7 +12,7 @@ from stacks.engine import secrecy
 from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
 from stacks.engine.exports import exports_of
-from stacks.engine.leftovers import Fate, destroys_data, fates
+from stacks.engine.leftovers import Fate, Occasion, destroys_data, fates
 from stacks.engine.matching import Matcher, Part, has_later
 from stacks.engine.objections import as_diagnostic, notes, objections
 from stacks.engine.plan import Action, Change, Plan, Substitution
@@ -50,14 +50,12 @@ class Planner:
         self._matcher = matcher
         self._records = matcher.records
         self._plan = Plan(mask)
-        self._staying: dict[str, Declared] = {}
+        self._staying = self._plan.declared
         self._kept: set[str] = set()
         self._claims: list[Claim] = []
         self._survey = Survey(matcher.target.reach) if matcher.target.reach else None
 
-    def plan(
-        self, scope: Scope | None, going_back: bool = False, leave: Collection[str] = ()
-    ) -> Plan:
+    def plan(self, scope: Scope | None, occasion: Occasion) -> Plan:
         """The way to the scope's template, or with None, to an empty stack."""
         plan = self._plan
         if scope:
@@ -70,8 +68,8 @@ class Planner:
             plan.imports, plan.parameters = scope.imports, scope.parameters
         if plan.blocked:
             return plan  # Some resources were not matched, and would wrongly show as leaving.
-        plan.fates = fates(self._records, self._kept, self._staying, going_back, leave)
-        self._add_dropped(leave)
+        plan.fates = fates(self._records, self._kept, self._staying, occasion)
+        self._add_dropped(occasion.leave)
         self._add_fates()
         check_claims(self._claims, self._records, plan)
         if self._survey:
@@ -98,6 +96,8 @@ class Planner:
         elif resolved.creation_policy:
             message = "CreationPolicy needs cfn-signal, which nodes lack. Use a wait condition."
             plan.diagnostics.append(Diagnostic(Severity.UNSUPPORTED, definition.position, message))
+        if not path.isprintable():
+            raise Invalid("", "A resource's name cannot hold control characters.")
         type_name, kind = self._matcher.type_of(definition)
         version, differences = self._matcher.choose(path, type_name, kind, declared)
         if uncertain and version:
@@ -180,6 +180,7 @@ class Planner:
             action, reason = Action.REPLACE, found.reason or "its replacement is not finished"
         elif version is not versions[-1]:
             action, reason = Action.UPDATE, "the earlier one, which is still there, is used again"
+            differences = [each._replace(replaces=False) for each in differences]
         elif differences or found.reason:
             action, reason = Action.UPDATE, found.reason or f"{_names(differences)} changed"
         else:
@@ -232,6 +233,7 @@ class Planner:
             change = plan.changes[path]
             if destroys_data(asset, fate):
                 change.data_loss = True
+                change.notes += (f"What goes is the {kind} {asset.outside_id}.",)
                 plan.losses[key] = path
             elif fate in FATE_NOTES:
                 change.notes += (FATE_NOTES[fate].format(kind=kind, id=asset.outside_id),)

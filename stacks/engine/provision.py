@@ -74,10 +74,10 @@ class Provisioner:
             if isinstance(part.spec, Server) and (is_new or asset.id in self._booting):
                 self._boots.append(self._run.loop.spawn(self._watch_boot(asset, is_new)))
             if isinstance(part.spec, Association) and asset.since >= self._run.job.created_at:
-                await self.follow_addresses()
+                await self.follow_addresses(part.spec)
             it.made[part.name] = Made(asset.outside_id, asset.wanted, cast(Facts, asset.facts))
 
-    async def look_up(self, it: Instance, external_id: Value) -> None:
+    async def look_up(self, it: Instance, path: str, external_id: Value) -> None:
         """A resource with an `external_id` is read, and never changed or removed."""
         outside_id, driver = str(revealed(external_id)), self._lifecycle.driver
         if it.type.kind is None:
@@ -86,16 +86,18 @@ class Provisioner:
         if (handler := driver.handlers.get(it.type.kind.kind)) is None:
             raise Failure("This provider has nothing of this type that an external_id could name.")
         read = partial(self._run.read, handler.read, [outside_id])
-        thing = (await with_retries(self._run, outside_id, read)).get(outside_id)
+        thing = (await with_retries(self._run, path, read)).get(outside_id)
         if thing is None and not driver.accepts_any_name:
             raise Failure(f'The provider has nothing with the id "{outside_id}".')
         thing = thing or Thing(outside_id)
         it.drawn["external"] = {"id": external_id, "spec": dict(thing.actual), "facts": thing.facts}
 
-    async def follow_addresses(self) -> None:
-        """A public address has come or gone, which changes how some server is reached."""
+    async def follow_addresses(self, link: Association | None = None) -> None:
+        """A public address has come to a server, or with None, has left some."""
         servers = [
-            a for a in self._records.assets.values() if a.kind == Server.kind and a.was_ready
+            asset
+            for asset in self._records.assets.values()
+            if asset.kind == Server.kind and asset.was_ready and _is_concerned(asset, link)
         ]
         looks = [self._run.loop.spawn(self._lifecycle.watcher.look(each)) for each in servers]
         for server, look in zip(servers, looks, strict=True):
@@ -163,3 +165,9 @@ class Provisioner:
 
 def _text_of(part: Part) -> str:
     return "\n".join(map(str, dict(part.spec).values()))
+
+
+def _is_concerned(server: Asset, link: Association | None) -> bool:
+    if link is None:
+        return "floating_address" in server.facts
+    return link.server == server.outside_id or bool(link.port and link.port in server.spec.uses())

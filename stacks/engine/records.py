@@ -64,10 +64,10 @@ class Records:
 
     @classmethod
     def holding_data(cls, stack: Stack) -> Self:
-        """Only the assets that hold data, with their resources."""
+        """Without the assets that hold no data, and empty if that is all of them."""
         kinds = [name for name, spec in KINDS.items() if spec.holds_data]
-        assets = Asset.objects.filter(owner=stack.key, kind__in=kinds)
-        return cls(stack.resources.filter(path__in=assets.values("label")), assets)
+        assets = list(Asset.objects.filter(owner=stack.key, kind__in=kinds))
+        return cls(Resource.objects.filter(stack=stack) if assets else (), assets)
 
     def add(self, asset: Asset) -> None:
         self.assets[str(asset.id)] = asset

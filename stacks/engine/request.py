@@ -1,6 +1,7 @@
 """What somebody asked to be done to a stack. It is the payload of a plan or a deploy."""
 
 import uuid
+from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -33,14 +34,18 @@ class Request(BaseModel):
     leave: list[str] = []
     """Resources that are to stay behind at the provider."""
     allow_data_loss: bool = False
+    shown_losses: list[str] | None = None
+    """With a plan that was shown, the consent is for these resources alone."""
+    fresh_since: datetime | None = None
+    """When the deploy began that a delete cuts short. What that made holds nobody's data yet."""
     rollback_on_failure: bool = False
     approved: str = ""
     """The digest of the plan that was shown. Any other plan is then refused."""
     status_before: str = ""
 
     @property
-    def going_back(self) -> bool:
-        return self.action == "rollback"
+    def words(self) -> str:
+        return self.action.replace("rollback", "roll back")
 
     def verb(self, stack: Stack) -> str:
         """The first part of the stack's statuses while this is done, and after."""

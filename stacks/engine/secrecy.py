@@ -31,10 +31,10 @@ def learn_sources(mask: Masker, value: Value) -> None:
 
 
 def learn_derived(mask: Masker, value: Value) -> None:
-    """For computed values. Their pieces are mostly the template's own words, and stay readable."""
+    """For computed values. The lines of a text are mostly the template's own, and stay readable."""
     for secret in secrets_in(value):
-        if isinstance(secret.value, str):
-            mask.add(secret.value)
+        for text in _leaves(secret):
+            mask.add(text)
 
 
 def learn_records(mask: Masker, records: Records) -> None:

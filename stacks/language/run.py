@@ -49,7 +49,7 @@ class Run:
     nested_exports: list["Output"] = field(default_factory=list)
     late_templates: dict[tuple[str, bytes], Template] = field(default_factory=dict)
     """Those that only a computed URL or text names."""
-    on_secret: Callable[[Value], None] = lambda _: None  # noqa: E731
+    on_secret: Callable[[Value], None] = lambda _: None
     """Is given each argument that holds a secret, which the result may show as part of a text."""
     resources: int = 0
     declarations: int = 0

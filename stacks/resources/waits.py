@@ -30,7 +30,7 @@ class Handle(Type):
 
 def is_kept_on_nodes(handle: Instance) -> bool:
     """Its URL leads to the node itself, so its signals must be collected over SSH."""
-    return handle.drawn.get("listener", handle.around.signal_url) == kept.URL
+    return str(handle.drawn.get("listener", handle.around.signal_url)) == kept.URL
 
 
 class CfnHandle(Handle):

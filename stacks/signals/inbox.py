@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 from project.db import writing
 from project.errors import Refused
 from project.jobs.control import nudge
-from stacks.models import Signal, SignalHandle
+from stacks.models import Signal, SignalHandle, Stack
 
 MOST_BYTES = 65_536
 MOST_SIGNALS = 10_000
@@ -81,3 +81,9 @@ def deliver(handle: SignalHandle | None, raw: bytes) -> None:
             raise Refused(f"A handle takes {MOST_SIGNALS} signals at most.")
         handle.signals.create(body=body)
         nudge(handle.stack.jobs)
+
+
+def forget_failures(stack: Stack) -> None:
+    """Those of an earlier job, with which no retry could ever succeed."""
+    signals = Signal.objects.filter(handle__stack=stack)
+    Signal.objects.filter(id__in=[row.id for row in signals if not row.body["success"]]).delete()

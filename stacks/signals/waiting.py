@@ -11,7 +11,7 @@ from stacks.resources.base import Work
 from stacks.signals.collecting import Collector
 from stacks.signals.inbox import Body, digest
 
-MOST_BETWEEN_ROUNDS = 30.0
+LEAST_BETWEEN_ROUNDS, MOST_BETWEEN_ROUNDS = 1.0, 30.0
 
 
 class Wait(NamedTuple):
@@ -57,10 +57,6 @@ async def wait_for_signals(
         _tell_of_new(work, state, rows)
         signals = by_id((row.body for row in rows), overwrite)
         if failed := [key for key, body in signals.items() if not body["success"]]:
-            # A failure is used up, or no retry could ever succeed.
-            for row in rows:
-                if not row.body["success"]:
-                    run.ledger.delete(row)
             reason = signals[failed[0]]["reason"] or "no reason given"
             raise Failure(f"A node signalled FAILURE: {reason}")
         if len(signals) >= count:
@@ -69,7 +65,7 @@ async def wait_for_signals(
             cause = collector.why_none_came() if collector else ""
             raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.{cause}")
         # Rounds thin out, so that a long wait parks its job between them.
-        pause = min(max((timeout - left) / 10, 1), MOST_BETWEEN_ROUNDS)
+        pause = min(max((timeout - left) / 10, LEAST_BETWEEN_ROUNDS), MOST_BETWEEN_ROUNDS)
         await run.nudged(min(left, pause) if collector else left)
 
 

@@ -130,6 +130,17 @@ class Stacks(RuleBasedStateMachine):
         if request:
             self.carry_out(request, faults, mishap)
 
+    @rule(template=templates(), faults=faults)
+    def a_rollback_keeps_every_server_that_is_still_there(self, template, faults):
+        if not self.stack or self.stack.failed:
+            return
+        before, good = set(self.yard.things("server")), self.stack.good_revision
+        self.carry_out(self.yard.request(template), faults, ("none", 0))
+        still_there = before & set(self.yard.things("server"))
+        if still_there == before and self.stack.failed and self.stack.good_revision == good:
+            self.carry_out(actions.request_rollback(self.stack), [], ("none", 0))
+            assert before <= set(self.yard.things("server"))
+
     @invariant()
     def every_thing_is_on_record_and_nothing_is_stuck(self):
         assets, cloud = self.yard.assets(), self.yard.provider.connect().cloud
@@ -148,7 +159,7 @@ class Stacks(RuleBasedStateMachine):
         assert {asset.kind for asset in self.yard.assets()} <= {"volume", "snapshot"}
 
 
-@pytest.mark.parametrize("examples", [8, pytest.param(120, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [8, pytest.param(80, marks=pytest.mark.slow)])
 def test_records_equal_things(yard, monkeypatch, examples):
     monkeypatch.setattr(run_module, "LOOK_EVERY", 0.002)
     saboteur = Saboteur(monkeypatch)

@@ -172,7 +172,7 @@ def drift(shell: Shell) -> None:
     """Compare a stack with what the provider really has."""
     stack, minutes = _stack(shell), shell.options.every
     if minutes is not None:
-        every = timedelta(minutes=min(minutes, 10**9)) if minutes else None
+        every = timedelta(minutes=max(min(minutes, 10**9), -1)) if minutes else None
         actions.schedule_drift_checks(shell.access, stack, every)
     follow(shell, job := actions.check_drift(shell.access, stack), quietly=True)
     if job.status != Status.SUCCEEDED:

@@ -1,0 +1,89 @@
+"""Secrets that leave the evaluator, through a spec or a node, are still known for secrets."""
+
+import json
+
+from nodes.drivers.contract import Boot
+from nodes.drivers.simulator.driver import Simulator
+from stacks import actions, reports
+from tests.fixtures.templates import (
+    attr,
+    cfn,
+    instance,
+    outputs,
+    param,
+    server,
+    volume,
+)
+from tests.fixtures.yard import hot
+
+SECRET = "Zq9xPlanted7Kw"
+HIDDEN = {"pw": {"type": "string", "hidden": True}}
+
+
+def test_a_secret_map_stays_secret_through_a_spec(yard):
+    made = {"yaql": {"expression": "dict(pw=>$.data.split(':')[1])", "data": param("pw")}}
+    template = hot(
+        {"data": volume("data", metadata=made)},
+        parameters=HIDDEN,
+        outputs=outputs(labels=attr("data", "metadata_values")),
+    )
+    yard.deploy(template, {"pw": f"admin:{SECRET}"})
+    assert SECRET not in json.dumps(reports.stack_detail(yard.access, yard.stack()))
+
+
+def test_a_secret_external_id_is_in_no_event(yard):
+    yard.simulate(faults=[{"call": "read", "effect": "throttle", "times": 1}])
+    external = {"type": "OS::Cinder::Volume", "external_id": param("pw")}
+    job = yard.attempt(hot({"data": external}, parameters=HIDDEN), {"pw": SECRET})
+    assert SECRET not in str(yard.events(job))
+
+
+def test_a_secret_in_a_drifted_field_stays_hidden(yard):
+    made = {"yaql": {"expression": "dict(pw=>$.data.split(':')[1])", "data": param("pw")}}
+    yard.deploy(
+        hot({"data": volume("data", metadata=made)}, parameters=HIDDEN), {"pw": f"a:{SECRET}"}
+    )
+    row = yard.provider.connect().cloud.things.get()
+    row.spec["tags"] = {}
+    row.save()
+    job = yard.finish(actions.check_drift(yard.access, yard.stack()))
+    assert SECRET not in json.dumps(reports.job_report(job))
+
+
+def script(secret):
+    return {"str_replace": {"template": "set -x; login PW", "params": {"PW": secret}}}
+
+
+def logged(yard, monkeypatch, text, *arguments, **more):
+    """The events of a deploy whose node prints the text and fails."""
+    monkeypatch.setattr(Simulator, "boot", lambda *_: Boot("failed", f"+ login {text}\n"))
+    job = yard.attempt(*arguments, **more)
+    assert job.status == "succeeded", job.error
+    assert "******" in (events := str(yard.events(job)))
+    return events
+
+
+def test_a_nested_hidden_parameter_is_masked_in_logs(yard, monkeypatch):
+    inner = hot({"db": server("db", user_data=script(param("pw")))}, parameters=HIDDEN)
+    more = {"files": {"inner.yaml": inner}, "environment": {"parameter_defaults": {"pw": SECRET}}}
+    assert SECRET not in logged(
+        yard, monkeypatch, SECRET, hot({"n": {"type": "inner.yaml"}}), **more
+    )
+
+
+def test_a_piece_of_a_secret_is_masked_in_logs(yard, monkeypatch):
+    piece = {"str_split": [":", param("pw"), 1]}
+    template = hot({"db": server("db", user_data=script(piece))}, parameters=HIDDEN)
+    assert SECRET not in logged(yard, monkeypatch, SECRET, template, {"pw": f"admin:{SECRET}"})
+
+
+def test_an_imported_secret_is_masked_in_logs(yard, monkeypatch):
+    exporter = cfn(H={"Type": "AWS::CloudFormation::WaitConditionHandle"}) | {
+        "Parameters": {"Pw": {"Type": "String", "NoEcho": True}},
+        "Outputs": {"O": {"Value": {"Ref": "Pw"}, "Export": {"Name": "pw"}}},
+    }
+    yard.deploy(exporter, {"Pw": SECRET}, name="base")
+    db = instance("db")
+    joined = {"Fn::Join": ["", ["login ", {"Fn::ImportValue": "pw"}]]}
+    db["Properties"]["UserData"] = {"Fn::Base64": joined}
+    assert SECRET not in logged(yard, monkeypatch, SECRET, cfn(Db=db))
