@@ -59,7 +59,8 @@ def logged(yard, monkeypatch, text, *arguments, **more):
     monkeypatch.setattr(Simulator, "boot", lambda *_: Boot("failed", f"+ login {text}\n"))
     job = yard.attempt(*arguments, **more)
     assert job.status == "succeeded", job.error
-    assert "******" in (events := str(yard.events(job)))
+    events = str(yard.events(job))
+    assert "******" in events
     return events
 
 
