@@ -53,7 +53,9 @@ class Provider(models.Model):
     def connect(self) -> Driver:
         """Makes no call yet."""
         driver = driver_class(self.driver)
-        return driver(self.id.hex, driver.settings_class.model_validate(self.settings))
+        connected = driver(self.id.hex, driver.settings_class.model_validate(self.settings))
+        connected.privileges = self.offers.get("privilege")
+        return connected
 
 
 class Alias(models.Model):

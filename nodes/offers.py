@@ -18,7 +18,7 @@ async def refresh_offers(lifecycle: Lifecycle) -> None:
     )
     provider.offers = {what: [offer.as_json() for offer in each] for what, each in offers.items()}
     ask = partial(run.read, lifecycle.driver.list_privileges)
-    provider.offers["privileges"] = list(await with_retries(run, provider.name, ask))
+    provider.offers["privilege"] = list(await with_retries(run, provider.name, ask))
     stored = Provider.objects.filter(id=provider.id)
     run.ledger.then(lambda: stored.update(offers=provider.offers, listed_at=timezone.now()))
 
