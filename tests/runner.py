@@ -9,7 +9,7 @@ from pytest import ExitCode
 
 from project.errors import Refused
 from project.site import packages
-from tests.labs import postgres
+from tests.labs import openstack, postgres
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -28,6 +28,8 @@ def install(everything):
         except Refused as refusal:
             print(f"Could not install {package}, so its tests cannot run. {refusal}", flush=True)
     subprocess.run([sys.executable, "-m", "tests.labs.containers"], check=False)
+    if everything:
+        openstack.install()
 
 
 def pytest(arguments, **environment):

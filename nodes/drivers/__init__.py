@@ -18,6 +18,7 @@ DRIVERS: Final = {
     "containers": Entry(
         "Containers", "nodes.drivers.containers.driver.Containers", reaches_host=True
     ),
+    "openstack": Entry("OpenStack", "nodes.drivers.openstack.driver.OpenStack"),
     "simulator": Entry("Simulator", "nodes.drivers.simulator.driver.Simulator"),
 }
 

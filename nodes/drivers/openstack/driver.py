@@ -1,0 +1,110 @@
+"""A project on an OpenStack cloud."""
+
+from collections.abc import Mapping, Sequence
+from typing import Final
+
+from nodes.drivers import notional
+from nodes.drivers.contract import Offer
+from nodes.drivers.kinds import Offering
+from nodes.drivers.openstack import (
+    addresses,
+    compute,
+    groups,
+    identity,
+    networks,
+    places,
+    ports,
+    routers,
+    servers,
+    volumes,
+)
+from nodes.drivers.openstack.api import Api, Row
+from nodes.drivers.openstack.errors import Refusal
+from nodes.drivers.openstack.settings import OpenStackSettings
+from nodes.reach.cloud import CloudDriver
+
+ADMIN: Final = "admin"
+CONSOLE_LINES: Final = 3000
+
+
+class OpenStack(CloudDriver):
+    settings_class = OpenStackSettings
+
+    def __init__(self, account: str, settings: OpenStackSettings) -> None:
+        super().__init__(account, settings)
+        self.api = Api(settings, self.allowed)
+        self.handlers = {
+            "key_pair": compute.KeyPairs(self),
+            "flavor": compute.Flavors(self),
+            "server_group": compute.ServerGroups(self),
+            "server": servers.Servers(self),
+            "security_group": groups.SecurityGroups(self),
+            "group_rule": groups.GroupRules(self),
+            "volume": volumes.Volumes(self),
+            "snapshot": volumes.Snapshots(self),
+            "attachment": volumes.Attachments(self),
+            "network": networks.Networks(self),
+            "subnet": networks.Subnets(self),
+            "port": ports.Ports(self),
+            "router": routers.Routers(self),
+            "router_interface": routers.RouterInterfaces(self),
+            "router_gateway": routers.RouterGateways(self),
+            "gateway_attachment": routers.GatewayAttachments(self),
+            "public_address": addresses.PublicAddresses(self),
+            "association": addresses.Associations(self),
+            "user": identity.Users(self),
+            "access_key": identity.AccessKeys(self),
+            **routers.stand_ins(),
+            **notional.grants_nothing(),
+        }
+
+    @property
+    def is_only_a_member(self) -> bool:
+        known = self.privileges is not None and ADMIN not in self.privileges
+        return known and not self.api.settings.privileged
+
+    def list_privileges(self) -> Sequence[str]:
+        return [role.lower() for role in self.api.session.token().role_names]
+
+    def offers(self) -> Mapping[Offering, Sequence[Offer]]:
+        api = self.api
+        usable = places.networks(api)
+        subnets = api.subnets.where("network_id", (row["id"] for row in usable))
+        return {
+            "image": [_offer(row) for row in api.images.list(status="active", limit=200)],
+            "flavor": list(map(_flavor, api.flavors.list())),
+            "key": [Offer(row["name"], row["fingerprint"]) for row in compute.key_pairs(api)],
+            "network": list(map(_offer, usable)),
+            "subnet": [_offer(row, row["cidr"]) for row in subnets],
+            "external": [_offer(row) for row in usable if row.get("router:external")],
+        }
+
+    def look_up(self, what: Offering, name: str) -> str | None:
+        """Glance lists community images and hidden ones only when asked for them."""
+        if what != "image":
+            return None
+        images = self.api.images
+        for only in ({"visibility": "community"}, {"os_hidden": True}):
+            # Anyone may publish a community image under any name, so only an id will do.
+            if any(row["id"] == name for row in images.list(id=name, **only)):
+                return name
+        return None
+
+    def console(self, server_id: str) -> str:
+        action = {"os-getConsoleOutput": {"length": CONSOLE_LINES}}
+        try:
+            return self.api.servers.call("POST", server_id, "action", body=action)["output"] or ""
+        except Refusal as refusal:
+            if refusal.status in (404, 409, 501):  # Not yet, or not on this hypervisor.
+                return ""
+            raise
+
+
+def _offer(row: Row, description: str = "") -> Offer:
+    return Offer(row["name"] or row["id"], description, row["id"])
+
+
+def _flavor(row: Row) -> Offer:
+    size = compute.size_of(row)
+    summary = f"{size.vcpus} vCPU, {size.ram} MiB, {size.disk} GiB"
+    return Offer(row["name"], summary, row["id"], size)
