@@ -81,7 +81,7 @@ class Server(Spec):
     kind = "server"
     names = {"image": "image", "flavor": "flavor", "key_name": "key"}
     refers = ("security_groups", "interfaces", "disks", "server_group", "instance_profile")
-    hints = frozenset({"size", "management_key"})
+    hints = frozenset({"size", "management_key", "expects_public"})
 
     name: str
     image: str | None
@@ -103,6 +103,8 @@ class Server(Spec):
     public: bool | None = None
     """Whether it gets a public address of its own. None leaves that to its subnet, and on the
     default network means "if the provider usually gives one", as a default VPC does."""
+    expects_public: bool = False
+    """Its dialect takes the default network to be one that gives public addresses."""
     disks: tuple[Disk, ...] = ()
     server_group: str | None = None
     instance_profile: str | None = None
