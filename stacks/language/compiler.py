@@ -48,7 +48,6 @@ class Compiler:
     mentions: list[Mention]
     for_conditions: "Compiler | None" = None
     """None in the compiler that is itself for conditions."""
-    needs_macro: list[Place] = field(default_factory=list)
     deferred: list[Diagnostic] = field(default_factory=list)
     queries: set[str] = field(default_factory=set)
     """The yaql expressions so far. Parsing them is slow, so their length has a limit."""
@@ -81,9 +80,6 @@ class Compiler:
     def _computed(self, raw: Any, path: Path) -> Expression | None:
         """The expression for a list or map, or None if it holds no function."""
         is_map = type(raw) is dict
-        if is_map and self.dialect.aws and "Fn::Transform" in raw:
-            self.needs_macro.append(Place(self.root.document, path).key("Fn::Transform"))
-            return Constant(UNKNOWN)
         if is_map and len(raw) == 1 and (call := self._call(raw, path)):
             return call
         computed = {}

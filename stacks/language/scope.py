@@ -1,6 +1,6 @@
 """One template with its parameters' values: its resources in order, and its outputs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from project.documents.diagnostics import (
@@ -122,7 +122,7 @@ class Scope:
                     )
                     message = f'The output "{name}" is null: {first.message}'
                     self.run.findings.add(Diagnostic(Severity.WARNING, first.position, message))
-        if faults:
+        if faults := [*faults, *_repeated_exports(outputs)]:
             raise Refusal(*faults)
         return outputs
 
@@ -237,3 +237,11 @@ class Scope:
         if not (isinstance(name, str) and name):
             raise Refusal(export.place.error(f"An export needs a name, not {shown(name)}."))
         return name
+
+
+def _repeated_exports(outputs: Mapping[str, Output]) -> Iterator[Diagnostic]:
+    first: dict[str, str] = {}
+    for name, output in outputs.items():
+        if output.export and first.setdefault(output.export, name) != name:
+            earlier = first[output.export]
+            yield output.place.error(f'The output "{earlier}" already exports "{output.export}".')

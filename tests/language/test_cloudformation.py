@@ -205,6 +205,7 @@ def test_the_interface_gives_groups_and_labels():
         with_resources("A: {Type: AWS::SQS::Queue, Properties: {Anything: 1}}"),
         with_resources("A: {Type: Acme::Cloud::Widget}"),
         with_resources("A: {Type: AWSQS::EKS::Cluster}"),
+        HEAD + "Outputs: {A: {Value: !Sub {'Fn::Transform': {Name: AWS::Include}}}}",
         HEAD + "Outputs: {A: {Value: a, Export: {Name: !If [Dev, a, '']}}}",
         with_resources("A: {Type: Test::Server, Properties: {image: !Rain::Embed a.py}}"),
         with_resources("A: {Type: Test::Server, Properties: {image: a, size: !Ref Env}}"),
@@ -282,14 +283,26 @@ def test_a_pattern_means_what_it_does_in_java(pattern, good, bad):
         ({"Type": "String", "Default": "-db", "AllowedPattern": "[a-z]+"}, ["error"]),
         ({"Type": "CommaDelimitedList", "Default": "a,b", "AllowedPattern": ".,."}, ["warning"]),
         ({"Type": "CommaDelimitedList", "Default": "a,b", "MinLength": 2}, []),
+        ({"Type": "CommaDelimitedList", "Default": "a,b", "AllowedValues": ["a, b", "c"]}, []),
         ({"Type": "AWS::EC2::Subnet::ID"}, ["warning"]),
         ({"Type": "List<AWS::EC2::Subnet::Id>"}, []),
     ],
 )
-def test_a_parameter_that_cfn_lint_accepts_gets_no_error(keys, expected):
+def test_a_parameter_gets_an_error_only_where_cfn_lint_gives_one(keys, expected):
     assert [each.split(": ")[1] for each in findings(with_parameter(**keys))] == expected
 
 
 def test_a_resource_named_like_a_parameter_gets_a_warning():
     (found,) = findings(with_resources("Env: {Type: OS::Heat::None}"))
     assert 'warning: "Env" is also a parameter' in found
+
+
+def test_two_outputs_cannot_export_one_name():
+    template = HEAD + "Outputs: {A: &o {Value: a, Export: {Name: net}}, B: *o}"
+    (found,) = findings(template)
+    assert found.endswith('error: The output "A" already exports "net".')
+
+
+def test_empty_resources_are_unsupported_and_absent_ones_an_error():
+    assert ": unsupported: " in findings("Resources: {}")[0]
+    assert ": error: " in findings("AWSTemplateFormatVersion: 2010-09-09")[0]

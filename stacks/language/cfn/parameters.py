@@ -149,6 +149,8 @@ def _constraints(
         convert = (
             HEAT_CONVERTERS[shape] if shape == "boolean" else to_number if numeric else as_text
         )
+        if shape == "list":  # An allowed value may be several items, such as "a,b".
+            choices = tuple(item for each in choices for item in _items_of(each))
         yield "AllowedValues", maker(constraints.one_of, choices, convert)
     if numeric and raw.keys() & {"MinValue", "MaxValue"}:
         yield "MinValue", maker(constraints.in_range, raw.get("MinValue"), raw.get("MaxValue"))
@@ -157,6 +159,10 @@ def _constraints(
     if shape in ("string", "list") and not numeric and "AllowedPattern" in raw:
         matching = partial(constraints.matching, java=aws)
         yield "AllowedPattern", maker(matching, raw["AllowedPattern"], reader.clock)
+
+
+def _items_of(choice: Value) -> list[Value]:
+    return [*to_aws_list(choice)] if isinstance(choice, str) else [choice]
 
 
 def read_interface(reader: Reader, template: Template, metadata: dict[str, Any]) -> None:

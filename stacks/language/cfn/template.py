@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 Section: TypeAlias = dict[str, tuple[Any, Place]]
 
 _EXTENSIONS: Final = "AWS::LanguageExtensions"
+_MACRO: Final = "Fn::Transform"
 _BODY: Final = ("Conditions", "Resources", "Outputs")
 _SECTIONS: Final = (
     "AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Description", "Metadata", "Transform",
@@ -76,12 +77,11 @@ def read_cfn(outer: Reader, root: Place) -> Template:
         ]
         template.body = _body(reader, compiler, *placed)
     if template.dialect.aws and not sections[1]:
-        reader.error(root / "Resources", "A CloudFormation template needs at least one resource.")
-    macros = [
-        *_macros(root, transforms),
-        *((place, "Fn::Transform") for place in compiler.needs_macro),
-    ]
-    if macros:  # Only what the macro makes of the template has to be valid.
+        place = root / "Resources"
+        report = place.unsupported if data.get("Resources") == {} else place.error
+        reader.findings.add(report("CloudFormation needs at least one resource."))
+    # Only what a macro makes of the template has to be valid.
+    if macros := list(_macros(root, transforms, sections[1])):
         outer.findings.add(
             *(place.unsupported(f"{name} runs only on AWS.") for place, name in macros)
         )
@@ -99,7 +99,9 @@ def _dialect(reader: Reader, data: dict[str, Any], root: Place) -> Dialect:
     return dialect
 
 
-def _macros(root: Place, transforms: list[Any]) -> Iterator[tuple[Place, str]]:
+def _macros(
+    root: Place, transforms: list[Any], resources: dict[str, Any]
+) -> Iterator[tuple[Place, str]]:
     data = root.document.data
     for index, transform in enumerate(transforms):
         if transform != _EXTENSIONS:
@@ -107,18 +109,19 @@ def _macros(root: Place, transforms: list[Any]) -> Iterator[tuple[Place, str]]:
             yield root / "Transform" / index, f'The transform "{name}"'
     if "Hooks" in data:
         yield root.key("Hooks"), "Hooks"
-    for name, section in data.items():
-        if not isinstance(section, dict):
-            continue
-        for key, raw in section.items():
-            if key == "Fn::Transform" or (isinstance(raw, dict) and "Fn::Transform" in raw):
-                yield (root / name).key(key), "Fn::Transform"
-            elif (
-                name == "Resources"
-                and isinstance(raw, dict)
-                and str(raw.get("Type")).endswith("::MODULE")
-            ):
-                yield root / name / key / "Type", "A module"
+    for name, raw in resources.items():
+        if isinstance(raw, dict) and str(raw.get("Type")).endswith("::MODULE"):
+            yield root / "Resources" / name / "Type", "A module"
+    for place in _uses_of_key(_MACRO, data, root):
+        yield place, _MACRO
+
+
+def _uses_of_key(wanted: str, raw: dict[str, Any] | list[Any], place: Place) -> Iterator[Place]:
+    for key, item in raw.items() if isinstance(raw, dict) else enumerate(raw):
+        if key == wanted:
+            yield place.key(key)
+        elif isinstance(item, dict | list):
+            yield from _uses_of_key(wanted, item, place / key)
 
 
 def _mentions(resources: dict[str, Any], place: Place) -> Iterator[Mention]:
@@ -156,9 +159,6 @@ def _unroll(template: Template, sections: list[dict[str, Any]], scope: "Scope") 
     for diagnostic in reader.findings.diagnostics:
         if not (unroller.incomplete and diagnostic.severity is Severity.ERROR):
             scope.run.findings.add(diagnostic)
-    scope.run.findings.add(
-        *(place.unsupported("Fn::Transform runs only on AWS.") for place in compiler.needs_macro)
-    )
     return body
 
 
