@@ -140,7 +140,12 @@ class Names:
             if each.size and each.size.ram >= size.ram and each.size.vcpus >= size.vcpus
             if each.size.disk >= size.disk or not each.size.disk  # Else it is the image's.
         ]
-        return self.listed["flavor"][min(fitting)[-1]] if fitting else None
+        if not fitting:
+            return None
+        offer = self.listed["flavor"][min(fitting)[-1]]
+        if offer.size and not offer.size.disk:  # The driver can make the disk that was asked for.
+            return offer._replace(size=offer.size.model_copy(update={"disk": size.disk}))
+        return offer
 
     def _offered(self, what: Offering, name: str) -> Offer | None:
         if found := self.found.get(what, {}).get(name):

@@ -62,6 +62,8 @@ class Lifecycle:
         if asset.marker and not asset.outside_id:
             await self.locate(asset)
         if asset.outside_id:
+            if self._may_be_late(asset):  # The delete may miss it, so the sweep looks again.
+                self._abandon_marker(asset)
             before, asset.answered = asset.state, False
             self._enter(asset, Asset.State.DELETING)
             try:
@@ -118,7 +120,7 @@ class Lifecycle:
         """Adopts what an earlier attempt made, or makes an attempt under a new marker."""
         thing = None
         if asset.outside_id:
-            thing = await self.watcher.look(asset)
+            thing = await self.watcher.look(asset) or await self._settled(asset, None)
         elif asset.marker:
             thing = await self.locate(asset)
         if thing and thing.state is not State.PARTIAL:
@@ -167,7 +169,7 @@ class Lifecycle:
         await self._arrive(asset, thing)
 
     async def _arrive(self, asset: Asset, first_answer: Thing | None) -> None:
-        thing = await self.watcher.until_settled(asset, first_answer)
+        thing = await self._settled(asset, first_answer)
         asset.answered = False
         if thing is None:
             self._enter(asset, Asset.State.MISSING)
@@ -179,6 +181,17 @@ class Lifecycle:
         asset.learn(thing.facts)
         asset.unsure, asset.was_ready = {}, True
         self._enter(asset, Asset.State.READY)
+
+    async def _settled(self, asset: Asset, thing: Thing | None) -> Thing | None:
+        thing = await self.watcher.until_settled(asset, thing)
+        while thing is None and self._may_be_late(asset):
+            thing = await self.watcher.until_settled(asset, await self.watcher.look_later(asset))
+        return thing
+
+    def _may_be_late(self, asset: Asset) -> bool:
+        """It is so new that a read which misses it proves nothing."""
+        age = (timezone.now() - asset.since).total_seconds()
+        return asset.state == Asset.State.CREATING and 0 <= age < self.driver.late_seconds
 
     async def _ask_to_delete(self, asset: Asset) -> None:
         delete = self._handler(asset).delete

@@ -188,6 +188,8 @@ class Driver(ABC):
     settings_class: ClassVar[type[Settings]]
     poll_interval: ClassVar[float] = 1.0
     """The least time between two reads of pending things, in seconds."""
+    late_seconds: ClassVar[float] = 0
+    """For how long after its `create` a thing may be missing from reads without being gone."""
     has_flavors: ClassVar[bool] = True
     """False where Stackyard's own flavors apply, through `Server.size`."""
     accepts_any_name: ClassVar[bool] = False

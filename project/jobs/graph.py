@@ -7,9 +7,10 @@ from functools import cached_property
 
 from django.utils import timezone
 
+from project.db import DATABASE_AWAY
 from project.jobs.loop import Promise, Work, noticing_a_pause
 from project.jobs.models import Status, Step
-from project.jobs.run import DATABASE_AWAY, Cancelled, Failure, Run
+from project.jobs.run import Cancelled, Failure, Run
 
 log = logging.getLogger(__name__)
 

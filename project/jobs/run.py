@@ -9,9 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
-from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 
+from project.db import DATABASE_AWAY
 from project.jobs.lease import Lease, LeaseLost, from_now
 from project.jobs.ledger import MOST_ROWS, EventRow, Ledger
 from project.jobs.loop import Loop, Promise, Work
@@ -20,9 +20,6 @@ from project.jobs.models import Job, Level
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-DATABASE_AWAY = (OperationalError, InterfaceError)
-"""These say nothing about the job. Its lease runs out, and the next turn goes on."""
 
 LOOK_EVERY = 0.2
 """Seconds between looks at the job's row, for a cancel or a nudge."""

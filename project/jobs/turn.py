@@ -5,13 +5,14 @@ import uuid
 
 from django.db.models.functions import Now
 
+from project.db import DATABASE_AWAY
 from project.jobs import control
 from project.jobs.graph import as_failure
 from project.jobs.lease import Lease, LeaseLost
 from project.jobs.loop import Promise
 from project.jobs.models import Job, Status
 from project.jobs.registry import registered
-from project.jobs.run import DATABASE_AWAY, Cancelled, Run
+from project.jobs.run import Cancelled, Run
 
 log = logging.getLogger(__name__)
 

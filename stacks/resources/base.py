@@ -146,11 +146,15 @@ class Type:
 _ANYTHING = Property("any")
 
 
+def _is_free_text(schema: Property) -> bool:
+    return schema.shape == "string" and not schema.choices
+
+
 def _plain(value: Value, schema: Property) -> Any:
     if isinstance(value, Secret):
         return _plain(value.value, schema)
     if value is UNKNOWN:
-        if schema.shape == "list" and schema.item and schema.item.shape == "string":
+        if schema.shape == "list" and schema.item and _is_free_text(schema.item):
             return [LATER]
         if schema.shape not in ("string", "any") or schema.choices:
             raise NotYet

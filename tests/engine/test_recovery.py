@@ -130,7 +130,7 @@ def test_a_flushed_broker(cluster):
         cluster.signal(name, signal.SIGSTOP)
     time.sleep(1.5)  # Until their blocking reads have run out.
     jobs = [start(cluster, name) for name in "ab"]
-    assert redis.Redis.from_url(cluster.redis.url).flushall()
+    assert redis.Redis.from_url(cluster.redis.url.replace("redis+socket", "unix")).flushall()
     for name in ("worker1", "worker2", "worker3"):
         cluster.signal(name, signal.SIGCONT)
     ends_right(cluster, jobs, "ab")

@@ -2,7 +2,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import connection
 
 from nodes.drivers.contract import (
     Boot,
@@ -17,7 +17,7 @@ from nodes.drivers.kinds import KINDS, Offering, Spec
 from nodes.drivers.simulator.addresses import DEFAULT, ELSEWHERE, PUBLIC
 from nodes.drivers.simulator.cloud import Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
-from project.db import writing
+from project.db import DATABASE_AWAY, writing
 
 T = TypeVar("T")
 
@@ -51,7 +51,7 @@ def _ask(request: Callable[[], T]) -> T:
     def serve() -> T:
         try:
             return request()
-        except (OperationalError, InterfaceError) as error:
+        except DATABASE_AWAY as error:
             connection.close()
             raise DriverError(f"The simulator is unavailable: {error}", passing=True) from None
 
