@@ -7,7 +7,16 @@ from nodes.drivers.contract import Facts
 from nodes.drivers.kinds import Association, PublicAddress, Server
 from stacks.language.schema import Schema
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
-from stacks.resources.declare import SHOW, either, harmless, id_of, renamed, text, unsupported
+from stacks.resources.declare import (
+    SHOW,
+    either,
+    harmless,
+    id_of,
+    needed,
+    renamed,
+    text,
+    unsupported,
+)
 from stacks.resources.neutron import UNREAD
 from stacks.resources.ranges import address_of
 from stacks.resources.tags import AWS_TAGS, aws_tags
@@ -167,8 +176,7 @@ class NeutronAddress(Type):
 
     def parts(self, it: Instance) -> Parts:
         given = it.properties
-        if not (network := either(given, "floating_network", "floating_network_id")):
-            raise Invalid("floating_network", "A floating IP needs a floating_network.")
+        network = needed(it, "floating_network", "floating_network_id")
         yield MAIN, PublicAddress(network=network, address=given.get("floating_ip_address") or None)
         if port := given.get("port_id"):
             yield LINK, association(it, it.main.id, None, port)

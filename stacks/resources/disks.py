@@ -10,7 +10,6 @@ from stacks.resources.declare import either, flag, harmless, integer, records, t
 
 _EC2_ROOT_DEVICES: Final = ("/dev/sda", "/dev/sda1", "/dev/xvda")
 _SIZE: Final = integer("In GiB.", minimum=1)
-_FROM_FLAVOR: Final = "Scratch disks follow from the server's size."
 _GOES: Final = "Whether it is deleted with the server."
 
 EC2_DISKS: Final = records(
@@ -30,7 +29,10 @@ EC2_DISKS: Final = records(
                 **unsupported("The provider chooses the key.", KmsKeyId="string"),
             },
         ),
-        **unsupported(_FROM_FLAVOR, VirtualName="string"),
+        **harmless(
+            "No disk is added. A current instance type brings its own scratch disks, if any.",
+            VirtualName="string",
+        ),
         "NoDevice": Property("any", "It cannot be used: an image keeps all its disks."),
     },
 )
@@ -58,7 +60,7 @@ NOVA_DISKS: Final = {
             "device_type": text("Only disk is supported.", choices=("disk", "cdrom")),
             **harmless("The provider chooses the bus.", disk_bus="string"),
             **unsupported(
-                _FROM_FLAVOR,
+                "Scratch disks follow from the flavor.",
                 swap_size="integer",
                 ephemeral_size="integer",
                 ephemeral_format="string",
@@ -70,7 +72,8 @@ NOVA_DISKS: Final = {
 
 
 def ec2_disks(it: Instance) -> tuple[Disk, ...]:
-    return tuple(map(_ec2_disk, it.properties.get("BlockDeviceMappings", ())))
+    given = it.properties.get("BlockDeviceMappings", ())
+    return tuple(_ec2_disk(each) for each in given if not each.get("VirtualName"))
 
 
 def _ec2_disk(given: Mapping[str, Any]) -> Disk:

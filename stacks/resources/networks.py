@@ -11,7 +11,6 @@ from stacks.language.values import LATER, Value, revealed
 from stacks.resources import neutron
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Made, Parts, Type
 from stacks.resources.declare import (
-    SHOW,
     flag,
     harmless,
     integer,
@@ -45,8 +44,9 @@ class NeutronNet(Type):
             **neutron.STATE,
             "port_security_enabled": "Whether security groups apply to its ports.",
             "qos_policy_id": "Null.",
+            **neutron.SHOWN,
         },
-        SHOW | {"l2_adjacency", "mtu", "segments", "subnets", "tenant_id"},
+        frozenset({"l2_adjacency", "mtu", "segments", "subnets", "tenant_id"}),
     )
     sources = {
         "name": "name",
@@ -72,10 +72,12 @@ class NeutronNet(Type):
         yield MAIN, network
 
     def answer(self, it: Instance) -> Answer:
-        return it.main.id, neutron.state_of(it) | {
+        attributes = {
+            **neutron.state_of(it),
             "port_security_enabled": it.main.spec.get("port_security", True),
             "qos_policy_id": None,
         }
+        return neutron.shown(it, attributes)
 
 
 def _ranges_declared_on(it: Instance) -> Iterator[str]:
@@ -127,8 +129,9 @@ class NeutronSubnet(Type):
             "enable_dhcp": "Whether nodes are told their addresses.",
             "dns_nameservers": "The name servers.",
             "host_routes": "The routes.",
+            **neutron.SHOWN,
         },
-        SHOW | {"tenant_id"},
+        frozenset({"tenant_id"}),
     )
     sources = {
         "name": "name",
@@ -166,7 +169,7 @@ class NeutronSubnet(Type):
         yield MAIN, subnet
 
     def answer(self, it: Instance) -> Answer:
-        return it.main.id, subnet_record(it.main)
+        return neutron.shown(it, subnet_record(it.main))
 
 
 def _pool(given: Mapping[str, str], cidr: str) -> Pool:

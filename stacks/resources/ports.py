@@ -8,7 +8,6 @@ from stacks.language.schema import Schema
 from stacks.resources import neutron
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 from stacks.resources.declare import (
-    SHOW,
     either,
     flag,
     harmless,
@@ -79,10 +78,12 @@ class NeutronPort(Type):
             "port_security_enabled": "Whether its groups apply.",
             "allowed_address_pairs": "What else it may send from.",
             "qos_policy_id": "Null.",
+            **neutron.SHOWN,
         },
-        SHOW
-        | {"device_id", "device_owner", "dns_assignment", "network"}
-        | {"propagate_uplink_status", "tenant_id"},
+        frozenset(
+            {"device_id", "device_owner", "dns_assignment", "network", "tenant_id"}
+            | {"propagate_uplink_status"}
+        ),
     )
     sources = {
         "name": "name",
@@ -120,9 +121,10 @@ class NeutronPort(Type):
         yield MAIN, port
 
     def answer(self, it: Instance) -> Answer:
-        port_id, spec, facts = it.main
+        _, spec, facts = it.main
         fixed = facts.get("fixed_addresses", [])
-        return port_id, neutron.state_of(it) | {
+        attributes = {
+            **neutron.state_of(it),
             "fixed_ips": [{"subnet_id": f["subnet"], "ip_address": f["address"]} for f in fixed],
             "subnets": [_subnet(it, each["subnet"]) for each in fixed],
             "network_id": facts.get("network") or spec.get("network"),
@@ -135,6 +137,7 @@ class NeutronPort(Type):
             ],
             "qos_policy_id": None,
         }
+        return neutron.shown(it, attributes)
 
 
 def _fixed_address(given: Mapping[str, Any]) -> FixedAddress:

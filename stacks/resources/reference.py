@@ -1,4 +1,4 @@
-"""Writes the pages of docs/reference from the tables of types and functions."""
+"""Writes the pages of docs/reference from the tables of types, functions and drivers."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -7,7 +7,8 @@ from stacks.language.composites import COMPOSITES
 from stacks.language.dialect import HOT_VERSIONS
 from stacks.language.functions.table import SPELLINGS, Spelling
 from stacks.language.schema import Property, Schema
-from stacks.resources import SCHEMAS
+from stacks.resources import SCHEMAS, TYPES
+from stacks.resources.provider_reference import handlers_by_driver, shortfalls, standing
 
 _GENERATED = "`stackyard reference docs/reference` writes this page from the code."
 _TYPES_INTRODUCTION = """\
@@ -16,12 +17,25 @@ Any type works in either dialect. A type that is not listed is reported as unsup
 A change of a property marked *Replaces* makes a new resource. A change of any other is made in
 place where the provider can do that, and the plan shows which it will be. A property with
 *No effect* is accepted, with a note in the plan. One that is *Unsupported* stops the plan."""
+_PROVIDERS_INTRODUCTION = """\
+| Word | Meaning |
+| --- | --- |
+| real | The provider makes it. The simulator only keeps a record of it. |
+| notional | The resource gets an id and a note in the plan, and nothing is made for it. |
+| absent | The plan stops. |
+
+The other [types](types.md) run in the engine, and are the same on every provider."""
+_SHORTFALLS = """\
+A property under *Stops the plan* does so when it asks for what this provider lacks. One under
+*No effect* is then accepted with a note. A plan may also refuse a single value, and says why."""
+MEASURED = "\n## Public templates\n"
+"""From this heading on, a page holds measurements, and is kept when the rest is written anew."""
 _USES = {"values": "values", "conditions": "conditions", "both": "values, conditions"}
 
 
 def pages() -> dict[str, str]:
     """Each page's text, by its file name."""
-    blocks = {"types.md": _types(), "functions.md": _functions()}
+    blocks = {"types.md": _types(), "functions.md": _functions(), "providers.md": _providers()}
     return {name: "\n\n".join(each) + "\n" for name, each in blocks.items()}
 
 
@@ -78,6 +92,23 @@ def _remarks(each: Property) -> Iterator[str]:
         f"*Unsupported.* {each.unsupported}": each.unsupported,
     }
     yield from (words for words, applies in remarks.items() if applies)
+
+
+def _providers() -> Iterator[str]:
+    drivers = handlers_by_driver()
+    yield from ("# Types by provider", _GENERATED, _PROVIDERS_INTRODUCTION)
+    rows = (
+        (f"`{name}`", *(standing(each.kind, handlers) for handlers in drivers.values()))
+        for name, each in TYPES.items()
+        if each.kind
+    )
+    yield _table(("Type", *drivers), rows)
+    yield from ("## What differs", _SHORTFALLS)
+    for label, handlers in drivers.items():
+        found = [(f"`{n}`", _code(a), _code(b), note) for n, a, b, note in shortfalls(handlers)]
+        if found:
+            yield f"### {label}"
+            yield _table(("Type", "Stops the plan", "No effect", "Note"), found)
 
 
 def _functions() -> Iterator[str]:

@@ -46,8 +46,9 @@ class NeutronRouter(Type):
         {
             **neutron.STATE,
             "external_gateway_info": "A map with `network_id` and `enable_snat`, or null.",
+            **neutron.SHOWN,
         },
-        SHOW | {"tenant_id"},
+        frozenset({"tenant_id"}),
     )
     sources = {
         "name": "name",
@@ -70,11 +71,10 @@ class NeutronRouter(Type):
         yield MAIN, router
 
     def answer(self, it: Instance) -> Answer:
-        router_id, spec, _ = it.main
+        spec = it.main.spec
         way_out = {"network_id": spec.get("external"), "enable_snat": spec.get("translates", True)}
-        return router_id, neutron.state_of(it) | {
-            "external_gateway_info": way_out if spec.get("external") else None
-        }
+        info = {"external_gateway_info": way_out if spec.get("external") else None}
+        return neutron.shown(it, neutron.state_of(it) | info)
 
 
 class NeutronRouterInterface(Type):

@@ -59,7 +59,10 @@ _PROPERTIES: Final = {
         choices=("REBUILD", "REPLACE", "REBUILD_PRESERVE_EPHEMERAL"),
         harmless="A new image replaces the server, as its plan will show.",
     ),
-    "admin_pass": text(secret=True, unsupported="Set a password in the user data, or use a key."),
+    "admin_pass": text(
+        secret=True,
+        harmless="No password is set, which is Nova's default too. Use a key or the user data.",
+    ),
     "tags": texts(harmless="These stay in the template. The provider gets `metadata`."),
     **harmless("Heat ignores it too. Sign in as the image's own user.", admin_user="string"),
     **harmless("The provider chooses how user data reaches a node.", config_drive="boolean"),

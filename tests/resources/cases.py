@@ -18,6 +18,21 @@ def aws(type_name, **properties):
     return {"Type": f"AWS::EC2::{type_name}", "Properties": properties}
 
 
+def iam(type_name, **properties):
+    return {"Type": f"AWS::IAM::{type_name}", "Properties": properties}
+
+
+def only(yard, kind):
+    ((thing_id, spec),) = yard.things(kind).items()
+    return thing_id, spec
+
+
+def settles_and_goes(yard, deployed):
+    assert yard.actions(deployed) == {}
+    assert yard.delete().status == "succeeded"
+    assert yard.things() == {}
+
+
 def template(resources, outputs=None):
     outputs = outputs or {}
     if "type" in next(iter(resources.values())):

@@ -5,7 +5,7 @@ from cryptography.hazmat.primitives import serialization
 
 from nodes.ssh import keys
 from stacks import catalog
-from tests.resources.cases import aws, heat, template
+from tests.resources.cases import aws, heat, only, settles_and_goes, template
 
 
 def ref(name):
@@ -14,17 +14,6 @@ def ref(name):
 
 def resource(name):
     return {"get_resource": name}
-
-
-def only(yard, kind):
-    ((thing_id, spec),) = yard.things(kind).items()
-    return thing_id, spec
-
-
-def settles_and_goes(yard, deployed):
-    assert yard.actions(deployed) == {}
-    assert yard.delete().status == "succeeded"
-    assert yard.things() == {}
 
 
 def amazon(size=1, instance_type="t3.nano"):
@@ -135,6 +124,26 @@ def test_a_floating_ip_tells_the_private_address_behind_it(yard):
     outputs = {name: {"get_attr": [name, "fixed_ip_address"]} for name in ("used", "spare")}
     shown = yard.deploy(template(resources, outputs | {"web": {"get_attr": ["web"]}}))
     assert (shown["used"], shown["spare"]) == (shown["web"]["first_address"], None)
+
+
+def test_a_server_has_the_stacks_own_flavor_server_group_and_boot_volume(yard):
+    resources = {
+        "flavor": heat("Nova::Flavor", name="roomy", ram=3000, vcpus=3),
+        "apart": heat("Nova::ServerGroup"),
+        "root": heat("Cinder::Volume", size=5, imageRef="debian"),
+        "web": heat(
+            "Nova::Server",
+            flavor=resource("flavor"),
+            scheduler_hints={"group": resource("apart")},
+            block_device_mapping_v2=[{"volume_id": resource("root")}],
+        ),
+    }
+    yard.deploy(template(resources))
+    server = only(yard, "server")[1]
+    assert (server["image"], server["flavor"], server["size"]["ram"]) == (None, "roomy", 3000)
+    assert server["server_group"] == only(yard, "server_group")[0]
+    assert server["disks"][0]["volume"] == only(yard, "volume")[0]
+    settles_and_goes(yard, template(resources))
 
 
 def test_a_generated_key_gives_its_private_half_only_where_it_is_saved(yard):

@@ -8,7 +8,7 @@ from nodes.ssh import keys
 from stacks.language.values import LATER
 from stacks.resources.base import Invalid
 from stacks.resources.servers import NOT_RUN
-from tests.resources.cases import aws, heat, instance, specs
+from tests.resources.cases import aws, heat, iam, instance, specs
 
 PUBLIC_KEY = keys.generate().public
 SCRIPT = "#!/bin/sh\necho grüß\n"
@@ -49,6 +49,26 @@ def card(index, **more):
     return {"DeviceIndex": index, **more}
 
 
+def subnet(**properties):
+    return heat("Neutron::Subnet", **{"network": "n", "cidr": "10.0.1.0/24"} | properties)
+
+
+def route(**target):
+    return aws("Route", RouteTableId="t", DestinationCidrBlock="0.0.0.0/0", **target)
+
+
+def role(**properties):
+    return iam("Role", **{"AssumeRolePolicyDocument": {"b": 1, "a": 2}} | properties)
+
+
+def listed(address, primary):
+    return {"PrivateIpAddress": address, "Primary": primary}
+
+
+SUBNET = NAMED | {"network": "n", "cidr": "10.0.1.0/24"}
+DOCUMENT = '{"a": 2, "b": 1}'
+INLINE = {"PolicyName": "p", "PolicyDocument": '{"b":1,"a":2}'}
+
 # fmt: off
 MAIN_SPECS = [
     (ec2(KeyName="", SubnetId=""), MACHINE),
@@ -83,6 +103,62 @@ MAIN_SPECS = [
     (heat("Neutron::FloatingIP", floating_network_id="n"), {"network": "n"}),
     (aws("EIPAssociation", AllocationId="a", InstanceId="s", NetworkInterfaceId="p"),
      {"address": "a", "port": "p"}),
+    (heat("Neutron::FloatingIPAssociation", floatingip_id="a", port_id="p",
+          fixed_ip_address="10.0.0.4"),
+     {"address": "a", "port": "p", "private_address": "10.0.0.4"}),
+    (ec2(IamInstanceProfile="p", Monitoring=True, MetadataOptions={"HttpPutResponseHopLimit": 2}),
+     MACHINE | {"instance_profile": "p", "monitoring": True,
+                "metadata_options": {"HttpPutResponseHopLimit": "2"}}),
+    (ec2(BlockDeviceMappings=[{"DeviceName": "/dev/xvda", "Ebs": {"VolumeSize": "20"}},
+                              {"DeviceName": "/dev/sdc", "VirtualName": "ephemeral0"},
+                              {"DeviceName": "/dev/sdf", "Ebs": {"DeleteOnTermination": False}}]),
+     MACHINE | {"disks": [{"boot": True, "device": "/dev/xvda", "size": 20},
+                          {"device": "/dev/sdf", "goes_with_server": False}]}),
+    (heat("Nova::Server", flavor="f", block_device_mapping_v2=[
+        {"image_id": "i", "volume_size": 9, "delete_on_termination": True},
+        {"volume_id": "v", "boot_index": -1}]),
+     NAMED | {"image": None, "flavor": "f", "disks": [
+         {"boot": True, "image": "i", "size": 9}, {"volume": "v", "goes_with_server": False}]}),
+    (nova(block_device_mapping=[{"device_name": "vda", "volume_id": "v"}]),
+     MACHINE | {"image": None, "disks": [
+         {"boot": True, "device": "vda", "volume": "v", "goes_with_server": False}]}),
+    (aws("Volume", Size=1, Iops=3000, Throughput=125),
+     NAMED | {"size": 1, "iops": 3000, "throughput": 125}),
+    (heat("Nova::Flavor", ram=512, vcpus=1, is_public=False, extra_specs={"a": 1}),
+     NAMED | {"size": {"ram": 512, "vcpus": 1, "disk": 0}, "public": False,
+              "properties": {"a": "1"}}),
+    (heat("Nova::ServerGroup"), NAMED | {"policy": "anti-affinity"}),
+    (heat("Neutron::Net", shared=True, port_security_enabled=False, tags=["a"]),
+     NAMED | {"shared": True, "port_security": False, "tags": {"a": ""}}),
+    (subnet(cidr="10.0.1.7/24", gateway_ip="10.0.1.9"), SUBNET | {"gateway": "10.0.1.9"}),
+    (subnet(gateway_ip=None, enable_dhcp=False), SUBNET | {"has_gateway": False, "dhcp": False}),
+    (subnet(host_routes=[{"destination": "10.9.0.0/16", "nexthop": "10.0.1.2"}]),
+     SUBNET | {"host_routes": [{"destination": "10.9.0.0/16", "next_hop": "10.0.1.2"}]}),
+    (heat("Neutron::Port", network_id="n", security_groups=[], fixed_ips=[{}, {"subnet_id": "s"}],
+          allowed_address_pairs=[{"ip_address": "10.0.0.1/8"}, {"ip_address": "10.0.0.1"}]),
+     NAMED | {"network": "n", "addresses": [{"subnet": "s"}], "security_groups": [],
+              "other_addresses": ["10.0.0.0/8", "10.0.0.1"]}),
+    (heat("Neutron::Router", external_gateway_info={"network": "e", "enable_snat": False}),
+     NAMED | {"external": "e", "translates": False}),
+    (heat("Neutron::RouterInterface", router="r", port_id="p"), {"router": "r", "port": "p"}),
+    (heat("Neutron::SecurityGroupRule", security_group="g", remote_group="g"),
+     {"group": "g", "rule": {"protocol": "tcp", "group": "self"}}),
+    (aws("SecurityGroupIngress", GroupName="g", **ports("tcp", 22, 22, **WORLD)),
+     {"group": "g", "rule": SSH}),
+    (aws("VPC", CidrBlock="10.0.0.0/16", EnableDnsHostnames="true", InstanceTenancy="default"),
+     NAMED | {"cidr": "10.0.0.0/16", "routed": True, "dns_hostnames": True}),
+    (aws("NetworkInterface", SubnetId="s", SourceDestCheck=False, SecondaryPrivateIpAddressCount=1,
+         PrivateIpAddresses=[listed("10.0.0.5", False), listed("10.0.0.4", True)]),
+     NAMED | {"checks_source": False, "addresses": [
+         {"subnet": "s", "address": "10.0.0.4"}, {"subnet": "s", "address": "10.0.0.5"},
+         {"subnet": "s"}]}),
+    (route(InstanceId="s"),
+     {"table": "t", "destination": "0.0.0.0/0", "via": "server", "target": "s"}),
+    (role(Path="/web/", Policies=[INLINE], ManagedPolicyArns=["m", "m"]),
+     NAMED | {"path": "/web/", "trust": DOCUMENT, "policies": {"p": DOCUMENT},
+              "managed_policies": ["m"]}),
+    (iam("User", UserName="u", Groups=["g"], LoginProfile={"Password": "x"}),
+     {"name": "u", "groups": ["g"], "password": "x"}),
 ]
 
 RULES = [
@@ -108,6 +184,8 @@ RULES = [
 ]
 
 MORE_PARTS = [
+    (iam("Policy", **INLINE, Roles=["r"], Groups=["g"]),
+     {"group g": {"name": "p", "document": DOCUMENT, "group": "g"}}),
     (ec2(Volumes=[{"VolumeId": "v", "Device": "/dev/sdf"}]),
      {"volume /dev/sdf": {"volume": "v", "server": "main-id", "device": "/dev/sdf"}}),
     (aws("EIP", InstanceId="s"), {"association": {"address": "main-id", "server": "s"}}),
@@ -118,6 +196,30 @@ MORE_PARTS = [
 ]
 
 WRONG = [
+    (nova(block_device_mapping_v2=[{"volume_id": "v"}]), "block_device_mapping_v2", "one image"),
+    (nova(block_device_mapping=[{"device_name": "vdb"}]), "block_device_mapping", "made from"),
+    (nova(networks=[{"network": "n", "fixed_ip": "10.0.0"}]), "networks", "not an IP address"),
+    (subnet(cidr="10.0.0.1"), "cidr", "not an address range"),
+    (subnet(cidr="fd00::/64"), "cidr", "not an IPv4"),
+    (subnet(network=None), "network", "network or network_id"),
+    (subnet(network_id="n"), "network_id", "not both"),
+    (subnet(allocation_pools=[{"start": "10.0.1.2", "end": "10.0.2.2"}]),
+     "allocation_pools", "not in 10.0.1.0/24"),
+    (subnet(allocation_pools=[{"start": "10.0.1.9", "end": "10.0.1.2"}]),
+     "allocation_pools", "backwards"),
+    (heat("Neutron::Port", network="n", port_security_enabled=False, security_groups=["g"]),
+     "security_groups", "without port security"),
+    (heat("Neutron::RouterInterface", router="r"), "subnet", "a subnet or a port"),
+    (aws("NetworkInterface", SubnetId="s", PrivateIpAddress="10.0.0.4",
+         PrivateIpAddresses=[listed("10.0.0.5", True)]), "PrivateIpAddresses", "one primary"),
+    (aws("SecurityGroupIngress", **ports("tcp", 1, 1, **WORLD)), "GroupId", "GroupName"),
+    (route(), "GatewayId", "NatGatewayId"),
+    (route(GatewayId="g", InstanceId="s"), "InstanceId", "not both"),
+    (role(AssumeRolePolicyDocument="{"), "AssumeRolePolicyDocument", "JSON"),
+    (role(RoleName="a b"), "RoleName", "only letters"),
+    (role(Path="web"), "Path", "starts and ends"),
+    (role(Policies=[INLINE, INLINE]), "Policies", "Two policies"),
+    (iam("Policy", **INLINE), "Roles", "Users or Groups"),
     (aws("Instance"), "ImageId", "needs an ImageId"),
     (ec2(SubnetId="s", NetworkInterfaces=[card(0)]), "SubnetId", "in one of them"),
     (ec2(Volumes=[{"VolumeId": v, "Device": "/dev/sdf"} for v in "ab"]), "Volumes", "of its own"),
@@ -142,7 +244,7 @@ WRONG = [
     (aws("Volume"), "Size", "SnapshotId"),
     (aws("EIPAssociation", InstanceId="s"), "AllocationId", "Name the public address"),
     (aws("EIPAssociation", EIP="a"), "InstanceId", "NetworkInterfaceId"),
-    (heat("Neutron::FloatingIP"), "floating_network", "needs a"),
+    (heat("Neutron::FloatingIP"), "floating_network", "Give floating_network"),
     (heat("Heat::RandomString", length=3, character_sequences=[{"sequence": "!", "min": 3}]),
      "length", "at least 4"),
     (heat("Heat::RandomString", character_classes=[]), "character_sequences", "no characters"),
@@ -151,6 +253,10 @@ WRONG = [
 ]
 
 UNSUPPORTED = [
+    (ec2(BlockDeviceMappings=[{"DeviceName": "/dev/sdb", "NoDevice": {}}]), "BlockDeviceMappings"),
+    (nova(scheduler_hints={"reservation": "r"}), "scheduler_hints"),
+    (heat("Neutron::Net", admin_state_up=False), "admin_state_up"),
+    (aws("VPC", CidrBlock="10.0.0.0/16", InstanceTenancy="dedicated"), "InstanceTenancy"),
     (ec2(UserData=b64encode(b"\x1f\x8b").decode()), "UserData"),
     (ec2(DisableApiTermination=True), "DisableApiTermination"),
     (ec2(NetworkInterfaces=[card(0, GroupSet=["a"]), card(1)]), "NetworkInterfaces"),

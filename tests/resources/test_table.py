@@ -1,6 +1,5 @@
 """What holds for every type."""
 
-import json
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,9 +15,9 @@ from stacks.language.program import load
 from stacks.resources import SCHEMAS, TYPES
 from stacks.resources.base import MAIN, Instance, Invalid, Made, NotYet
 from tests.resources.cases import NOWHERE, planned
+from tests.resources.corpus import needs_corpus, read, rows
 
 ROOT = Path(__file__).parents[2]
-CORPUS = ROOT.parent / "shared" / "corpus"
 WITH_THINGS = [name for name, each in TYPES.items() if each.kind]
 
 
@@ -28,13 +27,14 @@ def test_a_type_answers_each_attribute_of_a_thing_of_which_only_the_id_is_known(
     assert it.type.answer(it)[1].keys() == it.type.schema.attributes.keys()
 
 
+@pytest.mark.parametrize("name", WITH_THINGS)
+def test_every_source_is_a_property(name):
+    assert set(TYPES[name].sources.values()) <= TYPES[name].schema.properties.keys()
+
+
 def test_importing_the_types_loads_neither_django_nor_paramiko():
     code = "import sys, stacks.resources; print({'django.db', 'paramiko'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
-
-
-def read(key):
-    return (CORPUS / key).read_bytes() if (CORPUS / key).is_file() else None
 
 
 def mistakes_in(path):
@@ -50,9 +50,8 @@ def mistakes_in(path):
                 yield str(invalid)
 
 
-@pytest.mark.skipif(not CORPUS.is_dir(), reason="The corpus is not beside the checkout.")
+@needs_corpus
 def test_no_valid_public_template_with_these_types_is_called_wrong():
-    index = map(json.loads, (CORPUS / "index.jsonl").read_text().splitlines())
-    paths = [row["path"] for row in index if row["valid"] and {*row["types"]} & {*WITH_THINGS}]
+    paths = [row["path"] for row in rows() if row["valid"] and {*row["types"]} & {*WITH_THINGS}]
     assert len(paths) > 100
     assert [(path, mistake) for path in paths for mistake in mistakes_in(path)] == []
