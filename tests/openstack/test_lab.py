@@ -250,7 +250,7 @@ def test_the_default_network_is_the_only_one_or_the_chosen_one(lab, names):
     for name in ("red", "blue"):
         network = project.sdk.network.create_network(name=name)
         project.sdk.network.create_subnet(network_id=network.id, ip_version=4, cidr="10.1.0.0/24")
-    with pytest.raises(DriverError, match="several: blue, red. Set the provider's \"default net"):
+    with pytest.raises(DriverError, match=r"several: blue, red\. Set the provider's"):
         create()
     lab.admin.compute.update_quota_set(project.id, instances=0)
     with pytest.raises(DriverError, match=r"quota is used up.*instances") as refused:

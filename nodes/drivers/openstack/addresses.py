@@ -22,7 +22,7 @@ class PublicAddresses(Described[PublicAddress]):
     def objections(self, spec: PublicAddress) -> Iterable[Objection]:
         yield from super().objections(spec)
         if spec.address:
-            yield from self.for_administrators("address", "choose a floating IP's address")
+            yield from self.for_administrators("choose a floating IP's address", "address")
 
     def fields(self, spec: PublicAddress, row: Row | None) -> Row:
         if row:

@@ -16,7 +16,7 @@ class Base(Handler[S]):
     def __init__(self, driver: "OpenStack") -> None:
         self.driver, self.api = driver, driver.api
 
-    def for_administrators(self, field: str, action: str) -> Iterator[Objection]:
+    def for_administrators(self, action: str, field: str = "") -> Iterator[Objection]:
         if self.driver.is_only_a_member:
             reason = f"Only an OpenStack administrator may {action}."
             yield Objection(field, f"{reason} At its last listing, the provider's user was none.")

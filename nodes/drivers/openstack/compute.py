@@ -51,7 +51,7 @@ class Flavors(Base[Flavor]):
     updatable = frozenset({"properties"})
 
     def objections(self, spec: Flavor) -> Iterable[Objection]:
-        return self.for_administrators("name", "make a flavor")
+        return self.for_administrators("make a flavor")
 
     def create(self, spec: Flavor, marker: Marker) -> Thing:
         flavors, flavor_id = self.api.flavors, str(uuid.UUID(marker.attempt))

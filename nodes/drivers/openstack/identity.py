@@ -29,7 +29,7 @@ class Users(Base[User]):
     note = "It is a Keystone user with no role, so it may do nothing until it is given one."
 
     def objections(self, spec: User) -> Iterable[Objection]:
-        return self.for_administrators("name", "make a user")
+        return self.for_administrators("make a user")
 
     def create(self, spec: User, marker: Marker) -> Thing:
         fields = {
@@ -67,8 +67,7 @@ class AccessKeys(Base[AccessKey]):
     honours = frozenset({"user"})
 
     def objections(self, spec: AccessKey) -> Iterable[Objection]:
-        # Not of the field `user`, which a plan seldom knows yet.
-        return self.for_administrators("active", "make an access key for a user")
+        return self.for_administrators("make an access key for a user")
 
     def create(self, spec: AccessKey, marker: Marker) -> Thing:
         users = self.api.users

@@ -24,7 +24,7 @@ class Networks(Described[Network]):
     def objections(self, spec: Network) -> Iterable[Objection]:
         yield from super().objections(spec)
         if spec.shared:
-            yield from self.for_administrators("shared", "share a network with all projects")
+            yield from self.for_administrators("share a network with all projects", "shared")
 
     def fields(self, spec: Network, row: Row | None) -> Row:
         fields = {"name": spec.name, "shared": spec.shared}

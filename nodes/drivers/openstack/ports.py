@@ -99,6 +99,12 @@ class Ports(Described[Port]):
         others = {k: v for k, v in labels.notes_of(row).items() if not k.startswith(_GROUP)}
         return others | spelling(group_ids(self.api, names))
 
+    def delete(self, thing_id: str) -> None:
+        row = self.rows.find(thing_id)
+        if row and row["device_owner"].startswith("compute:"):
+            raise DriverError(f"The server {row['device_id']} still uses the port.", passing=True)
+        super().delete(thing_id)
+
     def tell(self, row: Row) -> tuple[Facts, dict[str, Any]]:
         fixed = [
             {"subnet": ip["subnet_id"], "address": ip["ip_address"]} for ip in row["fixed_ips"]

@@ -25,7 +25,7 @@ class Routers(Described[Router]):
     def objections(self, spec: Router) -> Iterable[Objection]:
         yield from super().objections(spec)
         if not spec.translates:
-            yield from self.for_administrators("translates", "turn off a router's SNAT")
+            yield from self.for_administrators("turn off a router's SNAT", "translates")
 
     def fields(self, spec: Router, row: Row | None) -> Row:
         present = (row or {}).get(GATEWAY) or {}

@@ -2,6 +2,7 @@
 
 Nova takes no subnet, so Stackyard makes the ports. They and the address are described as parts of
 the attempt, and then of the server, so that they are found even when somebody has deleted that.
+A member may delete a port only once Nova has let go of it, so in the end they are marked as going.
 """
 
 import math
@@ -23,10 +24,15 @@ def parts(api: Api, *wholes: str) -> Iterator[tuple[Collection, Row]]:
             yield collection, row
 
 
-def hand_over(api: Api, attempt: str, server_id: str) -> None:
-    for collection, row in parts(api, attempt):
+def hand_over(api: Api, old: str, new: str) -> None:
+    for collection, row in parts(api, old):
         with unless_gone():
-            collection.change(row, {"description": labels.part_of(server_id)})
+            collection.change(row, {"description": labels.part_of(new)})
+
+
+def remove(api: Api, *wholes: str) -> None:
+    for collection, row in parts(api, *wholes):
+        collection.delete(row["id"])
 
 
 def make_ports(api: Api, spec: Server, attempt: str) -> tuple[list[Row], dict[str, str]]:
@@ -76,6 +82,8 @@ def groups_on(own: list[Row], notes: dict[str, str]) -> list[str]:
 def _is_public(api: Api, spec: Server, port: Row) -> bool:
     if spec.public is not None:
         return spec.public
+    if not spec.interfaces:
+        return spec.expects_public
     subnets = api.subnets.several(each["subnet_id"] for each in port["fixed_ips"])
     return any("public" in labels.notes_of(row) for row in subnets)
 

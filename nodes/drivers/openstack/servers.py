@@ -17,6 +17,7 @@ from nodes.drivers.openstack.volumes import encryption_objections
 
 UNFINISHED: Final = "unfinished-"
 """With the attempt, the id of the parts of a server that was never made."""
+GOING: Final = "going-"
 MOST_USER_DATA: Final = 65535 // 4 * 3
 TOO_LONG: Final = f"Nova takes {MOST_USER_DATA} bytes of user data, with Stackyard's own part."
 METADATA_KEY: Final = re.compile(r"[a-zA-Z0-9_:. -]+")
@@ -60,7 +61,7 @@ class Servers(Base[Server]):
         }
         ports, notes = server_parts.make_ports(api, spec, marker.attempt)
         fields["networks"] = [{"port": port["id"]} for port in ports]
-        fields["metadata"] = labels.joined(spec.tags, notes | {"marker": marker.attempt})
+        fields["metadata"] = labels.joined(spec.tags, notes)
         hints = {"group": spec.server_group} if spec.server_group else None
         body = given({"server": given(fields), "os:scheduler_hints": hints})
         version = "2.67" if any("volume_type" in disk for disk in disks) else NOVA
@@ -83,6 +84,8 @@ class Servers(Base[Server]):
             if any(server_parts.parts(self.api, each.removeprefix(UNFINISHED)))
         }
         rows = self.api.servers.several(each for each in ids if not each.startswith(UNFINISHED))
+        gone = set(ids) - {row["id"] for row in rows}
+        server_parts.remove(self.api, *(GOING + each for each in gone))  # The end of `delete`.
         things |= {row["id"]: thing for row in rows if (thing := self._unsettled(row))}
         settled = [row for row in rows if row["id"] not in things]
         ports = self.api.ports.where("device_id", (row["id"] for row in settled))
@@ -129,7 +132,7 @@ class Servers(Base[Server]):
             self._unsettled(row)
             raise DriverError("An earlier resize of the server is still ending.", passing=True)
         flavor = self._flavor(spec) if row["flavor"]["original_name"] != spec.flavor else None
-        notes = {key: kept[key] for key in ("port", "marker") if key in kept}
+        notes = {key: value for key, value in kept.items() if key == "port"}
         notes |= server_parts.set_groups(self.api, spec, thing_id)
         servers.change(row, {"name": spec.name})
         metadata = labels.joined(spec.tags, notes | ({"resize": flavor["name"]} if flavor else {}))
@@ -140,10 +143,13 @@ class Servers(Base[Server]):
         return pending
 
     def delete(self, thing_id: str) -> None:
-        if not thing_id.startswith(UNFINISHED):
-            self.api.servers.delete(thing_id)  # First, so that a locked one keeps its parts.
-        for collection, row in server_parts.parts(self.api, thing_id.removeprefix(UNFINISHED)):
-            collection.delete(row["id"])
+        if thing_id.startswith(UNFINISHED):
+            server_parts.remove(self.api, thing_id.removeprefix(UNFINISHED))
+            return
+        self.api.servers.delete(thing_id)  # First, so that a locked one keeps its parts.
+        server_parts.hand_over(self.api, thing_id, GOING + thing_id)
+        if not self.api.servers.find(thing_id):
+            server_parts.remove(self.api, GOING + thing_id)
 
     def _flavor(self, spec: Server) -> Row:
         return the_one(self.api.flavors.list(is_public="none"), "flavor", spec.flavor)
