@@ -38,7 +38,8 @@ async def run_on(lifecycle: Lifecycle, asset: Asset, command: str) -> str:
     if told := asset.facts.get("host_key"):
         return (await run.read(_visit, driver, asset.outside_id, told, key, command)).output
     pin = HostKey.objects.filter(asset_id=asset.id).first() or await _from_console(lifecycle, asset)
-    visit = await run.read(_visit, driver, asset.outside_id, pin and pin.key, key, command)
+    pinned = pin.key if pin else None
+    visit = await run.read(_visit, driver, asset.outside_id, pinned, key, command)
     if not (pin and pin.proven):
         pin = await _pin(run, asset, visit.host_key, proven=True)
         if pin and pin.key != visit.host_key:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cached_property
 from ipaddress import ip_network
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -48,14 +49,21 @@ class Layout:
         self._reach = reach
         self._later = later
         self._of: defaultdict[type[Spec], list[Planned[Any]]] = defaultdict(list)
+        self._named: defaultdict[tuple[type[Spec], str], list[Planned[Any]]] = defaultdict(list)
+        self._new: defaultdict[tuple[type[Spec], str], list[Planned[Any]]] = defaultdict(list)
         for thing in things:
-            self._of[type(thing.spec)].append(thing)
+            kind = type(thing.spec)
+            self._of[kind].append(thing)
+            for word in {thing.id, getattr(thing.spec, "name", thing.id)}:
+                self._named[kind, word].append(thing)
+            if thing.id == later:
+                self._new[kind, thing.label].append(thing)
 
     def route(self, server: Planned[Server]) -> Open:
         """Whether it has an address that the worker or the jump host can get to."""
         if self._reach.jump_host or self._reach.private_route or server.is_public:
             return Open.YES
-        return max(self._own_address(server), *self._floating_addresses(server), Open.NO)
+        return max(self._own_address(server), self._floating_address(server))
 
     def firewall(self, server: Planned[Server]) -> Open:
         """Whether its groups let SSH in."""
@@ -72,10 +80,9 @@ class Layout:
         found: list[Planned[S] | None] = []
         given = [word for word in words if word]
         for word in (word for word in given if self._later not in word):
-            named = [x for x in self._of[kind] if word in (x.id, getattr(x.spec, "name", None))]
-            found += named or [None]
+            found += self._named.get((kind, word), [None])
         if unknown := sum(self._later in word for word in given):
-            new = [x for x in self._of[kind] if x.label in holder.near and x.id == self._later]
+            new = [x for label in sorted(holder.near) for x in self._new.get((kind, label), ())]
             found += new if len(new) >= unknown else [*new, None]
         return found
 
@@ -104,15 +111,21 @@ class Layout:
             on_it = [x for x in subnets if network in self._find(Network, x, x.spec.network)]
             yield from on_it if network else [None]
 
-    def _floating_addresses(self, server: Planned[Server]) -> Iterator[Open]:
+    def _floating_address(self, server: Planned[Server]) -> Open:
         ports = self._find(Port, server, *(each.port for each in server.spec.interfaces))
+        if any(end and end.label in self._pointed_at for end in (server, *ports)):
+            return Open.YES
+        return Open.PERHAPS if None in self._pointed_at else Open.NO
+
+    @cached_property
+    def _pointed_at(self) -> set[str | None]:
+        """The labels of what associations lead to, with None if one leads out of sight."""
+        labels: set[str | None] = set()
         for link in self._of[Association]:
-            ends = [*self._find(Server, link, link.spec.server)]
-            port_ends = self._find(Port, link, link.spec.port)
-            if server in ends or any(port and port in ports for port in port_ends):
-                yield Open.YES
-            elif not any((*ends, *port_ends)):
-                yield Open.PERHAPS
+            servers = self._find(Server, link, link.spec.server)
+            ports = self._find(Port, link, link.spec.port)
+            labels.update([end.label for end in (*servers, *ports) if end] or [None])
+        return labels
 
     def _groups(self, server: Planned[Server]) -> Iterator[Planned[SecurityGroup] | Open]:
         """Each group, or a verdict where it is outside the plan or no group applies."""

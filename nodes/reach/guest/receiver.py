@@ -71,7 +71,10 @@ if __name__ == "__main__":
     ThreadingTCPServer.allow_reuse_address = True
     server = ThreadingTCPServer(("127.0.0.1", int(port)), Handler)
     os.chdir(folder)
-    os.setuid(pwd.getpwnam(user).pw_uid)
+    account = pwd.getpwnam(user)
+    os.setgroups([])
+    os.setgid(account.pw_gid)
+    os.setuid(account.pw_uid)
     if not os.fork():  # cloud-init goes on only now that the port is open.
         os.setsid()
         server.serve_forever()
