@@ -15,6 +15,7 @@ class Entry(NamedTuple):
 
 
 DRIVERS: Final = {
+    "aws": Entry("AWS", "nodes.drivers.aws.driver.Aws"),
     "containers": Entry(
         "Containers", "nodes.drivers.containers.driver.Containers", reaches_host=True
     ),
