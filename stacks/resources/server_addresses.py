@@ -44,7 +44,7 @@ def _other_words(it: Instance, by_name: Mapping[str, Any]) -> Iterator[tuple[str
         own = it.around.find(network_id, Network) if network_id else None
         words = [network_id, given.get("network"), given.get("uuid")]
         name = own.main.spec.get("name") if own else None
-        known = [word for word in (name, *words) if word in by_name]
+        known = [word for word in (name, *words) if word and word in by_name]
         if len(names := known[:1] or list(by_name)) == 1:
             yield from ((word, names[0]) for word in words if type(word) is str and word)
 
