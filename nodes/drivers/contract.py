@@ -57,6 +57,13 @@ class Link(TypedDict):
     url: str
 
 
+class UsedBy(TypedDict):
+    kind: str
+    id: str
+    spec: Mapping[str, Any]
+    device: str | None
+
+
 class Facts(TypedDict, total=False):
     """What only the provider can tell about a thing."""
 
@@ -89,6 +96,8 @@ class Facts(TypedDict, total=False):
     default_group: str
     """The id of a network's own security group."""
     arn: str
+    users: list[UsedBy]
+    """No driver tells this. For outputs, Stackyard adds the owner's things that use this one."""
     secret: str
     """An access key's. It is kept, so only `create` need tell it."""
 

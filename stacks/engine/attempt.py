@@ -99,7 +99,7 @@ class Attempt:
         return Matcher(self.records, target, self.request.name, self.request.revisits)
 
     async def plan(self, *, live: bool = False) -> Plan:
-        """A `live` plan is for its outputs alone, which then follow public addresses."""
+        """A `live` plan is for its outputs alone, as `stacks.engine.live` has them."""
         return await self.run.read(self._plan, self.matcher(), live)
 
     def _plan(self, matcher: Matcher, live: bool) -> Plan:

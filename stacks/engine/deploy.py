@@ -7,14 +7,13 @@ from django.db.models import F, Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
-from nodes.drivers.kinds import Association
 from nodes.names import Names, Pinned
 from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import as_failure
 from project.jobs.models import Level
 from project.jobs.run import Cancelled, Failure, Run
-from stacks.engine import exports, revisions
+from stacks.engine import exports, live, revisions
 from stacks.engine.apply import Builder
 from stacks.engine.attempt import Attempt
 from stacks.engine.cleanup import Cleanup
@@ -169,7 +168,7 @@ class Deployment:
         kept = provisioner.kept | disposal.snapshots_under_way()
         leaving = fates(records, kept, builder.staying, attempt.occasion)
         await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
-        if scope and any(each.kind == Association.kind for each in disposal.gone):
+        if scope and any(each.kind in live.LEAVE_A_TRACE for each in disposal.gone):
             await provisioner.follow_addresses()
             self._run.at_once(await self._publication(attempt, stack, scope))
         imports = scope.imports if scope else set()
@@ -183,10 +182,10 @@ class Deployment:
         """From here on old things are removed, so this is now the revision to roll back to."""
         outputs = outputs_of(scope) if scope else {}
         exported = exports.exports_of(scope) if scope else {}
-        if any("floating_address" in asset.facts for asset in attempt.records.assets.values()):
-            live = await attempt.plan(live=True)
-            outputs |= {name: each for name, each in live.outputs.items() if is_known(each)}
-            exported |= {name: each for name, each in live.exports.items() if is_known(each)}
+        if (outputs or exported) and live.matters(attempt.records):
+            now = await attempt.plan(live=True)
+            outputs |= {name: each for name, each in now.outputs.items() if is_known(each)}
+            exported |= {name: each for name, each in now.exports.items() if is_known(each)}
         for problem in attempt.exports.problems(exported):
             raise Failure(problem)
 

@@ -1,7 +1,8 @@
 """Adds the dependencies that templates leave unsaid, such as an address's on a router."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from graphlib import TopologicalSorter
 
 from nodes.drivers import kinds
 from stacks.language.scope import Definition
@@ -10,14 +11,17 @@ from stacks.resources import TYPES
 _WAY_OUT = (kinds.RouterInterface, kinds.RouterGateway, kinds.GatewayAttachment)
 # User data runs at once, so all that lets it reach anything must be there first.
 _FOR_SERVERS = (kinds.Subnet, *_WAY_OUT, kinds.Route, kinds.RouteTableAssociation, kinds.GroupRule)
+# A template may give these by name, with no reference.
+_BY_NAME = (kinds.Network, kinds.SecurityGroup, kinds.KeyPair, kinds.Flavor)
 
 AFTER: Mapping[type[kinds.Spec], tuple[type[kinds.Spec], ...]] = {
-    kinds.Port: (kinds.Subnet,),
+    kinds.Subnet: (kinds.Network,),
+    kinds.Port: (kinds.Network, kinds.Subnet, kinds.SecurityGroup),
     kinds.Route: (kinds.GatewayAttachment,),
     kinds.NatGateway: (kinds.GatewayAttachment,),
     kinds.PublicAddress: _WAY_OUT,
     kinds.Association: _WAY_OUT,
-    kinds.Server: (*_FOR_SERVERS, kinds.Policy),
+    kinds.Server: (*_BY_NAME, *_FOR_SERVERS, kinds.Policy),
 }
 """A resource of each kind waits for every one of these kinds in its template. A group or a nested
 stack waits as a server does."""
@@ -30,7 +34,7 @@ def needs_of(definitions: Mapping[str, Definition]) -> dict[str, set[str]]:
     for name, definition in definitions.items():
         if definition.composite:
             composites.append(name)
-        elif kind := TYPES[definition.type].kind:
+        elif definition.type in TYPES and (kind := TYPES[definition.type].kind):
             by_kind[kind].append(name)
     for kind, earlier_kinds in AFTER.items():
         followers = by_kind[kind] + (composites if kind is kinds.Server else [])
@@ -40,6 +44,14 @@ def needs_of(definitions: Mapping[str, Definition]) -> dict[str, set[str]]:
                 if follower not in before:
                     needs[follower].add(name)
     return needs
+
+
+def in_order(definitions: Mapping[str, Definition]) -> Iterable[Definition]:
+    needs = needs_of(definitions)
+    if all(len(needs[name]) == len(each.needs) for name, each in definitions.items()):
+        return definitions.values()
+    ordered = TopologicalSorter({name: sorted(each) for name, each in needs.items()}).static_order()
+    return map(definitions.__getitem__, ordered)
 
 
 def _all_before(name: str, needs: Mapping[str, set[str]]) -> set[str]:

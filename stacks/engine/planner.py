@@ -13,8 +13,10 @@ from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
 from stacks.engine.exports import exports_of
 from stacks.engine.leftovers import Fate, Occasion, destroys_data, fates
+from stacks.engine.live import Live
 from stacks.engine.matching import Matcher, Part, has_later
 from stacks.engine.objections import as_diagnostic, notes, objections
+from stacks.engine.order import in_order
 from stacks.engine.plan import Action, Change, Plan, Substitution
 from stacks.engine.reach import Survey
 from stacks.engine.records import Declared, Version, within
@@ -46,7 +48,7 @@ class Findings:
 
 class Planner:
     def __init__(self, matcher: Matcher, mask: Masker, *, live: bool = False) -> None:
-        self._live = live
+        self._live = Live(matcher.records) if live else None
         self._matcher = matcher
         self._records = matcher.records
         self._plan = Plan(mask)
@@ -77,7 +79,7 @@ class Planner:
         return plan
 
     def _level(self, definitions: Mapping[str, Definition], uncertain: bool) -> None:
-        for definition in definitions.values():
+        for definition in in_order(definitions):
             try:
                 self._resource(definition, uncertain or definition.uncertain)
             except Refusal as refusal:
@@ -148,10 +150,7 @@ class Planner:
         if asset:
             self._kept.add(str(asset.id))
         if asset and asset.was_ready:
-            facts = cast(Facts, asset.facts)
-            # Resources keep the address that they saw, or moving one would replace them.
-            if self._live and (floating := facts.get("floating_address")):
-                facts = facts | {"public_address": floating}
+            facts = self._live.facts_of(asset) if self._live else cast(Facts, asset.facts)
             it.made[part.name] = Made(asset.outside_id, spec, facts)
         else:
             it.made[part.name] = Made(LATER, spec, Facts())

@@ -24,6 +24,8 @@ from stacks.resources.ranges import address_of, range_of
 from stacks.resources.security_groups import group_ids
 from stacks.resources.tags import neutron_tags
 
+_OWNERS = {"server": "compute:nova", "router_interface": "network:router_interface"}
+
 
 class NeutronPort(Type):
     kind = Port
@@ -74,13 +76,12 @@ class NeutronPort(Type):
             "security_groups": "The groups that the template gives it.",
             "port_security_enabled": "Whether its groups apply.",
             "allowed_address_pairs": "What else it may send from.",
+            "device_id": "In an output, the stack's server or router that has it. Else empty.",
+            "device_owner": "Likewise, `compute:nova` or `network:router_interface`.",
             "qos_policy_id": "Null.",
             **neutron.SHOWN,
         },
-        frozenset(
-            {"device_id", "device_owner", "dns_assignment", "network", "tenant_id"}
-            | {"propagate_uplink_status"}
-        ),
+        frozenset({"dns_assignment", "network", "tenant_id", "propagate_uplink_status"}),
     )
     sources = {
         "name": "name",
@@ -120,7 +121,10 @@ class NeutronPort(Type):
     def answer(self, it: Instance) -> Answer:
         _, spec, facts = it.main
         fixed = facts.get("fixed_addresses", [])
+        user = next((each for each in facts.get("users", ()) if each["kind"] in _OWNERS), None)
         attributes = {
+            "device_id": user["spec"].get("router", user["id"]) if user else "",
+            "device_owner": _OWNERS[user["kind"]] if user else "",
             **neutron.state_of(it),
             "fixed_ips": [{"subnet_id": f["subnet"], "ip_address": f["address"]} for f in fixed],
             "subnets": [_subnet(it, each["subnet"]) for each in fixed],

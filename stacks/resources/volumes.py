@@ -125,12 +125,14 @@ class CinderVolume(Storage):
             "source_volid": "`None`.",
             "metadata": "Its labels, as JSON text.",
             "metadata_values": "Its labels, as a map.",
-            "status": "`available`, as when it was made. Attaching it does not change this.",
+            "status": "`available`, or in an output, `in-use` once the stack has attached it.",
+            "attachments_list": "In an output, the stack's attachments of it. Else empty.",
+            "attachments": "The same, as text.",
             "encrypted": "`True` or `False`.",
             "bootable": "`true` if it started from an image, else `false`.",
             "multiattach": "`False`.",
         },
-        SHOW | {"attachments", "attachments_list", "created_at"},
+        SHOW | {"created_at"},
         policies=POLICIES,
     )
     sources = {
@@ -166,6 +168,11 @@ class CinderVolume(Storage):
 
     def answer(self, it: Instance) -> Answer:
         volume_id, spec, facts = it.main
+        attachments = [
+            {"id": volume_id, "volume_id": volume_id, "attachment_id": user["id"]}
+            | {"server_id": user["spec"].get("server", user["id"]), "device": user["device"]}
+            for user in facts.get("users", ())
+        ]
         # Heat gives most of these as Python prints them.
         return volume_id, {
             "display_name": spec.get("name"),
@@ -177,7 +184,9 @@ class CinderVolume(Storage):
             "source_volid": "None",
             "metadata": json.dumps(spec.get("tags", {})),
             "metadata_values": spec.get("tags", {}),
-            "status": "available",
+            "status": "in-use" if attachments else "available",
+            "attachments_list": attachments,
+            "attachments": str(attachments),
             "encrypted": str(spec.get("encrypted", False)),
             "bootable": "true" if spec.get("image") else "false",
             "multiattach": "False",

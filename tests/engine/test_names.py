@@ -4,7 +4,7 @@ from nodes.drivers.contract import Offer
 from nodes.drivers.kinds import Size
 from nodes.drivers.simulator.driver import Simulator
 from nodes.names import Names
-from tests.fixtures.templates import server
+from tests.fixtures.templates import cfn, instance, key_pair, resource, server
 from tests.fixtures.yard import hot
 
 OFFERS = {
@@ -67,3 +67,21 @@ def test_a_name_that_is_looked_up_keeps_its_meaning_for_its_server(cloud, monkey
         "a": "ami-1",
         "b": "ami-2",
     }
+
+
+def test_a_server_may_name_the_stacks_own_network_and_key_with_no_reference(cloud):
+    web = server("web", key_name="own", networks=[{"network": "private"}])
+    subnet = resource("OS::Neutron::Subnet", {"network": "private", "cidr": "10.1.0.0/24"})
+    net = resource("OS::Neutron::Net", {"name": "private"})
+    cloud.deploy(hot({"web": web, "subnet": subnet, "net": net, "key": key_pair("own")}))
+    (spec,) = cloud.things("server").values()
+    assert (spec["key_name"], spec["interfaces"][0]["network"]) == ("own", cloud.ids()["net"])
+
+
+def test_a_dynamic_reference_to_a_public_image_is_its_path(yard):
+    web = instance("web")
+    web["Properties"]["ImageId"] = "{{resolve:ssm:/aws/service/debian/release/12/latest/amd64}}"
+    yard.deploy(cfn(Web=web))
+    assert [s["image"] for s in yard.things().values()] == [
+        "/aws/service/debian/release/12/latest/amd64"
+    ]

@@ -59,6 +59,6 @@ def test_public_templates_deploy_and_delete(yard):
     for row in reachable:
         if fault := faults[row["path"]]:
             print(fault.splitlines()[0])
-    assert len(valid) > 100
-    assert sum(not faults[row["path"]] for row in valid) >= 0.95 * len(valid)
+    assert len(reachable) > 100
+    assert sum(not faults[row["path"]] for row in reachable) >= 0.95 * len(reachable)
     assert yard.things().keys() == {asset.outside_id for asset in yard.assets() if not asset.owner}

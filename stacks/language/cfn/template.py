@@ -1,5 +1,6 @@
 """Reads a CloudFormation template, or one in Heat's early spelling of it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -43,6 +44,7 @@ _SETTINGS: Final = {
     "UpdatePolicy": "update_policy",
     "CreationPolicy": "creation_policy",
 }
+_PUBLIC_IMAGE: Final = re.compile(r"\{\{resolve:ssm:(/aws/service/[\w./-]+)\}\}")
 _RESOURCE_KEYS: Final = frozenset(
     {"Type", "Properties", "DependsOn", "Condition", "Description", "Version", *_SETTINGS}
 )
@@ -188,6 +190,13 @@ def _condition(compiler: Compiler, raw: dict[str, Any], key: str, place: Place) 
     return None if raw.get(key) is None else condition(compiler, raw[key], place / key)
 
 
+def _with_image_path(properties: Any) -> Any:
+    """A dynamic reference to one of AWS's public images names the image, as its path alone does."""
+    image = properties.get("ImageId") if isinstance(properties, dict) else None
+    found = isinstance(image, str) and _PUBLIC_IMAGE.fullmatch(image)
+    return properties | {"ImageId": found[1]} if found else properties
+
+
 def _resource(
     reader: Reader, compiler: Compiler, name: str, raw: dict[str, Any], place: Place
 ) -> Resource:
@@ -197,7 +206,7 @@ def _resource(
         reader.part(str, raw, "Type", place),
         place,
         place / "Type",
-        compiler.field(raw.get("Properties"), place / "Properties"),
+        compiler.field(_with_image_path(raw.get("Properties")), place / "Properties"),
         reader.texts(raw, "DependsOn", place),
         _condition(compiler, raw, "Condition", place),
         read_settings(compiler, raw, place, _SETTINGS),
