@@ -1,4 +1,4 @@
-"""The part of `up` that gives the containers driver its engine and its node image."""
+"""The part of `up` that gives the containers driver its engine, its image and its nodes."""
 
 import shutil
 import subprocess
@@ -16,13 +16,16 @@ def services() -> list[Service]:
     _ask_for_root()
     if host.default_settings() is None:
         return []
-    image = Service("image", stackyard("node-image"), once=True)
+    chores = [
+        Service("image", stackyard("node-image"), once=True),
+        Service("nodes", stackyard("node-revive"), once=True),
+    ]
     command = host.service_command()
     if command is None:
-        return [image]
+        return chores
     as_root = host.as_root() or []
     podman = command[len(as_root) :]
-    return [Service("podman", podman, host.service_environment(), as_root, quiet=True), image]
+    return [Service("podman", podman, host.service_environment(), as_root, quiet=True), *chores]
 
 
 def _ask_for_root() -> None:

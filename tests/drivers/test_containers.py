@@ -9,8 +9,9 @@ from email.mime.text import MIMEText
 import pytest
 from docker import APIClient
 
-from nodes.drivers.containers import bridge, image, surroundings
+from nodes.drivers.containers import image, surroundings
 from nodes.drivers.containers.driver import Containers
+from nodes.drivers.containers.network import bridge
 from nodes.drivers.contract import DriverError, State
 from nodes.drivers.kinds import KeyPair, Rule, SecurityGroup, Size
 from nodes.ssh import keys
@@ -23,10 +24,7 @@ LIMITS = (
 )
 
 
-@pytest.fixture(autouse=True)
-def _leaves_nothing(engine):
-    yield
-    assert leftovers(engine) == []
+pytestmark = pytest.mark.usefixtures("leaves_nothing")
 
 
 def test_a_script_runs_once_the_node_is_ready_and_its_failure_shows(yard, engine):
@@ -60,6 +58,7 @@ def test_cloud_init_runs_an_archive_and_cannot_lock_stackyard_out(yard):
     assert yard.run(node, "sudo id -un").stdout == "root\n"
 
 
+@pytest.mark.slow
 def test_cloud_config_that_fails_or_cannot_be_read_fails_the_boot(yard):
     texts = ["#cloud-config\nruncmd: ['false']", "#cloud-config\nruncmd: ["]
     boots = together(lambda text: yard.boot(yard.make(server(user_data=text))), texts)
@@ -83,6 +82,7 @@ def test_a_node_has_its_key_and_the_limits_of_its_flavor_and_shows_when_stopped(
     assert (stopped.state, stopped.facts["running"]) == (State.READY, False)
 
 
+@pytest.mark.slow
 def test_an_added_image_runs_without_systemd_and_needs_sshd(yard, engine):
     with engine.calling() as api:
         api.tag(image.REFERENCE, "localhost/added", "1")
@@ -130,6 +130,7 @@ def test_the_largest_group_loads_and_cannot_be_deleted_while_in_use(yard):
         yard.delete("security_group", groups[0].id)
 
 
+@pytest.mark.slow
 def test_a_range_that_the_host_uses_or_that_is_full_is_refused(provider, monkeypatch):
     with provider(subnet="10.214.0.0/29") as yard:
         monkeypatch.setattr(surroundings, "in_use", lambda: [yard.driver.settings.subnet])
@@ -142,6 +143,7 @@ def test_a_range_that_the_host_uses_or_that_is_full_is_refused(provider, monkeyp
             yard.start(server())
 
 
+@pytest.mark.slow
 def test_two_homes_share_an_engine_while_one_deletes_its_last_node(yard, engine, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{engine.socket}")
     with Yard(Containers(uuid.uuid4().hex, Containers.settings_class(engine="system"))) as other:

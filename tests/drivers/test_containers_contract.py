@@ -4,9 +4,21 @@ from nodes.drivers.kinds import KINDS
 from tests.drivers.contract import Contract
 from tests.drivers.samples import Samples
 
+NEED_NODES = ("server", "attachment", "association")
+pytestmark = pytest.mark.usefixtures("leaves_nothing")
+
 
 class TestContainers(Contract):
-    lacks = KINDS.keys() - {"key_pair", "security_group", "server"}
+    lacks = ("access_key",)
+
+    def pytest_generate_tests(self, metafunc):
+        if "kind" in metafunc.fixturenames:
+            kinds = [
+                pytest.param(kind, marks=[pytest.mark.slow] if kind in NEED_NODES else [])
+                for kind in KINDS
+                if kind not in self.lacks
+            ]
+            metafunc.parametrize("kind", kinds)
 
     @pytest.fixture
     def new_yard(self, provider):

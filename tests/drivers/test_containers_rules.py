@@ -8,10 +8,12 @@ from ipaddress import IPv4Address, IPv4Network
 import pydantic
 import pytest
 
-from nodes.drivers.containers import disk, host, rules, surroundings
+from nodes.drivers import kinds
+from nodes.drivers.containers import disk, host, surroundings
 from nodes.drivers.containers.driver import Containers
+from nodes.drivers.containers.network import rules
 from nodes.drivers.contract import DriverError
-from nodes.drivers.kinds import Interface, Rule, SecurityGroup
+from nodes.drivers.kinds import Disk, Interface, Rule, SecurityGroup
 from tests.drivers.yard import server, tcp
 
 
@@ -19,6 +21,14 @@ from tests.drivers.yard import server, tcp
 def driver(settings, tmp_path):
     settings.HOME = tmp_path
     return Containers("0" * 32, Containers.settings_class(subnet="10.200.4.0/22"))
+
+
+def subnet(cidr, network="net-1", **fields):
+    return kinds.Subnet(name="a", network=network, cidr=cidr, **fields)
+
+
+def route(destination, via):
+    return kinds.Route(table="a", destination=destination, via=via, target="b")
 
 
 def group(**rule):
@@ -30,8 +40,29 @@ def group(**rule):
     [
         (server(interfaces=[Interface()]), []),
         (server(interfaces=[Interface(network="default")]), []),
-        (server(interfaces=[Interface(network="private")]), ["interfaces"]),
-        (server(interfaces=[Interface(address="10.0.0.4")]), ["interfaces"]),
+        (server(interfaces=[Interface(address="10.0.0.4"), Interface(network="net-1")]), []),
+        (server(interfaces=[Interface(address="fd00::4")]), ["interfaces"]),
+        (server(disks=[Disk(boot=True, size=20), Disk(size=1)]), []),
+        (server(image=None, disks=[Disk(boot=True, image="debian")]), []),
+        (server(image=None, disks=[Disk(boot=True, volume="vol-1")]), ["disks"]),
+        (server(image=None), ["image"]),
+        (server(disks=[Disk(size=1, encrypted=True)]), ["disks"]),
+        (server(disks=[Disk(size=1, goes_with_server=False)]), ["disks"]),
+        (kinds.Attachment(volume="a", server="b", device="/dev/../etc"), ["device"]),
+        (kinds.ServerGroup(name="a", policy="anti-affinity"), ["policy"]),
+        (kinds.ServerGroup(name="a", policy="soft-anti-affinity"), []),
+        (kinds.PublicAddress(address="198.51.100.1"), ["address"]),
+        (subnet("10.0.0.0/8"), []),
+        (subnet(rules.UNKNOWN, gateway=rules.UNKNOWN), []),
+        (subnet("10.200.5.0/24"), ["cidr"]),
+        (subnet("127.0.0.0/24"), ["cidr"]),
+        (subnet("fd00::/64"), ["cidr"]),
+        (subnet("10.0.0.0/24", gateway="10.0.1.1"), ["gateway"]),
+        (subnet("10.0.0.0/24", pools=[{"start": "10.0.0.9", "end": "10.0.0.255"}]), ["pools"]),
+        (subnet("10.0.0.0/24", network="default"), ["network"]),
+        (route("0.0.0.0/0", "nat_gateway"), []),
+        (route("10.1.0.0/16", "internet_gateway"), ["destination"]),
+        (route("0.0.0.0/0", "server"), ["via"]),
         (server(authorized_keys=["a\nb"]), ["authorized_keys"]),
         (group(cidr=rules.UNKNOWN, protocol=rules.UNKNOWN), []),
         (group(cidr="10.0.0.0/33"), ["rules"]),

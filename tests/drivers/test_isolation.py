@@ -2,52 +2,18 @@
 
 import shlex
 import socket
-import subprocess
 
 import pytest
 from django.conf import settings
 
-from nodes.drivers.containers.firewall import MANAGEMENT_PORT
+from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.kinds import SELF, Rule, SecurityGroup
 from nodes.ssh import client, keys
 from tests.drivers import world
+from tests.drivers.world import HOST_PORT, LISTEN, at, python, reached
 from tests.drivers.yard import ALL_OUT, marker, server, tcp, together
 
-HOST_PORT = 8099
-LISTEN = """#!/bin/sh
-for port in 80 81; do
-    python3 -m http.server $port &
-    until curl -s -o /dev/null localhost:$port; do sleep 0.05; done
-done
-"""
-PROBE = """
-import socket, sys
-from concurrent.futures import ThreadPoolExecutor
-def probe(end):
-    try:
-        socket.create_connection(end.rsplit(":", 1), 1).close()
-    except OSError:
-        return ""
-    return end
-print(*ThreadPoolExecutor(32).map(probe, sys.argv[1:]))
-"""
-
-
-def python(yard, node, program, *arguments):
-    return yard.run(node, shlex.join(["sudo", "python3", "-c", program, *map(str, arguments)]))
-
-
-def reached(yard, node, *ends):
-    """Those of the ends to which the node's root can connect. With no node, the host tries."""
-    if node is None:
-        return set(subprocess.check_output(["python3", "-c", PROBE, *ends], text=True).split())
-    result = python(yard, node, PROBE, *ends)
-    assert result.exit_code == 0, result.stderr
-    return set(result.stdout.split())
-
-
-def at(node, port):
-    return f"{node.facts['address']}:{port}"
+pytestmark = pytest.mark.usefixtures("outside")
 
 
 def listeners(yard, *wanted):
@@ -59,17 +25,6 @@ def listeners(yard, *wanted):
         return node
 
     return together(lambda pair: make(*pair), wanted)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def outside(engine, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("world")
-    with (
-        world.world(folder),
-        world.serving(world.web(HOST_PORT, folder)),
-        world.serving(world.web(settings.SIGNAL_PORT, folder)),
-    ):
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -131,6 +86,7 @@ def test_the_root_of_a_node_can_neither_lift_the_firewall_nor_forge_packets(shar
     assert "Operation not permitted" in shared.run(node, f"sudo {command}").stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["http://only-by-proxy.test/", f"https://{world.MIRROR_NAME}/"])
 def test_apt_installs_through_the_resolver_proxy_mirror_and_authority_of_the_host(
     shared, node, source
@@ -145,12 +101,16 @@ def test_apt_installs_through_the_resolver_proxy_mirror_and_authority_of_the_hos
     assert "hunter2" not in result.stdout
 
 
-def test_an_offline_provider_leaves_only_the_signal_listener(provider):
+def test_an_offline_provider_leaves_only_the_signal_listener_until_that_is_changed(provider):
     with provider(offline=True) as yard:
         node = yard.make(server())
         signals = f"{yard.driver.signal_host()}:{settings.SIGNAL_PORT}"
         ends = [f"{world.INTERNET}:80", f"{world.MIRROR}:443", f"{world.MIRROR_NAME}:443"]
         assert reached(yard, node, signals, *ends) == {signals}
+        for offline, wanted in [(False, {signals, *ends}), (True, {signals})]:
+            yard.driver.settings.offline = offline
+            yard.driver.offers()
+            assert reached(yard, node, signals, *ends) == wanted
 
 
 def test_the_default_group_admits_the_nodes_of_its_owner_and_nobody_else(yard, shared, node):

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import shlex
 import socketserver
 import ssl
 import subprocess
@@ -24,6 +25,41 @@ PRIVATE, LINK_LOCAL = "192.168.77.7", "169.254.7.7"
 RESOLVER, MIRROR = "192.168.77.53", "192.168.77.80"
 MIRROR_NAME = "packages.test"
 PROXY_PORT = 3142
+HOST_PORT = 8099
+LISTEN = """#!/bin/sh
+for port in 80 81; do
+    python3 -m http.server $port &
+    until curl -s -o /dev/null localhost:$port; do sleep 0.05; done
+done
+"""
+PROBE = """
+import socket, sys
+from concurrent.futures import ThreadPoolExecutor
+def probe(end):
+    try:
+        socket.create_connection(end.rsplit(":", 1), 1).close()
+    except OSError:
+        return ""
+    return end
+print(*ThreadPoolExecutor(32).map(probe, sys.argv[1:]))
+"""
+
+
+def python(yard, node, program, *arguments):
+    return yard.run(node, shlex.join(["sudo", "python3", "-c", program, *map(str, arguments)]))
+
+
+def reached(yard, node, *ends):
+    """Those of the ends to which the node's root can connect. With no node, the host tries."""
+    if node is None:
+        return set(subprocess.check_output(["python3", "-c", PROBE, *ends], text=True).split())
+    result = python(yard, node, PROBE, *ends)
+    assert result.exit_code == 0, result.stderr
+    return set(result.stdout.split())
+
+
+def at(node, port):
+    return f"{node.facts['address']}:{port}"
 
 
 def shell(script, folder=None):

@@ -5,7 +5,6 @@ the package mirror, so it runs before the tests, outside the namespace.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +16,8 @@ from django.test import override_settings
 from nodes.drivers.containers import host, image
 from nodes.drivers.containers.engine import ROLES, Engine
 from nodes.drivers.contract import DriverError
+from project.errors import Refused
+from project.site import packages
 from tests.labs import namespace, needs, processes
 
 
@@ -65,15 +66,16 @@ def clear(home):
             for container in engine.containers(role=role):
                 engine.remove(container)
     # Podman's helpers would make the home's folders again after it was removed.
-    processes.wait_until(lambda: not _helpers_remain(engine), "Podman's helpers to end")
+    processes.wait_until(
+        lambda: not helpers_remain(engine.socket.parent), "Podman's helpers to end"
+    )
 
 
-def _helpers_remain(engine):
-    folder = bytes(engine.socket.parent)
+def helpers_remain(folder):
     for path in Path("/proc").glob("[0-9]*/cmdline"):
         with suppress(OSError):
             command = path.read_bytes()
-            if folder in command and b"cleanup" in command:
+            if bytes(folder) in command and b"cleanup" in command:
                 return True
     return False
 
@@ -99,9 +101,7 @@ def prepare():
         return
     with tempfile.TemporaryDirectory() as home, _as_home(Path(home)):
         if missing := host.missing_packages():
-            environment = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-            for command in (["update"], ["install", "-y", "--no-install-recommends", *missing]):
-                subprocess.run(["apt-get", "-qq", *command], check=True, env=environment)
+            packages.install(missing)
         image.build(Engine(host.socket_path("private")), print)
 
 
@@ -109,5 +109,5 @@ if __name__ == "__main__":
     settings.configure()
     try:
         prepare()
-    except (DriverError, OSError, subprocess.CalledProcessError) as error:
+    except (DriverError, OSError, Refused) as error:
         print(f"Tests on real nodes cannot run: {error}", file=sys.stderr)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from nodes.drivers.containers import surroundings
-from nodes.drivers.containers.firewall import MANAGEMENT_PORT
+from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.containers.records import ServerRecord
 from nodes.drivers.contract import Boot
 from nodes.drivers.kinds import Server
@@ -29,6 +29,7 @@ COPIED = {
     f"{UNITS}/stackyard-ssh.service": "stackyard-ssh.service",
     f"{UNITS}/stackyard-user-data.service": "stackyard-user-data.service",
     f"{UNITS}/ssh.service.d/stackyard.conf": "ssh.conf",
+    f"{UNITS}/systemd-reboot.service.d/stackyard.conf": "reboot.conf",
     f"{UNITS}/multi-user.target.d/stackyard.conf": "multi-user.conf",
 }
 

@@ -1,20 +1,61 @@
 """The `containers` driver."""
 
+import logging
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from nodes.drivers.containers import host, image, node
+from nodes.drivers import kinds
+from nodes.drivers.containers import host, image, node, revival
 from nodes.drivers.containers.engine import Engine
-from nodes.drivers.containers.groups import Groups
-from nodes.drivers.containers.key_pairs import KeyPairs
-from nodes.drivers.containers.records import DEFAULT, KeyRecord, Records, ServerRecord
-from nodes.drivers.containers.servers import Servers
+from nodes.drivers.containers.handlers import groups, networks, notional, public, routing, storage
+from nodes.drivers.containers.handlers.key_pairs import KeyPairs
+from nodes.drivers.containers.handlers.servers import Servers
+from nodes.drivers.containers.records import (
+    DEFAULT,
+    EXTERNAL,
+    KeyRecord,
+    NetworkRecord,
+    Record,
+    ServerRecord,
+    SubnetRecord,
+)
 from nodes.drivers.containers.settings import ContainerSettings
-from nodes.drivers.contract import Boot, Driver, DriverError, Offer
-from nodes.drivers.kinds import KeyPair, Offering, SecurityGroup, Server
+from nodes.drivers.containers.store import Store
+from nodes.drivers.contract import Boot, Driver, DriverError, Handler, Offer
 from nodes.ssh.keys import fingerprint
 
+log = logging.getLogger(__name__)
+
 DIAL_SECONDS = 10
+HANDLERS: Mapping[type[kinds.Spec], Callable[[Store, ContainerSettings], Handler[Any]]] = {
+    kinds.KeyPair: KeyPairs,
+    kinds.SecurityGroup: groups.Groups,
+    kinds.GroupRule: groups.GroupRules,
+    kinds.Network: networks.Networks,
+    kinds.Subnet: networks.Subnets,
+    kinds.Port: networks.Ports,
+    kinds.Router: routing.Routers,
+    kinds.RouterInterface: routing.RouterInterfaces,
+    kinds.RouterGateway: routing.RouterGateways,
+    kinds.InternetGateway: routing.InternetGateways,
+    kinds.GatewayAttachment: routing.GatewayAttachments,
+    kinds.NatGateway: routing.NatGateways,
+    kinds.RouteTable: routing.RouteTables,
+    kinds.Route: routing.DefaultRoutes,
+    kinds.RouteTableAssociation: routing.RouteTableAssociations,
+    kinds.PublicAddress: public.PublicAddresses,
+    kinds.Association: public.Associations,
+    kinds.Volume: storage.Volumes,
+    kinds.Snapshot: storage.Snapshots,
+    kinds.Attachment: storage.Attachments,
+}
+
+
+def _offer(record: Record, cidr: str | None) -> Offer:
+    """No stack can take the name `default` from the others."""
+    return Offer(record.id if record.name == DEFAULT else record.name, cidr or "", record.id)
 
 
 class Containers(Driver):
@@ -25,21 +66,42 @@ class Containers(Driver):
     def __init__(self, account: str, settings: ContainerSettings) -> None:
         self.settings = settings
         self.engine = Engine(host.socket_path(settings.engine))
-        self.records = Records(self.engine, account)
-        self.servers = Servers(self.records, settings)
+        self.store = Store(self.engine, account)
+        self.servers = Servers(self.store, settings)
         self.handlers = {
-            KeyPair.kind: KeyPairs(self.records, settings),
-            SecurityGroup.kind: Groups(self.records, settings),
-            Server.kind: self.servers,
+            **{spec.kind: handler(self.store, settings) for spec, handler in HANDLERS.items()},
+            **notional.handlers(),
+            kinds.Server.kind: self.servers,
         }
 
-    def offers(self) -> Mapping[Offering, Sequence[Offer]]:
-        pairs = (record.spec for record in self.records.load().of(KeyRecord).values())
+    def offers(self) -> Mapping[kinds.Offering, Sequence[Offer]]:
+        records = self.store.load()
+        if records.all(ServerRecord):
+            self.servers.sidecars.refresh()  # This call follows every change of the settings.
+        pairs = (record.spec for record in records.all(KeyRecord))
+        default = Offer(DEFAULT, str(self.settings.subnet))
         return {
             "image": [Offer(image.NAME, "Debian 12 with sshd, Python and cloud-init")],
             "key": sorted(Offer(pair.name, fingerprint(pair.public_key)) for pair in pairs),
-            "network": [Offer(DEFAULT, str(self.settings.subnet))],
+            "network": [default, *(_offer(n, n.spec.cidr) for n in records.all(NetworkRecord))],
+            "subnet": [default, *(_offer(s, s.spec.cidr) for s in records.all(SubnetRecord))],
+            "external": [Offer(EXTERNAL, "Addresses that this machine reaches")],
         }
+
+    def revive(self) -> list[str]:
+        """Starts the nodes that stopped with the machine or the engine, and gives their names."""
+        return revival.revive(self.servers.sidecars)
+
+    @contextmanager
+    def standing_in(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                if self.settings.engine == "private":
+                    stack.enter_context(host.engine_running())
+                self.revive()
+            except DriverError as error:
+                log.warning("%s", error)  # The job may be the one that removes what is broken.
+            yield
 
     def boot(self, server_id: str) -> Boot:
         return node.boot(self.engine, self.servers.container(server_id))
@@ -48,7 +110,7 @@ class Containers(Driver):
         return str(self.settings.gateway)
 
     def dial(self, server_id: str) -> socket.socket:
-        server = self.records.load().get(ServerRecord, server_id)
+        server = self.store.load().get(ServerRecord, server_id)
         try:
             return node.dial(server, DIAL_SECONDS)
         except OSError as error:

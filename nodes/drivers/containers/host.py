@@ -196,11 +196,8 @@ def _comes_up(alive: Callable[[], bool] = lambda: True) -> bool:
     return True
 
 
-def ensure_image(progress: Callable[[str], None]) -> None:
-    """Gives the engine the node image. The private service must be running, or about to."""
-    from nodes.drivers.containers import image
-    from nodes.drivers.containers.engine import Engine
-
+def wait_for_engine() -> Path:
+    """Its socket. The private service must be running, or about to."""
     engine = _engine()
     if engine is None:
         raise DriverError(
@@ -209,4 +206,4 @@ def ensure_image(progress: Callable[[str], None]) -> None:
         )
     if engine == "private" and not _comes_up():
         raise DriverError("The Podman service is not running.")
-    image.ensure(Engine(socket_path(engine)), progress)
+    return socket_path(engine)

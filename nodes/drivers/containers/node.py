@@ -7,9 +7,9 @@ from typing import Any
 
 from docker.errors import APIError, NotFound
 
-from nodes.drivers.containers import disk, image
+from nodes.drivers.containers import disk, folders, image
 from nodes.drivers.containers.engine import Container, Engine, labels
-from nodes.drivers.containers.firewall import MANAGEMENT_PORT
+from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.containers.records import ServerRecord
 from nodes.drivers.contract import Boot, State
 from nodes.drivers.kinds import Size
@@ -36,13 +36,13 @@ def _limits(size: Size) -> dict[str, Any]:
     }
 
 
-def create(engine: Engine, server: ServerRecord, sidecar: str, seed: bytes) -> str:
-    is_ours = server.spec.image == image.NAME
+def create(engine: Engine, server: ServerRecord, runs: str, sidecar: str, seed: bytes) -> str:
+    is_ours = runs == image.NAME
     systemd = is_ours and engine.is_podman  # Docker would need SYS_ADMIN for it.
     program, *arguments = disk.SYSTEMD if systemd else disk.PLAIN
     with engine.calling() as api:
         created = api.create_container(
-            image.REFERENCE if is_ours else server.spec.image,
+            image.REFERENCE if is_ours else runs,
             arguments,
             entrypoint=[program],
             user="0",
@@ -54,7 +54,9 @@ def create(engine: Engine, server: ServerRecord, sidecar: str, seed: bytes) -> s
                 network_mode=f"container:{sidecar}",
                 cap_drop=["ALL"],
                 cap_add=list(CAPABILITIES),
+                binds=[f"{folders.volume_name(server.id)}:{folders.IN_NODE}"],
                 init=not systemd,
+                restart_policy={"Name": "on-failure"} if systemd else None,  # See reboot.conf.
                 pids_limit=MOST_PROCESSES,
                 **(_limits(server.spec.size) if server.spec.size else {}),
             ),
@@ -102,6 +104,16 @@ def state(engine: Engine, server: ServerRecord, node: Container | None) -> tuple
     if time.time() > node.created + BOOT_SECONDS:
         return State.FAILED, f"No answer from sshd at {server.address} after {BOOT_SECONDS} s."
     return State.PENDING, ""
+
+
+def was_interrupted(engine: Engine, node: Container) -> bool:
+    """It once came up, and has stopped by no `poweroff` of its own."""
+    if node.state in ("running", "paused") or node.name.endswith(BOOTING):
+        return False
+    with engine.calling() as api:
+        details = api.inspect_container(node.id)
+    ended_well = node.state == "exited" and details["State"]["ExitCode"] == 0
+    return not (ended_well and [details["Path"]] == disk.SYSTEMD)
 
 
 def boot(engine: Engine, node: Container) -> Boot:

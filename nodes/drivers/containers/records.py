@@ -1,24 +1,19 @@
-"""What the driver knows of its things, kept in the engine as the labels of empty volumes.
-
-Labels cannot change, so a change makes the next generation and then removes the last one.
-Whoever writes holds the engine's lock.
-"""
+"""What the driver knows of each kind of thing."""
 
 import hashlib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Network
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
-from docker.errors import NotFound
 from pydantic import BaseModel
 
-from nodes.drivers.containers.engine import LABEL, Engine, labels
-from nodes.drivers.contract import DriverError, Marker
-from nodes.drivers.kinds import KeyPair, Rule, SecurityGroup, Server
+from nodes.drivers import kinds
+from nodes.drivers.contract import Marker
 
 DEFAULT = "default"
-"""The name of the virtual network, and of the security group, that every provider has."""
+"""The network, the subnet and the security group that every provider has."""
+EXTERNAL = "public"
+"""The network that public addresses come from."""
 
 
 class Record(BaseModel):
@@ -28,6 +23,7 @@ class Record(BaseModel):
     account: str
     owner: str
     generation: int = 0
+    spec: kinds.Spec
 
     @classmethod
     def id_for(cls, account: str, marker: Marker) -> str:
@@ -35,86 +31,195 @@ class Record(BaseModel):
         digest = hashlib.sha256(f"{account}{marker.attempt}".encode()).hexdigest()
         return f"{cls.prefix}-{digest[:17]}"
 
+    @classmethod
+    def noun(cls) -> str:
+        spec: Any = cls.model_fields["spec"].annotation
+        return str(spec.kind).replace("_", " ")
+
+    @property
+    def name(self) -> str:
+        return getattr(self.spec, "name", self.id)
+
+    def needs(self) -> Iterable[str]:
+        """The ids of the things that cannot be deleted before this one."""
+        return self.spec.uses()
+
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update={**fields, "generation": self.generation + 1})
 
 
+class Place(BaseModel):
+    """An address on a subnet."""
+
+    network: str
+    subnet: str
+    address: IPv4Address
+    port: str | None = None
+    """In a server's record: the port that it comes from."""
+
+
 class KeyRecord(Record):
     prefix = "key"
-
-    spec: KeyPair
+    spec: kinds.KeyPair
 
 
 class GroupRecord(Record):
     prefix = "sg"
-
-    spec: SecurityGroup
-    rules: tuple[Rule, ...]
+    spec: kinds.SecurityGroup
+    rules: tuple[kinds.Rule, ...]
     """The spec's, with every group named by its id."""
+
+    def needs(self) -> Iterable[str]:
+        return ()
+
+
+class GroupRuleRecord(Record):
+    prefix = "sgr"
+    spec: kinds.GroupRule
+    group: str
+    rule: kinds.Rule
+
+    def needs(self) -> Iterable[str]:
+        return ()
 
 
 class ServerRecord(Record):
     prefix = "i"
-
-    spec: Server
+    spec: kinds.Server
     """Without user data and keys."""
     groups: tuple[str, ...]
     subnet: IPv4Network
     address: IPv4Address
+    """On the bridge. If its first place is on the default subnet, this is that place's."""
+    places: tuple[Place, ...]
+    public: bool
+    """The host may reach its first place at `address`."""
     hostname: str
     user: str
     host_key: str
 
-
-R = TypeVar("R", bound=Record)
-
-
-class Snapshot:
-    """Every provider's records at one moment."""
-
-    def __init__(self, account: str, volumes: list[dict[str, Any]]) -> None:
-        self._account = account
-        self._labels: list[Mapping[str, str]] = [volume["Labels"] for volume in volumes]
-
-    def of_all_accounts(self, kind: type[R]) -> list[R]:
-        texts = (
-            one[f"{LABEL}record"] for one in self._labels if one[f"{LABEL}kind"] == kind.prefix
-        )
-        by_age = sorted(map(kind.model_validate_json, texts), key=lambda one: one.generation)
-        return list({record.id: record for record in by_age}.values())
-
-    def of(self, kind: type[R]) -> dict[str, R]:
-        return {one.id: one for one in self.of_all_accounts(kind) if one.account == self._account}
-
-    def get(self, kind: type[R], thing_id: str) -> R:
-        if record := self.of(kind).get(thing_id):
-            return record
-        raise DriverError(f"{thing_id} no longer exists.")
+    def needs(self) -> Iterable[str]:
+        return [*self.spec.uses(), *self.groups, *(place.subnet for place in self.places)]
 
 
-class Records:
-    def __init__(self, engine: Engine, account: str) -> None:
-        self.engine = engine
-        self.account = account
+class NetworkRecord(Record):
+    prefix = "net"
+    spec: kinds.Network
 
-    def load(self) -> Snapshot:
-        return Snapshot(self.account, self.engine.volumes(f"{LABEL}record"))
 
-    def save(self, record: Record) -> None:
-        name = f"stackyard-{record.id}-{record.generation}"
-        marks = labels(
-            thing=f"{record.account}/{record.id}",
-            kind=record.prefix,
-            record=record.model_dump_json(exclude_defaults=True),
-        )
-        with self.engine.calling() as api:
-            api.create_volume(name, labels=marks)
-        if record.generation:
-            self.remove(record.id, but=name)
+class SubnetRecord(Record):
+    prefix = "subnet"
+    spec: kinds.Subnet
 
-    def remove(self, thing_id: str, but: str = "") -> None:
-        volumes = self.engine.volumes(f"{LABEL}thing={self.account}/{thing_id}")
-        # Oldest first, so that a crash cannot bring an old generation back.
-        for name in sorted({one["Name"] for one in volumes} - {but}, key=lambda n: (len(n), n)):
-            with self.engine.calling() as api, suppress(NotFound):
-                api.remove_volume(name)
+    @property
+    def range(self) -> IPv4Network:
+        return IPv4Network(self.spec.cidr, strict=False)
+
+    @property
+    def gateway(self) -> IPv4Address | None:
+        return IPv4Address(self.spec.gateway or self.range[1]) if self.spec.has_gateway else None
+
+
+class PortRecord(Record):
+    prefix = "port"
+    spec: kinds.Port
+    places: tuple[Place, ...]
+    groups: tuple[str, ...]
+
+    def needs(self) -> Iterable[str]:
+        return [*self.groups, *(place.subnet for place in self.places)]
+
+
+class RouterRecord(Record):
+    prefix = "router"
+    spec: kinds.Router
+
+
+class RouterInterfaceRecord(Record):
+    prefix = "rif"
+    spec: kinds.RouterInterface
+    subnet: str
+
+
+class RouterGatewayRecord(Record):
+    prefix = "rgw"
+    spec: kinds.RouterGateway
+
+
+class InternetGatewayRecord(Record):
+    prefix = "igw"
+    spec: kinds.InternetGateway
+
+
+class GatewayAttachmentRecord(Record):
+    prefix = "igwa"
+    spec: kinds.GatewayAttachment
+
+
+class NatGatewayRecord(Record):
+    prefix = "nat"
+    spec: kinds.NatGateway
+
+
+class RouteTableRecord(Record):
+    prefix = "rtb"
+    spec: kinds.RouteTable
+
+
+class RouteRecord(Record):
+    prefix = "route"
+    spec: kinds.Route
+
+    def needs(self) -> Iterable[str]:
+        return [self.spec.table]
+
+
+class RouteTableAssociationRecord(Record):
+    prefix = "rtba"
+    spec: kinds.RouteTableAssociation
+
+
+class PublicAddressRecord(Record):
+    prefix = "ip"
+    spec: kinds.PublicAddress
+    address: IPv4Address
+
+
+class AssociationRecord(Record):
+    prefix = "ipa"
+    spec: kinds.Association
+    address_id: str
+    public: IPv4Address
+    holder: str
+    """A port, or the server if the place has none."""
+    private: IPv4Address
+
+    def needs(self) -> Iterable[str]:
+        return [self.address_id]
+
+
+class FolderRecord(Record):
+    """Its thing has content, which takes a while to copy or move."""
+
+    whole: bool = False
+
+
+class VolumeRecord(FolderRecord):
+    prefix = "vol"
+    spec: kinds.Volume
+    size: int
+    last_server: str | None = None
+    goes_with: str | None = None
+    """The server that it was made for, as one of its disks."""
+
+
+class SnapshotRecord(FolderRecord):
+    prefix = "snap"
+    spec: kinds.Snapshot
+    size: int
+
+
+class AttachmentRecord(FolderRecord):
+    prefix = "vola"
+    spec: kinds.Attachment
+    folder: str

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from nodes.drivers.containers import host
+from nodes.drivers.containers import host, image
+from nodes.drivers.containers.engine import Engine
 from nodes.drivers.contract import DriverError
 from project.errors import Refused
 
@@ -12,6 +13,6 @@ class Command(BaseCommand):
 
     def handle(self, *_: str, **options: Any) -> None:
         try:
-            host.ensure_image(self.stdout.write)
+            image.ensure(Engine(host.wait_for_engine()), self.stdout.write)
         except DriverError as error:
             raise Refused(f"The node image could not be made. {error}") from error
