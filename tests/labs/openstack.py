@@ -5,13 +5,16 @@ With STACKYARD_OPENSTACK_LAB set to the folder of a lab that is running, tests u
 
 import ctypes
 import os
+import shutil
 import subprocess
+import sys
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 import pytest
+import yaml
 
 from project.errors import Refused
 from project.site import packages
@@ -28,11 +31,12 @@ def install():
     """It downloads, so it must come before pytest leaves the network."""
     print("Installing the OpenStack lab", flush=True)
     try:
-        if not Path("/usr/bin/gcc").exists():
+        if not shutil.which("cc"):
             packages.install(["gcc"])
     except Refused as refusal:
         print(refusal, flush=True)
-    if subprocess.run([SCRIPT, "install", FOLDER], check=False).returncode:
+    environment = os.environ | {"LAB_PYTHON": sys.executable}
+    if subprocess.run([SCRIPT, "install", FOLDER], env=environment, check=False).returncode:
         print("Could not install the OpenStack lab, so its tests cannot run.", flush=True)
 
 
@@ -71,7 +75,6 @@ class Lab:
     def sdk(self, cloud, **auth):
         """The SDK's own client, to see and change things behind Stackyard's back."""
         import openstack
-        import yaml
 
         entry = yaml.safe_load(self.clouds_yaml)["clouds"][cloud]
         return openstack.connect(

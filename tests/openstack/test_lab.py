@@ -11,7 +11,7 @@ from nodes.drivers.contract import DriverError, State
 from nodes.drivers.openstack.driver import OpenStack
 from nodes.drivers.openstack.session import Session
 from tests.drivers.contract import Contract, assert_matches
-from tests.drivers.samples import Samples
+from tests.drivers.samples import Samples, unique
 from tests.drivers.yard import ALL_OUT, MANAGEMENT_KEY, Yard, marker, tcp
 from tests.fixtures import two_tier
 from tests.fixtures.yard import hot
@@ -113,7 +113,7 @@ def cut_after(monkeypatch, writes):
 
 @pytest.mark.parametrize("kind", ["network", "security_group", "router_interface", "server"])
 def test_a_create_that_is_cut_anywhere_is_found_and_removed(cloud, sample, monkeypatch, kind):
-    fields = {"network": {"routed": True}, "server": {"public": True}}.get(kind, {})
+    fields = {"network": {"routed": True}, "server": {"expects_public": True}}.get(kind, {})
     spec, handler = getattr(sample, kind)(**fields), cloud.driver.handlers[kind]
     states = []
     while State.READY not in states and State.PENDING not in states:
@@ -207,6 +207,20 @@ def test_a_server_boots_from_a_volume_in_a_group(cloud, sample, member):
     wait_until(lambda: not list(member.sdk.block_storage.volumes()), "its volumes to go")
 
 
+def test_a_server_that_no_host_has_room_for_fails_and_says_so(cloud, sample, lab):
+    flavor = lab.admin.compute.create_flavor(name=unique("vast"), ram=512, vcpus=1, disk=10**8)
+    failed = cloud.settled("server", cloud.start(sample.server(flavor=flavor.name)).id)
+    assert failed.state is State.FAILED
+    assert "No valid host" in failed.message
+
+    node = cloud.make(spec := sample.server(expects_public=True))
+    assert node.facts["public_address"].startswith("203.0.113.")
+    stuck = cloud.update(node, spec.model_copy(update={"flavor": flavor.name}))
+    assert stuck.state is State.FAILED
+    assert "could not resize" in stuck.message
+    assert_matches(cloud.update(node, spec), spec)
+
+
 def test_a_snapshot_outlives_its_volume_and_makes_another(cloud, sample):
     snapshot = cloud.make(spec := sample.snapshot())
     cloud.delete("volume", spec.volume)
@@ -259,7 +273,7 @@ def test_the_default_network_is_the_only_one_or_the_chosen_one(lab, names):
     assert [port.network_id for port in project.sdk.network.ports()] == [network.id]
 
 
-def test_an_application_credential_signs_in_and_a_wrong_password_does_not(member):
+def test_an_application_credential_signs_in_and_a_wrong_password_does_not(member, names):
     made = member.sdk.identity.create_application_credential(member.sdk.current_user_id, "yard")
     settings = {
         "auth_url": member.sdk.auth["auth_url"].removesuffix("/v3"),
@@ -270,7 +284,9 @@ def test_an_application_credential_signs_in_and_a_wrong_password_does_not(member
     offers = driver_for(settings).offers()
     assert {each.name for each in offers["network"]} == {"private", "public"}
     assert {each.name: each.size.ram for each in offers["flavor"]}["m1.small"] == 2048
-    assert driver_for(settings).look_up("image", "no such image") is None
+    image = names["machine"]["image"]
+    asked = (image, str(uuid.uuid4()), "no such image")
+    assert [driver_for(settings).look_up("image", each) for each in asked] == [image, None, None]
     with pytest.raises(DriverError, match="did not accept the provider's credentials"):
         driver_for(member.settings | {"password": "wrong"}).offers()
     with pytest.raises(DriverError, match="lists no Neutron for this region"):

@@ -38,18 +38,47 @@ def furnish(lab, project, rows):
         admin.compute.create_flavor(name=name, ram=512, vcpus=1, disk=1)
     for name in needed("keys") | {openstack.KEY}:
         project.sdk.compute.create_keypair(name=name, public_key=MANAGEMENT_KEY.public)
-    inner = {name for name in needed("networks") if not name.startswith(("ext-", "public"))}
-    for number, name in enumerate(inner - {"private"}):
+    outer = {name for name in needed("networks") if name.startswith("ext-")}
+    for number, name in enumerate(needed("networks") - outer - {"private", "public"}):
         project.add_network(name, f"192.168.{number}.0/24")
-    for name in needed("networks") - inner:
-        for what in ("external", "network"):
-            yield {"what": what, "pattern": name, "target": "public"}
+    for number, name in enumerate(outer):
+        add_external(admin.network, project, name, f"198.18.{number}.0/24")
 
 
-def fault_of(yard, row, name):
+def add_external(neutron, project, name, cidr):
+    network = neutron.create_network(name=name)
+    neutron.create_subnet(network_id=network.id, ip_version=4, cidr=cidr, is_dhcp_enabled=False)
+    for action in ("access_as_external", "access_as_shared"):
+        neutron.create_rbac_policy(
+            object_type="network", object_id=network.id, action=action, target_project_id=project.id
+        )
+
+
+def stand_ins(project):
+    """What the index's parameters describe in angle brackets."""
+    neutron, cinder = project.sdk.network, project.sdk.block_storage
+    source, volume = (
+        cinder.wait_for_status(cinder.create_volume(size=1, image_id=image), interval=0.5)
+        for image in (project.sdk.image.find_image(openstack.IMAGE).id, None)
+    )
+    snapshot = cinder.wait_for_status(cinder.create_snapshot(volume_id=source.id), interval=0.5)
+    address = neutron.create_ip(floating_network_id=neutron.find_network("ext-net").id)
+    return {
+        "<id of network private>": neutron.find_network("private").id,
+        "<id of network public>": neutron.find_network("public").id,
+        "<id of subnet private-subnet>": neutron.find_subnet("private").id,
+        "<id of a floating IP on ext-net>": address.id,
+        "<id of a volume>": volume.id,
+        "<id of a volume snapshot>": snapshot.id,
+        "<an ssh public key>": MANAGEMENT_KEY.public,
+    }
+
+
+def fault_of(yard, row, name, values):
     """Why it does not deploy and delete. Empty if it does."""
+    parameters = {key: values.get(str(v), v) for key, v in row["heat_parameters"].items()}
     try:
-        request = yard.request(corpus.bundle_of(row), row["heat_parameters"], name=name)
+        request = yard.request(corpus.bundle_of(row), parameters, name=name)
         fault = yard.finish(yard.submit(request), PATIENCE).error
     except Refusal as refusal:
         return str(refusal)
@@ -70,11 +99,11 @@ def test_what_heat_deploys_stackyard_deploys_and_deletes(yard, settings, monkeyp
             driver="openstack",
             settings=project.settings | {"default_network": "private"},
         )
-        for alias in furnish(lab, project, rows):
-            yard.provider.aliases.create(**alias)
+        furnish(lab, project, rows)
+        values = stand_ins(project)
         before, misses = project.holdings(), 0
         for number, row in enumerate(rows):
-            fault = fault_of(yard, row, f"s{number}")
+            fault = fault_of(yard, row, f"s{number}", values)
             print(row["path"], fault[:500] or "deployed and deleted", sep=": ", flush=True)
             misses += bool(fault)
         print(f"{len(rows) - misses} of {len(rows)}")

@@ -1,5 +1,6 @@
 """A project on an OpenStack cloud."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Final
 
@@ -18,12 +19,13 @@ from nodes.drivers.openstack import (
     servers,
     volumes,
 )
-from nodes.drivers.openstack.api import Api, Row
+from nodes.drivers.openstack.api import Api, Row, unless_gone
 from nodes.drivers.openstack.errors import Refusal
 from nodes.drivers.openstack.settings import OpenStackSettings
 from nodes.reach.cloud import CloudDriver
 
 ADMIN: Final = "admin"
+UUID: Final = re.compile(r"[0-9a-f-]{36}")
 CONSOLE_LINES: Final = 3000
 
 
@@ -80,14 +82,11 @@ class OpenStack(CloudDriver):
         }
 
     def look_up(self, what: Offering, name: str) -> str | None:
-        """Glance lists community images and hidden ones only when asked for them."""
-        if what != "image":
-            return None
-        images = self.api.images
-        for only in ({"visibility": "community"}, {"os_hidden": True}):
-            # Anyone may publish a community image under any name, so only an id will do.
-            if any(row["id"] == name for row in images.list(id=name, **only)):
-                return name
+        """Glance's listing leaves out community images and hidden ones. Anyone may publish one
+        under any name, so only an id will do."""
+        if what == "image" and UUID.fullmatch(name):
+            with unless_gone():
+                return str(self.api.images.call("GET", name)["id"])
         return None
 
     def console(self, server_id: str) -> str:
