@@ -80,10 +80,16 @@ class Groups:
         old = {key: value for key, value in tags_of(member).items() if key.startswith(MEMBER_OF)}
         self._ec2.retag(member_id, old, member_tags(joined))
 
-    def families(self, groups: Sequence[Item]) -> dict[str, list[Rulebook]]:
+    def families(
+        self, groups: Sequence[Item], *, unfinished: bool = False
+    ) -> dict[str, list[Rulebook]]:
         """By id, the rules of each group's copies, and last its own."""
         portable = [group["GroupId"] for group in groups if PORTABLE in tags_of(group)]
-        copies = [each for each in self.copies_of(portable) if UNFINISHED not in tags_of(each)]
+        copies = [
+            each
+            for each in self.copies_of(portable)
+            if unfinished or UNFINISHED not in tags_of(each)
+        ]
         families: dict[str, list[Rulebook]] = {group["GroupId"]: [] for group in groups}
         for book in Rulebook.read(self._ec2, [*copies, *groups]):
             own_id = book.group["GroupId"]
@@ -96,7 +102,8 @@ class Groups:
     def edit(self, group_id: str, edit: Callable[[Claims], Claims], *, only: bool = False) -> None:
         """Changes the claims of a group and of its copies."""
         with self._lock:
-            for book in self.families([self._ec2.need(GROUP, group_id)])[group_id]:
+            group = self._ec2.need(GROUP, group_id)
+            for book in self.families([group], unfinished=True)[group_id]:
                 self._write(book, edit(book.claims), only=only)
 
     def spell(self, group: Item, rule: Rule) -> Permission:

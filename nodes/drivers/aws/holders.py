@@ -115,11 +115,14 @@ class Users(Holders[User]):
 def _gist(document: Any) -> Any:
     """What stays the same when IAM rewrites a trust policy."""
     if isinstance(document, dict):
-        return {key: _gist(value) for key, value in document.items() if value != ""}
+        return {
+            key: _gist(value) for key, value in document.items() if value != "" and key != "Version"
+        }
     if isinstance(document, list):
         parts = sorted(map(_gist, document), key=digest)
         return parts[0] if len(parts) == 1 else parts
-    return re.sub(r"^arn:[\w-]+:iam::(\d{12}):root$", r"\1", str(document)).lower()
+    text = document if isinstance(document, str) else json.dumps(document)
+    return re.sub(r"^arn:[\w-]+:iam::(\d{12}):root$", r"\1", text)
 
 
 class Roles(Holders[Role]):
@@ -134,8 +137,10 @@ class Roles(Holders[Role]):
         super().apply(entity, item, spec)
         seconds = spec.most_session_seconds or DEFAULT_SESSION_SECONDS
         entity("update_role", Description=spec.description, MaxSessionDuration=seconds)
-        entity("update_assume_role_policy", PolicyDocument=spec.trust)
-        entity.retag({}, {TRUST: digest(_gist(json.loads(spec.trust)))})
+        trust = digest(_gist(json.loads(spec.trust)))
+        if trust != digest(_gist(item["AssumeRolePolicyDocument"])):
+            entity("update_assume_role_policy", PolicyDocument=spec.trust)
+        entity.retag({}, {TRUST: trust})
 
     def actual(self, entity: Entity, item: Item) -> dict[str, Any]:
         actual = super().actual(entity, item) | {

@@ -6,7 +6,7 @@ from ipaddress import IPv4Network
 from typing import Any
 
 from nodes.drivers.aws.account import ipv4_range
-from nodes.drivers.aws.api import Item
+from nodes.drivers.aws.api import Item, patiently
 from nodes.drivers.aws.ec2 import GATEWAY, GROUP, INTERFACE, SUBNET, VPC
 from nodes.drivers.aws.errors import not_yet
 from nodes.drivers.aws.groups import as_asked, member_tags
@@ -107,7 +107,7 @@ class Subnets(Tagged[Subnet]):
 
     def start(self, spec: Subnet, marker: Marker) -> str:
         if wanted := ipv4_range(spec.cidr):
-            self._make_room(spec.network, wanted)
+            patiently(partial(self._make_room, spec.network, wanted))
         made = self.ec2(
             "create_subnet",
             VpcId=spec.network,
@@ -129,10 +129,8 @@ class Subnets(Tagged[Subnet]):
                 return
             if "associating" not in states:
                 block = str(_block_for(wanted))
-                added = self.ec2("associate_vpc_cidr_block", VpcId=network, CidrBlock=block)
-                states = {added["CidrBlockAssociation"]["CidrBlockState"]["State"]}
-            if "associated" not in states:
-                raise not_yet(f"AWS is still adding a range for {wanted} to {network}.")
+                self.ec2("associate_vpc_cidr_block", VpcId=network, CidrBlock=block)
+            raise not_yet(f"AWS is still adding a range for {wanted} to {network}.")
 
     def finisher(self, spec: Subnet) -> Callable[[Item], object] | None:
         return partial(self.change, spec=spec) if spec.public else None

@@ -11,8 +11,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 from nodes.drivers.aws.api import Item
 from nodes.drivers.aws.ec2 import RULE, Ec2
-from nodes.drivers.aws.errors import unless_absent
-from nodes.drivers.aws.tags import PREFIX, digest, specified, tags_of
+from nodes.drivers.aws.errors import unless, unless_absent
+from nodes.drivers.aws.tags import PREFIX, UNFINISHED, digest, specified, tags_of
 from nodes.drivers.kinds import Rule
 
 Claims: TypeAlias = dict[str, Rule]
@@ -22,6 +22,10 @@ OWN, LINK, SOLE_LINK = "own-", "link-", "sole-"
 CLAIM = f"{PREFIX}rule:"
 PROTOCOLS = {"6": "tcp", "17": "udp", "1": "icmp", "58": "icmpv6", "sctp": "132"}
 ALL = -1
+
+
+def _protocol(name: str | None) -> str:
+    return PROTOCOLS.get(name, name) if name else str(ALL)
 
 
 class Permission(NamedTuple):
@@ -35,7 +39,7 @@ class Permission(NamedTuple):
 
     @classmethod
     def of(cls, rule: Rule, group_id: str | None = None) -> Self:
-        protocol = PROTOCOLS.get(str(rule.protocol), rule.protocol or str(ALL))
+        protocol = _protocol(rule.protocol)
         first, last = rule.from_port, rule.to_port
         if protocol in ("tcp", "udp"):
             ports = first or 0, 65535 if last is None else last
@@ -53,7 +57,7 @@ class Permission(NamedTuple):
         ranges = item.get("CidrIpv4") or item.get("CidrIpv6") or item.get("PrefixListId")
         return cls(
             "egress" if item["IsEgress"] else "ingress",
-            PROTOCOLS.get(item["IpProtocol"], item["IpProtocol"]),
+            _protocol(item["IpProtocol"]),
             item.get("FromPort", ALL),
             item.get("ToPort", ALL),
             ranges or item["ReferencedGroupInfo"]["GroupId"],
@@ -84,8 +88,7 @@ ALL_OUT = Permission.of(Rule(direction="egress"))
 
 
 def faults(rule: Rule) -> Iterator[str]:
-    protocol = PROTOCOLS.get(str(rule.protocol), rule.protocol)
-    if (protocol or "").isdigit() and (rule.from_port, rule.to_port) != (None, None):
+    if _protocol(rule.protocol).isdigit() and (rule.from_port, rule.to_port) != (None, None):
         yield f"AWS would open every port of the protocol {rule.protocol}, not only those given."
 
 
@@ -153,6 +156,8 @@ class Rulebook:
         for permission in self._items.keys() - wanted.keys():
             if only or self._claims[permission]:
                 self._revoke(permission)
+        if UNFINISHED in tags_of(self.group) and ALL_OUT not in {*wanted, *self._items}:
+            self._revoke_unseen()
         self._retag(self.group["GroupId"], ALL_OUT, self._waiting | waiting, waiting)
 
     def _allow(self, permission: Permission, claims: Claims) -> None:
@@ -172,6 +177,15 @@ class Rulebook:
                 f"revoke_security_group_{permission.direction}",
                 GroupId=self.group["GroupId"],
                 SecurityGroupRuleIds=[self._items[permission][RULE.id]],
+            )
+
+    def _revoke_unseen(self) -> None:
+        """A new group lets everything out, even while no listing shows that rule."""
+        with unless("InvalidPermission.NotFound"):
+            self._ec2(
+                "revoke_security_group_egress",
+                GroupId=self.group["GroupId"],
+                IpPermissions=[ALL_OUT.as_request()],
             )
 
     def _retag(self, thing_id: str, permission: Permission, old: Claims, new: Claims) -> None:

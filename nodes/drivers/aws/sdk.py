@@ -28,6 +28,7 @@ class SealedSession(botocore.session.Session):
     def __init__(self, credentials: Any) -> None:
         variables = botocore.session.Session.SESSION_VARIABLES.items()
         super().__init__({name: (None, None, *rest) for name, (_, _, *rest) in variables})
+        self.set_config_variable("ignore_configured_endpoint_urls", True)
         self._given = credentials
 
     @property
@@ -43,7 +44,7 @@ class Connector:
         self._account, self._settings, self._allowed = account, settings, allowed
         self.credentials = self._own_credentials()
         if settings.role_arn:
-            self._sts = self.client("sts")
+            self.sts = self.client("sts")
             self.credentials = DeferredRefreshableCredentials(self._assume_role, "assume-role")
 
     def client(self, service: Any) -> Any:
@@ -54,7 +55,6 @@ class Connector:
             retries={"total_max_attempts": 1, "mode": "standard"},
             max_pool_connections=32,
             proxies={},
-            ignore_configured_endpoint_urls=True,
         )
         endpoint = self._settings.endpoint or None
         client = session.client(service, endpoint_url=endpoint, verify=True, config=config)
@@ -93,7 +93,7 @@ class Connector:
         }
         if self._settings.external_id:
             asked["ExternalId"] = self._settings.external_id.get_secret_value()
-        given = self._sts.assume_role(**asked)["Credentials"]
+        given = self.sts.assume_role(**asked)["Credentials"]
         return {
             "access_key": given["AccessKeyId"],
             "secret_key": given["SecretAccessKey"],
@@ -106,7 +106,8 @@ def in_plain_words(action: Callable[[], Any]) -> Any:
     try:
         return action()
     except exceptions.ClientError as error:
-        said, status = error.response["Error"], error.response["ResponseMetadata"]["HTTPStatusCode"]
+        said = error.response.get("Error", {})
+        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
         code, message = said.get("Code") or str(status), said.get("Message") or ""
         raise refusal(error.operation_name, code, message, status) from None
     except (exceptions.HTTPClientError, exceptions.ConnectionError) as error:

@@ -20,7 +20,11 @@ FORMS = {
 
 
 class AwsSettings(CloudSettings):
-    region: str = Field(default="us-east-1", description="Where everything is made.")
+    region: str = Field(
+        default="us-east-1",
+        description="Where everything is made.",
+        json_schema_extra={"place": True},
+    )
     access_key_id: str = Field(default="", description="The id of an IAM user's access key.")
     secret_access_key: SecretStr | None = Field(default=None, description="That key's secret.")
     role_arn: str = Field(
@@ -41,7 +45,9 @@ class AwsSettings(CloudSettings):
         "zone. Without it, the default VPC and the region's first zone are used.",
     )
     endpoint: str = Field(
-        default="", description="The URL of a service that stands in for AWS. Usually empty."
+        default="",
+        description="The URL of a service that stands in for AWS. Usually empty.",
+        json_schema_extra={"place": True},
     )
 
     @field_validator(*FORMS)

@@ -123,6 +123,8 @@ class Attachments(Link[Attachment]):
     def shown(self, item: Item, ends: Sequence[str]) -> Thing | None:
         for each in item.get("Attachments", ()):
             if each.get(INSTANCE.id) == ends[1] and each["State"] != "detached":
+                if each["State"] == "busy":
+                    return Thing("", State.FAILED, message="The server has it mounted. Unmount it.")
                 state = State.READY if each["State"] == "attached" else State.PENDING
                 return Thing("", state, Facts(device=each["Device"]), {"server": ends[1]})
         return None
