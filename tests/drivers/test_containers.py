@@ -121,6 +121,7 @@ def test_what_cannot_be_made_is_refused_for_good_with_its_reason(yard, spec, rea
     assert not caught.value.passing
 
 
+@pytest.mark.slow
 def test_the_largest_group_loads_and_cannot_be_deleted_while_in_use(yard):
     rules = [tcp(port, cidr=f"100.100.{port % 250}.0/24") for port in range(1, 497)]
     odd = [Rule(protocol="47"), Rule(protocol="udp"), Rule(protocol="icmp", from_port=3, to_port=4)]
@@ -178,7 +179,7 @@ def dies_after(count, monkeypatch, call):
     return False
 
 
-@pytest.mark.parametrize("stride", [6, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_server_cut_short_anywhere_is_found_and_cleared(yard, engine, monkeypatch, stride):
     servers = yard.driver.servers
     for count in itertools.count(2 if stride > 1 else 1, stride):

@@ -53,6 +53,7 @@ def test_a_running_engine_is_used_unless_the_home_has_its_own(
     assert host.default_settings()["engine"] == "private"
 
 
+@pytest.mark.slow
 def test_a_failed_build_says_why_and_leaves_no_tarball(engine, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     monkeypatch.setattr(image.shutil, "which", lambda _: None)

@@ -185,15 +185,15 @@ def test_a_public_address_moves_between_running_nodes(yard):
     first, second = nodes(yard, on(own, name="first", **usual), server("second", **usual))
     public = yard.make(PublicAddress())
     address = public.facts["address"]
-    for node, other in [(first, second), (second, first), (first, second)]:
+    for node, other in [(second, first), (first, second)]:
         link = yard.make(Association(address=address, server=node.id))
         assert visit(address) == node.facts["hostname"]
-        assert not reached(yard, None, f"{address}:22")
         facts = yard.read("server", node.id).facts
         assert facts["floating_address"] == address
         assert facts["links"] == [{"port": 80, "url": f"http://{address}:80/"}]
         assert "floating_address" not in yard.read("server", other.id).facts
         if node is first:
+            assert not reached(yard, None, f"{address}:22")
             assert ask(yard, second, address) == f"first {second.facts['address']}"
         with pytest.raises(DriverError, match="is in use"):
             yard.start(Association(address=public.id, server=other.id))

@@ -107,6 +107,7 @@ def test_an_offline_provider_leaves_only_the_signal_listener_until_that_is_chang
         signals = f"{yard.driver.signal_host()}:{settings.SIGNAL_PORT}"
         ends = [f"{world.INTERNET}:80", f"{world.MIRROR}:443", f"{world.MIRROR_NAME}:443"]
         assert reached(yard, node, signals, *ends) == {signals}
+        assert yard.run(node, "sudo chmod 444 /etc/hosts").exit_code == 0
         for offline, wanted in [(False, {signals, *ends}), (True, {signals})]:
             yard.driver.settings.offline = offline
             yard.driver.offers()

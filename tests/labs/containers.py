@@ -4,7 +4,9 @@
 the package mirror, so it runs before the tests, outside the namespace.
 """
 
+import functools
 import os
+import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
@@ -20,6 +22,9 @@ from project.errors import Refused
 from project.site import packages
 from tests.labs import namespace, needs, processes
 
+LEASES = Path("/run/containers/networks")
+"""Where every Podman on a machine notes the addresses that it has given out."""
+
 
 def require():
     """Skips a test that needs nodes where there can be none. In CI, fails it."""
@@ -30,8 +35,15 @@ def require():
     elif not image.tarball().exists():
         reason = "The node image is not built. Run `python -m tests.labs.containers`."
     else:
-        return
-    needs.unavailable(reason)
+        return _keep_leases_apart()
+    return needs.unavailable(reason)
+
+
+@functools.cache
+def _keep_leases_apart():
+    """Or two test runs, each in its own namespace, would compete for the same addresses."""
+    LEASES.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["mount", "-t", "tmpfs", "tmpfs", LEASES], check=True)
 
 
 @contextmanager

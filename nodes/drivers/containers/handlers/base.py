@@ -127,4 +127,4 @@ class RecordHandler(Handler[S], Generic[S, R]):
         others = [one for one in records.all(self.record_class) if one.id != own_id]
         for claim in self.claims(spec):
             if rival := next((one for one in others if claim in one.spec.claims()), None):
-                raise DriverError(f"The {rival.noun()} {rival.name} already has {claim}.")
+                raise DriverError(f"Another {rival.noun()}, {rival.id}, already has {claim}.")

@@ -57,4 +57,3 @@ class Disks:
         for volume in records.all(VolumeRecord):
             if volume.goes_with == server_id:
                 self.volumes.delete(volume.id)
-        self.volumes.folders.remove(server_id)

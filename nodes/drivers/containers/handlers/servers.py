@@ -7,7 +7,7 @@ from typing import Any
 
 from nodes.drivers.containers import disk, image, node
 from nodes.drivers.containers.engine import ROLES, Container
-from nodes.drivers.containers.folders import IN_NODE
+from nodes.drivers.containers.folders import IN_NODE, Folders
 from nodes.drivers.containers.handlers import disks
 from nodes.drivers.containers.handlers.base import ONE_ZONE, RecordHandler
 from nodes.drivers.containers.handlers.groups import group_ids
@@ -188,5 +188,7 @@ class Servers(RecordHandler[Server, ServerRecord]):
         # The other nodes must stop trusting the address before the record lets it go.
         self.sidecars.refresh()
         with self.changing() as records:
+            self.refuse_if_used(thing_id, records)  # By a volume that was attached meanwhile.
+            Folders(self.engine).remove(thing_id)
             self.sidecars.bridge.release(records.find(ServerRecord, thing_id), records)
             self.store.remove(thing_id)

@@ -88,7 +88,8 @@ class Sidecars:
 
     def start_behind_firewall(self, server: ServerRecord, node: str) -> None:
         # Podman would start a stopped sidecar along with the node, and it might have no rules.
-        sidecar = self._by_server().get(server.id)
+        with self.engine.lock():
+            sidecar = self._by_server().get(server.id)
         if sidecar is None or not sidecar.running or sidecar.name == _bare_name(server.id):
             raise DriverError("The node's firewall did not start.")
         with self.engine.calling() as api:
