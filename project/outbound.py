@@ -3,6 +3,7 @@
 import ipaddress
 import socket
 from collections.abc import Callable
+from typing import Any
 
 # These carry an IPv4 address inside, which the checks of `ipaddress` do not look at.
 TUNNELS = [
@@ -56,3 +57,15 @@ def connect(
         except OSError:
             continue
     return socket.create_connection((last, port), timeout)
+
+
+def pool_through(pool: Any, opener: Callable[[str, int], socket.socket]) -> type:
+    """A subclass of one of urllib3's pools, whose every connection is made by `opener`."""
+
+    def new_conn(connection: Any) -> socket.socket:
+        opened = opener(connection.host, connection.port)
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return opened
+
+    connection = type(pool.ConnectionCls.__name__, (pool.ConnectionCls,), {"_new_conn": new_conn})
+    return type(pool.__name__, (pool,), {"ConnectionCls": connection})

@@ -10,7 +10,7 @@ from project.jobs.registry import register
 from project.jobs.run import Run
 from stacks import actions
 from stacks.engine.attempt import Attempt
-from stacks.engine.deploy import deploy, plan_afresh
+from stacks.engine.deploy import deploy
 from stacks.engine.drift import check_drift
 from stacks.engine.request import Request
 from stacks.models import Stack, StoredBundle
@@ -26,7 +26,7 @@ async def plan(run: Run) -> None:
     attempt = Attempt(run, Request.model_validate(run.job.payload))
     await attempt.load()
     await attempt.look_at_the_unsure()
-    made = await plan_afresh(attempt)
+    made = await attempt.plan_afresh()
     run.remember(plan=made.as_json(), blocked=made.blocked, digest=made.digest())
 
 

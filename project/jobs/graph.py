@@ -43,11 +43,12 @@ class Steps:
         body: Callable[[str], Work[None]],
         skip: Callable[[str], None] = lambda _: None,
         prefix: str = "",
+        failed: Callable[[str], None] = lambda _: None,
     ) -> None:
         """Runs `body` for each name. Branches that a failure does not touch go on to their end;
         then `skip` is told of each name that never started, and the first failure is raised.
 
-        `prefix` makes the names unique within the job.
+        `prefix` makes the names unique within the job. `failed` hears of each failure at once.
         """
         run = self._run
         missing = {name: len(needed) for name, needed in needs.items()}
@@ -66,6 +67,7 @@ class Steps:
                 await self._recorded(prefix + name, body, name)
             except (Failure, Cancelled) as error:
                 failures.append(error)
+                failed(name)
                 return
             finally:
                 run.steps_done += 1

@@ -112,6 +112,10 @@ class Run:
         self._nudge_timers.append(timer := self.loop.timer(most))
         await timer
 
+    def nudge(self) -> None:
+        while self._nudge_timers:
+            self._nudge_timers.pop().settle()
+
     def drive(self, work: Work[None]) -> Promise[None]:
         """Runs the work to its end, or returns it unsettled after parking the job."""
         main = self.loop.spawn(work)
@@ -148,8 +152,7 @@ class Run:
             self.job.cancel_requested, self.job.nudges = row
             if self.cancelled:
                 self.loop.end_timers(Cancelled())
-            while self._nudge_timers:
-                self._nudge_timers.pop().settle()
+            self.nudge()
 
     def _park(self) -> bool:
         idle = self.loop.until_next_timer()

@@ -11,6 +11,7 @@ from project.jobs.graph import Steps
 from project.jobs.run import Failure
 from stacks.engine import secrecy
 from stacks.engine.diff import declared_by
+from stacks.engine.let_down import Level
 from stacks.engine.matching import Matcher
 from stacks.engine.objections import as_diagnostic
 from stacks.engine.order import needs_of
@@ -44,6 +45,7 @@ class Builder:
         self._replaceable = replaceable
         self._steps = Steps(self._run)
         self._phase = phase
+        self._let_down: dict[str, str] = {}
 
     async def build(self, definitions: Mapping[str, Definition]) -> None:
         paths = {name: definition.path for name, definition in definitions.items()}
@@ -61,7 +63,13 @@ class Builder:
             lambda path: self._resource(by_path[path], needs[path]),
             lambda path: self._skip(by_path[path]),
             self._phase,
+            partial(self._give_up_on_signals, Level(by_path, needs)),
         )
+
+    def _give_up_on_signals(self, level: Level, failed: str) -> None:
+        for handle in level.handles_let_down_by(failed):
+            self._let_down.setdefault(handle, failed)
+            self._run.nudge()
 
     def _row(self, definition: Definition) -> Resource:
         return row_for(definition.path, definition.type, self._stack, self._records)
@@ -116,7 +124,9 @@ class Builder:
     def _work(self, resource: Resource) -> Work:
         run, lifecycle, assets = self._run, self._lifecycle, self._records.assets
         simulated, save = lifecycle.driver.answers_signals, partial(run.ledger.save, resource)
-        return Work(run, self._stack, resource.path, simulated, save, lifecycle, assets)
+        return Work(
+            run, self._stack, resource.path, simulated, save, lifecycle, assets, self._let_down
+        )
 
     def _take_up(
         self, definition: Definition, declared: Declared

@@ -7,7 +7,8 @@ from typing import Any
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset, Provider
-from nodes.names import Pinned
+from nodes.names import Names, Pinned
+from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.jobs.run import Failure, Run
 from stacks.engine import secrecy
@@ -101,6 +102,21 @@ class Attempt:
     async def plan(self, *, live: bool = False) -> Plan:
         """A `live` plan is for its outputs alone, as `stacks.engine.live` has them."""
         return await self.run.read(self._plan, self.matcher(), live)
+
+    async def plan_afresh(self) -> Plan:
+        """A name that the provider's last listing lacks may be newer than the listing."""
+        lifecycle, provider = self.lifecycle, self.lifecycle.provider
+        if self.program and provider.listed_at is None and lifecycle.driver.has_flavors:
+            await refresh_offers(lifecycle)
+        plan = await self.plan()
+        if unknown := {(each.what, each.asked) for each in plan.substitutions if not each.used}:
+            await refresh_offers(lifecycle)
+            names = Names.of(provider, self.pinned)
+            still = (each for each in unknown if not names.find(*each))
+            meant = {(what, names.alias_for(what, name)) for what, name in still}
+            self.pinned["found"] = await look_up(lifecycle, sorted(meant))
+            plan = await self.plan()
+        return plan
 
     def _plan(self, matcher: Matcher, live: bool) -> Plan:
         found = list(self.program.diagnostics) if self.program else []

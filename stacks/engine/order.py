@@ -39,7 +39,7 @@ def needs_of(definitions: Mapping[str, Definition]) -> dict[str, set[str]]:
     for kind, earlier_kinds in AFTER.items():
         followers = by_kind[kind] + (composites if kind is kinds.Server else [])
         for name in [name for each in earlier_kinds for name in by_kind[each]] if followers else ():
-            before = _all_before(name, needs)
+            before = reachable({name}, needs)
             for follower in followers:
                 if follower not in before:
                     needs[follower].add(name)
@@ -54,10 +54,10 @@ def in_order(definitions: Mapping[str, Definition]) -> Iterable[Definition]:
     return map(definitions.__getitem__, ordered)
 
 
-def _all_before(name: str, needs: Mapping[str, set[str]]) -> set[str]:
-    found, left = {name}, [name]
+def reachable(start: set[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    found, left = set(start), list(start)
     while left:
-        new = needs[left.pop()] - found
+        new = set(edges.get(left.pop(), ())) - found
         found |= new
         left += new
     return found

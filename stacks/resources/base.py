@@ -108,6 +108,8 @@ class Work(NamedTuple):
     lifecycle: "Lifecycle"
     assets: Mapping[str, "Asset"]
     """The stack's, by id. Other steps add to them meanwhile."""
+    let_down: Mapping[str, str]
+    """By a handle's path, the resource whose failure means that its signals will not all come."""
 
 
 class Type:

@@ -23,6 +23,7 @@ _VIA: Final = {
     "NatGatewayId": "nat_gateway",
     "InstanceId": "server",
     "NetworkInterfaceId": "port",
+    "VpcPeeringConnectionId": "peering",
 }
 
 
@@ -136,6 +137,7 @@ class AwsRoute(Type):
             "NatGatewayId": text("A NAT gateway as the target."),
             "InstanceId": text("An instance as the target."),
             "NetworkInterfaceId": text("An interface as the target."),
+            "VpcPeeringConnectionId": text("A peering connection that exists, as the target."),
             **unsupported(
                 NO_IPV6, DestinationIpv6CidrBlock="string", EgressOnlyInternetGatewayId="string"
             ),
@@ -148,7 +150,6 @@ class AwsRoute(Type):
                 OdbNetworkArn="string",
                 TransitGatewayId="string",
                 VpcEndpointId="string",
-                VpcPeeringConnectionId="string",
             ),
         },
         {"CidrBlock": "The range."},

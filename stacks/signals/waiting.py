@@ -50,6 +50,7 @@ async def wait_for_signals(
     if state.get("job") != str(run.job.id):
         state.update(job=str(run.job.id), until=time.time() + timeout, told=0)
         work.save()
+    await run.committed()  # The handle may have been opened just now.
     while True:
         if collector:
             await collector.collect()
@@ -61,12 +62,19 @@ async def wait_for_signals(
             raise Failure(f"A node signalled FAILURE: {reason}")
         if len(signals) >= count:
             return {key: body["data"] for key, body in signals.items()}
+        if work.let_down and (failed_one := work.let_down.get(_path_of(handle_id))):
+            raise Failure(f"Its signals cannot come, as {failed_one} failed.")
         if (left := state["until"] - time.time()) <= 0:
             cause = collector.why_none_came() if collector else ""
             raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.{cause}")
         # Rounds thin out, so that a long wait parks its job between them.
         pause = min(max((timeout - left) / 10, LEAST_BETWEEN_ROUNDS), MOST_BETWEEN_ROUNDS)
         await run.nudged(min(left, pause) if collector else left)
+
+
+def _path_of(handle_id: str) -> str:
+    paths = SignalHandle.objects.filter(id=uuid.UUID(handle_id)).values_list("path", flat=True)
+    return paths.first() or ""
 
 
 def _tell_of_new(work: Work, state: dict[str, Any], rows: list[Signal]) -> None:

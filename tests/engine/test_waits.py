@@ -7,7 +7,7 @@ from project.jobs.turn import take_turn
 from stacks import actions
 from stacks.models import SignalHandle
 from stacks.signals import inbox
-from tests.fixtures.templates import attr, outputs, waiting
+from tests.fixtures.templates import attr, outputs, server, value, waiting
 from tests.fixtures.yard import hot
 
 CFN = {
@@ -78,3 +78,29 @@ def test_a_handle_goes_with_its_stack(yard):
 def test_a_malformed_signal_is_refused(body):
     with pytest.raises(Refused):
         inbox.parse(body)
+
+
+@pytest.mark.parametrize("failing", ["sender", "db"])
+def test_a_wait_ends_when_its_sender_will_never_start(yard, failing):
+    resources = waiting(3600) | {
+        "db": server("db"),
+        "script": value(attr("handle", "curl_cli")),
+        "sender": server("sender", user_data=attr("script", "value"), keys={"depends_on": "db"}),
+    }
+    yard.simulate(answer_signals=False, faults=[{"name": failing}])
+    assert yard.attempt(hot(resources)).error.startswith(f"{failing}: ")
+    assert (
+        yard.stack().resources.get(path="wait").reason
+        == f"Its signals cannot come, as {failing} failed."
+    )
+
+
+def test_a_wait_goes_on_beside_a_failure_that_does_not_concern_it(yard):
+    resources = waiting(3600) | {
+        "sender": server("sender", user_data=attr("handle", "curl_cli")),
+        "bad": server("bad", keys={"depends_on": "sender"}),
+    }
+    yard.simulate(answer_signals=False, faults=[{"name": "bad"}])
+    take_turn((job := yard.submit(yard.request(hot(resources)))).id)
+    inbox.receive(token_of(yard), b"")
+    assert (yard.finish(job).status, yard.statuses()["wait"]) == ("failed", "CREATE_COMPLETE")

@@ -21,6 +21,7 @@ TARGETS = {
     "nat_gateway": "NatGatewayId",
     "server": "InstanceId",
     "port": "NetworkInterfaceId",
+    "peering": "VpcPeeringConnectionId",
 }
 
 

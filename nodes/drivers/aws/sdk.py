@@ -59,25 +59,18 @@ class Connector:
         endpoint = self._settings.endpoint or None
         client = session.client(service, endpoint_url=endpoint, verify=True, config=config)
         pools = client._endpoint.http_session._pool_classes_by_scheme
-        pools["http"] = self._guarded(awsrequest.AWSHTTPConnectionPool)
-        pools["https"] = self._guarded(awsrequest.AWSHTTPSConnectionPool)
+        pools["http"] = outbound.pool_through(awsrequest.AWSHTTPConnectionPool, self._open)
+        pools["https"] = outbound.pool_through(awsrequest.AWSHTTPSConnectionPool, self._open)
         return client
 
-    def _guarded(self, pool: Any) -> type:
-        def new_conn(connection: Any) -> socket.socket:
-            host, port = connection.host, connection.port
-            try:
-                sock = outbound.connect(host, port, CONNECT_SECONDS, self._allowed)
-            except outbound.Forbidden as error:
-                raise DriverError(f"{error}.") from None
-            except OSError as error:
-                message = f"AWS cannot be reached at {host}:{port}: {error.strerror or error}."
-                raise DriverError(message, passing=True) from None
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            return sock
-
-        connection = type("GuardedConnection", (pool.ConnectionCls,), {"_new_conn": new_conn})
-        return type("GuardedPool", (pool,), {"ConnectionCls": connection})
+    def _open(self, host: str, port: int) -> socket.socket:
+        try:
+            return outbound.connect(host, port, CONNECT_SECONDS, self._allowed)
+        except outbound.Forbidden as error:
+            raise DriverError(f"{error}.") from None
+        except OSError as error:
+            message = f"AWS cannot be reached at {host}:{port}: {error.strerror or error}."
+            raise DriverError(message, passing=True) from None
 
     def _own_credentials(self) -> Any:
         if secret := self._settings.secret_access_key:

@@ -191,7 +191,7 @@ class Route(Spec):
 
     table: str
     destination: str
-    via: Literal["internet_gateway", "nat_gateway", "server", "port"]
+    via: Literal["internet_gateway", "nat_gateway", "server", "port", "peering"]
     target: str
 
     def claims(self) -> Iterable[str]:

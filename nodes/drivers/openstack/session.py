@@ -38,14 +38,13 @@ class _Barred(BaseException):
 
 
 def _guarded(pool: Any, allowed: Callable[[str], bool]) -> type:
-    def new_conn(connection: Any) -> socket.socket:
+    def open_socket(host: str, port: int) -> socket.socket:
         try:
-            return outbound.connect(connection.host, connection.port, CONNECT_SECONDS, allowed)
+            return outbound.connect(host, port, CONNECT_SECONDS, allowed)
         except outbound.Forbidden as error:
             raise _Barred(f"{error}.") from None
 
-    connection = type(pool.ConnectionCls.__name__, (pool.ConnectionCls,), {"_new_conn": new_conn})
-    return type(pool.__name__, (pool,), {"ConnectionCls": connection})
+    return outbound.pool_through(pool, open_socket)
 
 
 def _transport(login: Login, allowed: Callable[[str], bool]) -> requests.Session:
