@@ -107,5 +107,8 @@ def test_what_heat_deploys_stackyard_deploys_and_deletes(yard, settings, monkeyp
             print(row["path"], fault[:500] or "deployed and deleted", sep=": ", flush=True)
             misses += bool(fault)
         print(f"{len(rows) - misses} of {len(rows)}")
-        assert project.holdings() == before
+        after = project.holdings()
+    assert before <= after
+    # A template may ask Nova to keep a disk that it made for a server, and those have no name.
+    assert {(kind, name) for kind, name, _ in after - before} <= {("Volume", "")}
     assert misses <= 0.05 * len(rows)
