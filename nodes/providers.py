@@ -1,7 +1,7 @@
 """Adding providers and changing their settings, and who may.
 
-A setting's `json_schema_extra` may say `site_admin` (only a site administrator turns it on),
-`place` (it says where the provider's things are) and `lines` (it is a text of several lines).
+A setting's `json_schema_extra` may say `site_admin` (only a site administrator turns it on) and
+`lines` (it is a text of several lines).
 """
 
 from collections.abc import Mapping
@@ -59,12 +59,13 @@ def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> Non
     except ValidationError as error:
         raise BadSettings(*map(_in_words, error.errors())) from None
     changed = [name for name in model.model_fields if before.get(name) != settings.get(name)]
+    # Elsewhere its things would all read as gone, and a delete would leave them running.
     if not is_new and provider.assets.exists():
-        # Elsewhere its things would all read as gone, and a delete would leave them running.
-        old, schema = model.model_validate(before), described(provider.driver)
-        for name in changed:
-            if schema[name].get("place") and getattr(old, name) != getattr(checked, name):
-                raise BadSettings((name, "This cannot change while the provider holds things."))
+        for what, place in model.model_validate(before).place().items():
+            if checked.place()[what] != place:
+                raise BadSettings(
+                    ("", f"The {what} cannot change while the provider holds things.")
+                )
     provider.settings = dict(settings)
     provider.save()
     access.audit("provider.add" if is_new else "provider.change", provider.name, ", ".join(changed))

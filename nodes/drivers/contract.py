@@ -192,6 +192,10 @@ class Settings(BaseModel):
 
     region: str = "us-east-1"
 
+    def place(self) -> Mapping[str, object]:
+        """What says where the provider's things are, by its name in a message."""
+        return {}
+
 
 class Driver(ABC):
     settings_class: ClassVar[type[Settings]]

@@ -33,7 +33,7 @@ class Live:
                     self._users[used].append(user)
 
     def facts_of(self, asset: Asset) -> Facts:
-        facts = cast(Facts, asset.facts) | {"users": self._users[asset.outside_id]}
+        facts = cast(Facts, asset.facts | {"users": self._users[asset.outside_id]})
         if floating := facts.get("floating_address"):
             facts["public_address"] = floating
         return facts

@@ -12,9 +12,12 @@ USUAL = {"name": "simulator", "setting-answer_signals": "on"}
 
 
 class CloudLike(Simulator.settings_class):
-    endpoint: str = Field(default="", json_schema_extra={"place": True})
+    endpoint: str = ""
     file: SecretStr | None = Field(default=None, json_schema_extra={"lines": True})
     allow_host: bool = Field(default=False, json_schema_extra={"site_admin": True})
+
+    def place(self):
+        return {"endpoint": self.endpoint}
 
 
 @pytest.fixture

@@ -20,11 +20,7 @@ FORMS = {
 
 
 class AwsSettings(CloudSettings):
-    region: str = Field(
-        default="us-east-1",
-        description="Where everything is made.",
-        json_schema_extra={"place": True},
-    )
+    region: str = Field(default="us-east-1", description="Where everything is made.")
     access_key_id: str = Field(default="", description="The id of an IAM user's access key.")
     secret_access_key: SecretStr | None = Field(default=None, description="That key's secret.")
     role_arn: str = Field(
@@ -47,8 +43,10 @@ class AwsSettings(CloudSettings):
     endpoint: str = Field(
         default="",
         description="The URL of a service that stands in for AWS. Usually empty.",
-        json_schema_extra={"place": True},
     )
+
+    def place(self) -> dict[str, object]:
+        return {"region": self.region, "endpoint": self.endpoint}
 
     @field_validator(*FORMS)
     @classmethod

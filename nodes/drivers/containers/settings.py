@@ -32,6 +32,9 @@ class ContainerSettings(Settings):
             raise ValueError("Use a private range between /16 and /29, such as 10.213.0.0/22.")
         return subnet
 
+    def place(self) -> dict[str, object]:
+        return {"engine": self.engine, "subnet": self.subnet}
+
     @property
     def gateway(self) -> IPv4Address:
         """This machine's address among the nodes."""

@@ -1,5 +1,6 @@
 import ssl
 from typing import Self
+from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
 
@@ -79,6 +80,10 @@ class OpenStackSettings(CloudSettings):
     def _can_sign_in(self) -> Self:
         self.login()
         return self
+
+    def place(self) -> dict[str, object]:
+        login = self.login()
+        return {"cloud": urlsplit(login.auth_url).hostname, "OpenStack region": login.region}
 
     def login(self) -> Login:
         if self.auth_url:
