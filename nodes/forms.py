@@ -33,6 +33,14 @@ class ProviderForm(forms.Form):
                 forget = forms.BooleanField(required=False, label="Remove the stored one")
                 self.fields[f"forget-{name}"] = forget
 
+    @property
+    def usual(self) -> list[forms.BoundField]:
+        return [field for field in self if field not in self.for_reaching_nodes]
+
+    @property
+    def for_reaching_nodes(self) -> list[forms.BoundField]:
+        return [f for f in self if f.name.partition("-")[2] in providers.FOR_REACHING_NODES]
+
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if self._provider.network.providers.filter(name=name).exclude(id=self._provider.id):
@@ -72,7 +80,7 @@ def _is_secret(schema: dict[str, Any]) -> bool:
 
 def _field_for(schema: dict[str, Any]) -> forms.Field:
     options = {
-        "label": schema.get("title", "").capitalize() or None,
+        "label": schema["label"],
         "help_text": schema.get("description", ""),
         "initial": schema.get("default"),
     }

@@ -12,9 +12,13 @@ from pydantic import ValidationError
 
 from nodes.drivers import DRIVERS, driver_class
 from nodes.models import Provider
+from nodes.reach.settings import CloudSettings
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
+
+COMMON = CloudSettings.model_fields.keys()
+FOR_REACHING_NODES = COMMON - {"region", "allow_host"}
 
 
 class BadSettings(Refused):
@@ -25,11 +29,17 @@ class BadSettings(Refused):
 
 
 def described(driver: str) -> dict[str, dict[str, Any]]:
-    """Each setting's JSON schema."""
-    schema = driver_class(driver).settings_class.model_json_schema()
+    """Each setting's JSON schema, with `required` and `label`. The driver's own come first."""
+    model = driver_class(driver).settings_class
+    schema = model.model_json_schema()["properties"]
     return {
-        name: each.get("anyOf", [{}])[0] | each | {"required": name in schema.get("required", ())}
-        for name, each in schema["properties"].items()
+        name: {
+            **schema[name].get("anyOf", [{}])[0],  # An optional setting is "this or null".
+            **schema[name],
+            "required": field.is_required(),
+            "label": field.title or name.replace("_", " ").capitalize(),
+        }
+        for name, field in sorted(model.model_fields.items(), key=lambda f: f[0] in COMMON)
     }
 
 
