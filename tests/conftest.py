@@ -21,7 +21,8 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--all", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+    parser.addoption("--all", action="store_true", help="also those marked slow or longest")
     parser.addoption("--database-only", action="store_true", help="only tests on the test database")
 
 
@@ -31,7 +32,10 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _is_wanted(item):
-    if item.get_closest_marker("slow") and not item.config.getoption("--all"):
+    everything, slow = map(item.config.getoption, ("--all", "--slow"))
+    if item.get_closest_marker("longest") and not everything:
+        return False
+    if item.get_closest_marker("slow") and not (everything or slow):
         return False
     fixtures = DATABASE_FIXTURES.intersection(getattr(item, "fixturenames", ()))
     uses_database = item.get_closest_marker("django_db") or fixtures

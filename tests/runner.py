@@ -1,4 +1,4 @@
-"""`./run test`: installs what the tests need, then runs pytest; with --all, on both databases."""
+"""`./run test`: installs what the tests need, then runs pytest on one or both databases."""
 
 import os
 import shutil
@@ -14,12 +14,12 @@ from tests.labs import openstack, postgres
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
-def install(everything):
+def install(both_databases, everything):
     present = {
         "chromium": any(map(shutil.which, BROWSERS)),
         "redis-server": shutil.which("redis-server"),
         "procps": shutil.which("ps"),
-        "postgresql": postgres.find_initdb() or not everything,
+        "postgresql": postgres.find_initdb() or not both_databases,
     }
     for package in (name for name, found in present.items() if not found):
         print(f"Installing {package}", flush=True)
@@ -35,17 +35,18 @@ def install(everything):
 def pytest(arguments, **environment):
     # The whole suite is spread over the cores. Chosen tests run in one process, for the debugger.
     spread = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
-    options = spread if set(arguments) <= {"--all", "--database-only"} else []
+    options = spread if set(arguments) <= {"--slow", "--all", "--database-only"} else []
     command = [sys.executable, "-m", "pytest", *options, *arguments]
     return subprocess.run(command, env=os.environ | environment, check=False).returncode
 
 
 def main(arguments):
     everything = "--all" in arguments
-    install(everything)
+    both_databases = everything or "--slow" in arguments
+    install(both_databases, everything)
     # A shell's DATABASE_URL and REDIS_URL may be those of a site in use.
     status = pytest(arguments, DATABASE_URL="", REDIS_URL="")
-    if status or not everything:
+    if status or not both_databases:
         return status
     if not (postgres.find_initdb() and shutil.which("redis-server")):
         print("Skipped the run on PostgreSQL and Redis, which are not both installed.")
@@ -53,7 +54,8 @@ def main(arguments):
     print("The tests that use the database, again on PostgreSQL and Redis", flush=True)
     with postgres.postgres() as database, postgres.redis() as broker:
         urls = {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
-        status = pytest([*arguments, "--database-only"], **urls)
+        again = [argument for argument in arguments if argument != "--slow"]
+        status = pytest([*again, "--database-only"], **urls)
     return 0 if status == ExitCode.NO_TESTS_COLLECTED else status
 
 

@@ -187,6 +187,7 @@ class AwsInstance(Type):
             instance_profile=id_of(it, profile, InstanceProfile) if profile else None,
             metadata_options={key: str(v) for key, v in given.get("MetadataOptions", {}).items()},
             monitoring=given["Monitoring"],
+            expects_public=True,
             zone=given.get("AvailabilityZone") or None,
             tags=aws_tags(it),
         )

@@ -17,9 +17,6 @@ def assert_matches(thing, spec):
 
 
 class Contract:
-    lacks = ()
-    """The kinds that the driver does not declare."""
-
     @pytest.fixture
     def yard(self, new_yard):
         with new_yard() as made:
@@ -32,10 +29,10 @@ class Contract:
 
     def pytest_generate_tests(self, metafunc):
         if "kind" in metafunc.fixturenames:
-            metafunc.parametrize("kind", [kind for kind in KINDS if kind not in self.lacks])
+            metafunc.parametrize("kind", KINDS)
 
     def test_it_declares_only_real_kinds_and_fields(self, yard):
-        assert yard.driver.handlers.keys() == KINDS.keys() - set(self.lacks)
+        assert yard.driver.handlers.keys() == KINDS.keys()
         for kind, handler in yard.driver.handlers.items():
             assert handler.updatable <= handler.honours
             assert {*handler.honours, *handler.harmless} <= set(KINDS[kind].model_fields)

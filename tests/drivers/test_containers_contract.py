@@ -9,14 +9,11 @@ pytestmark = pytest.mark.usefixtures("leaves_nothing")
 
 
 class TestContainers(Contract):
-    lacks = ("access_key",)
-
     def pytest_generate_tests(self, metafunc):
         if "kind" in metafunc.fixturenames:
             kinds = [
                 pytest.param(kind, marks=[pytest.mark.slow] if kind in NEED_NODES else [])
                 for kind in KINDS
-                if kind not in self.lacks
             ]
             metafunc.parametrize("kind", kinds)
 

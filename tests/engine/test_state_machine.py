@@ -159,7 +159,7 @@ class Stacks(RuleBasedStateMachine):
         assert {asset.kind for asset in self.yard.assets()} <= {"volume", "snapshot"}
 
 
-@pytest.mark.parametrize("examples", [8, pytest.param(80, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [8, pytest.param(80, marks=pytest.mark.longest)])
 def test_records_equal_things(yard, monkeypatch, examples):
     monkeypatch.setattr(run_module, "LOOK_EVERY", 0.002)
     saboteur = Saboteur(monkeypatch)

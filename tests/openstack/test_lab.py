@@ -18,7 +18,7 @@ from tests.fixtures.yard import hot
 from tests.labs import openstack
 from tests.labs.processes import wait_until
 
-pytestmark = [pytest.mark.slow, openstack.QUIET]
+pytestmark = [pytest.mark.longest, openstack.QUIET]
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,7 @@
 """The public templates that the real Heat deploys on the lab, unchanged.
 
-It takes too long for CI, so it runs only with STACKYARD_LAB_CORPUS=1. Add -s for the misses.
+Add -s for the misses.
 """
-
-import os
 
 import pytest
 
@@ -15,8 +13,7 @@ from tests.resources import corpus
 from tests.resources.test_corpus import is_within_reach
 
 pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not os.environ.get("STACKYARD_LAB_CORPUS"), reason="It takes long."),
+    pytest.mark.longest,
     corpus.needs_corpus,
     openstack.QUIET,
 ]
