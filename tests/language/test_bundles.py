@@ -106,3 +106,10 @@ def test_a_value_from_an_environment_is_blamed_on_its_own_line():
     assert findings(template, None, {"env": "parameters:\n  p: 10"}, ("env",)) == [
         'env:2:6: error: Parameter "p": The value must be at most 9.'
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_script_that_was_saved_on_windows_is_the_same_script(encoding):
+    template = "heat_template_version: rocky\noutputs: {o: {value: {get_file: run.sh}}}"
+    files = {"run.sh": "#!/bin/sh\r\necho é\r\n".encode(encoding)}
+    assert outputs(template, None, files) == {"o": "#!/bin/sh\necho é\n"}

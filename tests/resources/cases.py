@@ -47,7 +47,8 @@ def planned(definition):
     it = Instance(TYPES[definition.type], LATER, "own-name", resolved.properties, NOWHERE)
     it.type.check(it)
     for name, spec in it.type.parts(it):
-        it.made[name] = Made(f"{name}-id", spec.model_dump(mode="json", exclude_defaults=True), {})
+        fields = spec.model_dump(mode="json", exclude_defaults=True, exclude={"expects_public"})
+        it.made[name] = Made(f"{name}-id", fields, {})
     return it
 
 

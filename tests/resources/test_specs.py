@@ -306,3 +306,9 @@ def test_every_field_that_is_set_has_a_property_to_blame(resource):
     it = instance(resource)
     for field in it.main.spec:
         assert it.type.sources[field] in it.type.schema.properties
+
+
+@pytest.mark.parametrize(("resource", "expected"), [(ec2(), True), (nova(), False)])
+def test_only_an_ec2_instance_expects_a_public_address_unasked(resource, expected):
+    it = instance(resource)
+    assert next(it.type.parts(it))[1].expects_public is expected

@@ -41,10 +41,7 @@ def _read_file(name: Value, scope: "Scope", place: Place) -> Value:
         message = "The file is not UTF-8 or UTF-16 text, so this gives its Base64, as Heat does."
         scope.run.findings.add(place.warning(message))
         return base64.encodebytes(data).decode()
-    if text.startswith("#!") and text.partition("\n")[0].endswith("\r"):
-        message = "The script has Windows line endings, which a Linux node will not run."
-        scope.run.findings.add(place.warning(message))
-    return text
+    return text.replace("\r\n", "\n")  # A script that was saved on Windows must still run.
 
 
 def find_in_map(compiler: Compiler, site: Site, raw: Any) -> Expression:
