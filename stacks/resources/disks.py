@@ -10,7 +10,6 @@ from stacks.resources.declare import either, flag, harmless, integer, records, t
 
 _EC2_ROOT_DEVICES: Final = ("/dev/sda", "/dev/sda1", "/dev/xvda")
 _SIZE: Final = integer("In GiB.", minimum=1)
-_GOES: Final = "Whether it is deleted with the server."
 
 EC2_DISKS: Final = records(
     f"Its disks. The one at {' or '.join(_EC2_ROOT_DEVICES)} is the one that it starts from.",
@@ -24,7 +23,7 @@ EC2_DISKS: Final = records(
                 "SnapshotId": text("The snapshot to start from."),
                 "Iops": integer("Operations a second."),
                 "Encrypted": flag("Whether the provider encrypts it."),
-                "DeleteOnTermination": flag(_GOES, default=True),
+                "DeleteOnTermination": flag("Whether it goes with the server.", default=True),
                 **harmless("It has the usual speed of its sort.", Throughput="integer"),
                 **unsupported("The provider chooses the key.", KmsKeyId="string"),
             },
@@ -41,7 +40,11 @@ _NOVA_DISK: Final = {
     "volume_id": text("A volume that exists."),
     "snapshot_id": text("The snapshot to make it from."),
     "volume_size": _SIZE,
-    "delete_on_termination": flag(_GOES, default=False),
+    "delete_on_termination": flag(
+        default=False,
+        harmless="A volume that is named by volume_id always stays. Only a disk that is made for "
+        "the server is deleted with it, also when the server is replaced.",
+    ),
 }
 NOVA_DISKS: Final = {
     "block_device_mapping": records(
@@ -120,5 +123,7 @@ def _nova_disk(source: str, given: Mapping[str, Any]) -> Disk:
         snapshot=given.get("snapshot_id") or None,
         size=given.get("volume_size"),
         volume_type=given.get("volume_type") or None,
-        goes_with_server=given["delete_on_termination"],
+        # Else replacing the server would destroy the volume that its successor needs, past the
+        # volume's own deletion policy and the plan's check for data loss.
+        goes_with_server=given["delete_on_termination"] and not given.get("volume_id"),
     )
