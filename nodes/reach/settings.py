@@ -11,10 +11,11 @@ from nodes.drivers.contract import Settings
 from nodes.ssh import keys
 
 SSH_PORT = 22
+_NAME = r"[\w-]{1,63}(\.[\w-]{1,63})*\.?"
+_IPV6 = r"[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:]*"
+_PORT = r"[0-5]?[0-9]{1,4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]"
 # It is written into user data, often unquoted, so it holds nothing that a shell would read.
-PLAIN_URL = re.compile(
-    r"https?://([A-Za-z0-9.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[\w.-]+)*", re.A
-)
+PLAIN_URL = re.compile(rf"https?://({_NAME}|\[{_IPV6}\])(:({_PORT}))?(/[\w.-]+)*", re.A)
 
 
 class CloudSettings(Settings):
@@ -79,6 +80,13 @@ class CloudSettings(Settings):
             return text and str(ip_network(text))
         except ValueError:
             raise ValueError("Give an address such as 203.0.113.7, or a range.") from None
+
+    @field_validator("jump_host")
+    @classmethod
+    def _is_a_host(cls, text: str) -> str:
+        if text and not re.fullmatch(f"{_NAME}|{_IPV6}", text, re.A):
+            raise ValueError("Give only its name or address. The user and the port go apart.")
+        return text
 
     @field_validator("jump_private_key")
     @classmethod

@@ -3,6 +3,7 @@ import uuid
 import pytest
 
 from nodes.drivers.aws.driver import Aws
+from nodes.models import Provider
 from tests.labs import moto as lab
 
 
@@ -25,3 +26,12 @@ def new_driver(moto):
     """Providers that share one account."""
     settings = Aws.settings_class(**moto.settings())
     return lambda: Aws(uuid.uuid4().hex, settings)
+
+
+@pytest.fixture
+def cloud(yard, moto):
+    """Puts the engine's yard on an account of its own, and gives that account's EC2."""
+    yard.provider = Provider.objects.create(
+        network=yard.network, name="aws", driver="aws", settings=moto.settings()
+    )
+    return yard.provider.connect().aws.ec2

@@ -170,6 +170,12 @@ def test_a_thing_in_use_is_not_taken_for_deleted(driver, ec2, kind, code):
     assert "still in use" in str(error)
 
 
+def test_a_port_that_its_server_has_not_let_go_yet_is_tried_again(driver, ec2):
+    said = "Network interface 'eni-1' is currently in use."
+    ec2.add_client_error("delete_network_interface", "InvalidParameterValue", said)
+    assert refused(driver.handlers["port"].delete, "eni-1").passing
+
+
 def test_a_network_with_subnets_keeps_its_groups_and_its_gateway(driver, ec2):
     ec2.add_response("describe_subnets", {"Subnets": [{"SubnetId": "subnet-1"}]})
     ec2.add_client_error("delete_vpc", "DependencyViolation")

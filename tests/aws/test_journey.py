@@ -1,21 +1,12 @@
 import pytest
 
 from nodes.drivers.aws import ec2
-from nodes.models import Provider
 from tests.fixtures import two_tier
 
 pytestmark = pytest.mark.slow
 
 SORTS = [ec2.ADDRESS, ec2.GATEWAY, ec2.GROUP, ec2.INSTANCE, ec2.INTERFACE, ec2.KEY_PAIR]
 SORTS += [ec2.RULE, ec2.SUBNET, ec2.TABLE, ec2.VOLUME, ec2.VPC]
-
-
-@pytest.fixture
-def cloud(yard, moto):
-    yard.provider = Provider.objects.create(
-        network=yard.network, name="aws", driver="aws", settings=moto.settings()
-    )
-    return yard.provider.connect().aws.ec2
 
 
 def holdings(cloud):

@@ -1,5 +1,7 @@
 """What a member may type, and what it can reach."""
 
+import random
+import string
 import subprocess
 import sys
 import threading
@@ -48,6 +50,10 @@ def mock():
         (KEYS | {"external_id": "ours"}, "needs a role"),
         (KEYS | {"region": "example.org/"}, "Give a region"),
         (KEYS | {"endpoint": "file:///tmp/x"}, "Give a plain URL"),
+        (KEYS | {"endpoint": "https://aws..test"}, "Give a plain URL"),
+        (KEYS | {"endpoint": "https://aws.test:99999"}, "Give a plain URL"),
+        (KEYS | {"jump_host": "admin@jump.test:22"}, "only its name or address"),
+        (KEYS | {"jump_host": "jump..test"}, "only its name or address"),
     ],
 )
 def test_settings_that_make_no_sense_are_refused(settings, words):
@@ -113,6 +119,13 @@ print("botocore" in sys.modules)
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
+OWN_IPV6 = kinds.Rule(group=kinds.SELF, ip_version=6)
+
+
+def noise(length):
+    return "".join(random.Random(0).choices(string.ascii_letters + string.digits, k=length))
+
+
 def subnet(**fields):
     return kinds.Subnet(**{"name": "a", "network": "vpc-1", "cidr": "10.0.1.0/24"} | fields)
 
@@ -132,6 +145,11 @@ def subnet(**fields):
         (server(disks=(kinds.Disk(boot=True, volume="vol-1"),)), ["disks"]),
         (server(public=True, interfaces=(kinds.Interface(port="eni-1"),)), ["public"]),
         (kinds.GroupRule(group="a", rule=kinds.Rule(protocol="132", from_port=80)), ["rule"]),
+        (kinds.GroupRule(group="a", rule=OWN_IPV6), ["rule"]),
+        (kinds.SecurityGroup(name="a", rules=(OWN_IPV6,)), ["rules"]),
+        (kinds.SecurityGroup(name="a", rules=(OWN_IPV6, kinds.Rule(group=kinds.SELF))), []),
+        (server(user_data=noise(21_000)).model_copy(update={"management_key": None}), []),
+        (server(user_data=noise(21_000)), ["user_data"]),
     ],
 )
 def test_what_aws_cannot_do_stops_the_plan(spec, fields):

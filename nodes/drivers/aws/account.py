@@ -9,7 +9,7 @@ from nodes.drivers.aws.api import Clients, Item, Service
 from nodes.drivers.aws.ec2 import SUBNET, VPC, Ec2
 from nodes.drivers.aws.errors import not_shown
 from nodes.drivers.aws.settings import AwsSettings
-from nodes.drivers.aws.tags import MARKER, PROVIDER, tags_of
+from nodes.drivers.aws.tags import MARKER, OWNER, PROVIDER, digest, tags_of
 from nodes.drivers.contract import DriverError, Marker, Objection
 
 ANY_ZONE = (None, "nova")
@@ -36,7 +36,7 @@ class Account:
         return self._locks.setdefault(name, threading.RLock())
 
     def marks(self, marker: Marker) -> dict[str, str]:
-        return {MARKER: marker.attempt, PROVIDER: self.provider}
+        return {MARKER: marker.attempt, PROVIDER: self.provider, OWNER: digest(marker.owner)}
 
     def made(self, item: Item) -> bool:
         return tags_of(item).get(PROVIDER) == self.provider

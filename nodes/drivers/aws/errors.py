@@ -26,7 +26,8 @@ MEANINGS = [
     (ABSENT.pattern, "AWS does not show something that it needs", True),
 ]
 # IAM's new things reach EC2, and IAM's own checks, some seconds late, under general codes.
-LATE = re.compile(r"Invalid IAM Instance Profile|Invalid principal in policy")
+# So does the news that a server has let go of its interface.
+LATE = re.compile(r"Invalid IAM Instance Profile|Invalid principal in policy|is currently in use")
 
 
 class AwsError(DriverError):

@@ -16,6 +16,7 @@ from nodes.drivers.aws.tags import PREFIX, PROVIDER, UNFINISHED, specified, tags
 from nodes.drivers.contract import DriverError
 from nodes.drivers.kinds import SELF, Rule
 
+GROUP_ID = re.compile(r"sg-[0-9a-f]{8,17}")
 PORTABLE = f"{PREFIX}any-network"
 COPY_OF = f"{PREFIX}copy-of"
 MEMBER_OF = f"{PREFIX}group:"
@@ -45,16 +46,20 @@ class Groups:
         self._filling: set[str] = set()
 
     def look_up(self, reference: str, network: str | None = None) -> Item | None:
-        """A name is sought in the network, and then among those that serve in any."""
-        if reference.startswith("sg-"):
-            return self._ec2.get(GROUP, reference)
+        """A name is sought in the network, and among those that serve in any."""
+        if reference.startswith("sg-") and (group := self._ec2.get(GROUP, reference)):
+            return group
+        if GROUP_ID.fullmatch(reference):
+            return None
         here = self._ec2.where(GROUP, {"vpc-id": network or self._account.default_network})
         found = [group for group in here if group["GroupName"] == reference]
-        if not found:
+        if reference != "default":
+            # One that was made here may have another name on AWS, where a stranger has this one.
             mine = self._ec2.where(GROUP, {f"tag:{PROVIDER}": self._account.provider})
             usable = [g for g in mine if g in here or PORTABLE in tags_of(g)]
-            found = [g for g in usable if reference in (tags_of(g).get("Name"), g["GroupName"])]
-        if len(found) > 1:
+            rivals = [g for g in usable if not found or g["GroupName"].endswith(f" {reference}")]
+            found += [g for g in rivals if reference in (tags_of(g).get("Name"), g["GroupName"])]
+        if len({group["GroupId"] for group in found}) > 1:
             raise DriverError(f'Several security groups are called "{reference}". Give an id.')
         return found[0] if found else None
 

@@ -9,10 +9,10 @@ from nodes.drivers.aws import tags
 from nodes.drivers.aws.account import Account
 from nodes.drivers.aws.api import Item, patiently
 from nodes.drivers.aws.ec2 import Sort, state_of
-from nodes.drivers.aws.errors import not_yet, unless_absent
+from nodes.drivers.aws.errors import AwsError, not_yet, unless_absent
 from nodes.drivers.aws.groups import Groups
-from nodes.drivers.aws.tags import MARKER, NAMED, UNFINISHED, tags_of
-from nodes.drivers.contract import Facts, Handler, Marker, Objection, S, State, Thing
+from nodes.drivers.aws.tags import LINK, MARKER, NAMED, OWNER, UNFINISHED, digest, tags_of
+from nodes.drivers.contract import DriverError, Facts, Handler, Marker, Objection, S, State, Thing
 
 BUSY = ("pending", "creating", "deleting", "stopping", "shutting-down")
 BROKEN = ("failed", "error")
@@ -135,7 +135,10 @@ class Tagged(AwsHandler[S]):
 
 
 class Link(AwsHandler[S]):
-    """What joins things and takes no tags. Its id is its ends, and it is read before it is made."""
+    """What joins things and takes no tags. Its id is its ends, and it is read before it is made.
+
+    It is its owner's if the first end is, or else if a tag on that end says so.
+    """
 
     sort: ClassVar[Sort]
     """That of the first end, whose description shows the link."""
@@ -154,15 +157,33 @@ class Link(AwsHandler[S]):
     def part(self, item: Item, ends: Sequence[str]) -> None: ...
 
     def create(self, spec: S, marker: Marker) -> Thing:
-        if found := self.find(spec, marker):
-            return found
-        self.join(spec)
-        return Thing(BETWEEN_ENDS.join(self.ends(spec)), State.PENDING)
+        ends = self.ends(spec)
+        item = self.ec2.need(self.sort, ends[0])
+        if _is_owners(item, ends, marker):
+            if found := self._as_asked(item, ends, spec):
+                return found
+        elif self.shown(item, ends):
+            raise DriverError(f"It exists already on {ends[0]}, and is not this stack's.")
+        else:
+            self.ec2.retag(ends[0], {}, {_link_tag(ends): digest(marker.owner)})
+        try:
+            self.join(spec)
+        except AwsError as error:
+            if not error.passing and _link_tag(ends) not in tags_of(item):
+                self.ec2.retag(ends[0], {_link_tag(ends): ""}, {})
+            raise
+        return Thing(BETWEEN_ENDS.join(ends), State.PENDING)
 
     def find(self, spec: S, marker: Marker) -> Thing | None:
-        link_id = BETWEEN_ENDS.join(self.ends(spec))
-        thing = self.read([link_id]).get(link_id)
-        return thing if thing and thing.actual.items() <= spec.model_dump().items() else None
+        ends = self.ends(spec)
+        item = self.ec2.get(self.sort, ends[0])
+        return self._as_asked(item, ends, spec) if item and _is_owners(item, ends, marker) else None
+
+    def _as_asked(self, item: Item, ends: Sequence[str], spec: S) -> Thing | None:
+        thing = self.shown(item, ends)
+        if thing and thing.actual.items() <= spec.model_dump().items():
+            return replace(thing, id=BETWEEN_ENDS.join(ends))
+        return None
 
     def read(self, ids: Sequence[str]) -> Mapping[str, Thing]:
         links = {link_id: link_id.split(BETWEEN_ENDS) for link_id in ids if BETWEEN_ENDS in link_id}
@@ -179,3 +200,14 @@ class Link(AwsHandler[S]):
         if item and self.shown(item, ends):
             with unless_absent():
                 self.part(item, ends)
+        if item and _link_tag(ends) in tags_of(item):
+            self.ec2.retag(ends[0], {_link_tag(ends): ""}, {})
+
+
+def _link_tag(ends: Sequence[str]) -> str:
+    return LINK + digest(ends)
+
+
+def _is_owners(first_end: Item, ends: Sequence[str], marker: Marker) -> bool:
+    present = tags_of(first_end)
+    return present.get(_link_tag(ends), present.get(OWNER)) == digest(marker.owner)

@@ -9,7 +9,7 @@ from nodes.drivers.contract import DriverError, Objection
 from nodes.drivers.kinds import Disk, Server
 
 MOST_USER_DATA = 16 * 1024
-TOO_MUCH = "AWS takes 16 KiB of user data, and this is more even when it is compressed."
+TOO_MUCH = "AWS takes 16 KiB of user data. With Stackyard's part, this is more even if compressed."
 
 
 def _packed(user_data: str) -> bytes:
@@ -24,8 +24,9 @@ def user_data_for(text: str) -> bytes | None:
     return data or None
 
 
-def faults(spec: Server) -> Iterator[Objection]:
-    if len(_packed(spec.user_data)) > MOST_USER_DATA:
+def faults(spec: Server, user_data: str) -> Iterator[Objection]:
+    """`user_data` is all that will be sent."""
+    if len(_packed(user_data)) > MOST_USER_DATA:
         yield Objection("user_data", TOO_MUCH)
     if spec.public and (len(spec.interfaces) > 1 or any(each.port for each in spec.interfaces)):
         reason = "AWS gives a public address only to a server with one interface, which is no port."

@@ -122,7 +122,8 @@ class RouterInterfaces(Tagged[RouterInterface]):
             return
         if any(table["VpcId"] != network for table in _interfaces(self.ec2, router_id)):
             raise DriverError(
-                "On AWS a router cannot join two networks. Put the subnets on one network."
+                "On AWS a router cannot join two networks. Put the subnets on one network, or "
+                "if the network is being replaced, rename the router's resource to replace it too."
             )
         if self.ec2.where(GATEWAY, {"attachment.vpc-id": network}):
             raise DriverError(f"On AWS a network has one router, and {network} has another.")

@@ -87,7 +87,11 @@ class Permission(NamedTuple):
 ALL_OUT = Permission.of(Rule(direction="egress"))
 
 
-def faults(rule: Rule) -> Iterator[str]:
+def faults(rule: Rule, beside: Iterable[Rule] = ()) -> Iterator[str]:
+    if rule.group and rule.ip_version == 6 and rule.protocol not in ("icmp", "icmpv6", "58"):
+        twin = rule.model_copy(update={"ip_version": 4})
+        if {twin, Rule(direction=rule.direction, group=rule.group)}.isdisjoint(beside):
+            yield "AWS would apply an IPv6 rule that names a group to IPv4 too. Make it IPv4."
     if _protocol(rule.protocol).isdigit() and (rule.from_port, rule.to_port) != (None, None):
         yield f"AWS would open every port of the protocol {rule.protocol}, not only those given."
 

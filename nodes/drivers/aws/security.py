@@ -21,7 +21,8 @@ class SecurityGroups(Tagged[SecurityGroup]):
     updatable = frozenset({"name", "rules", "tags"})
 
     def faults(self, spec: SecurityGroup) -> Iterable[Objection]:
-        return [Objection("rules", fault) for rule in spec.rules for fault in rules.faults(rule)]
+        found = (fault for rule in spec.rules for fault in rules.faults(rule, spec.rules))
+        return [Objection("rules", fault) for fault in found]
 
     def start(self, spec: SecurityGroup, marker: Marker) -> str:
         # In a VPC no two groups have one name, and none starts like an id.

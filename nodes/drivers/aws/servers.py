@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from nodes.drivers.aws import launch
-from nodes.drivers.aws.account import Account, network_name
+from nodes.drivers.aws.account import ANY_ZONE, Account, network_name
 from nodes.drivers.aws.api import Item, given, patiently
 from nodes.drivers.aws.ec2 import ADDRESS, INSTANCE, INTERFACE, VOLUME, VPC, state_of
 from nodes.drivers.aws.errors import not_yet
@@ -55,12 +55,16 @@ class Servers(Tagged[Server]):
         self._user_data = user_data
 
     def faults(self, spec: Server) -> Iterable[Objection]:
-        return launch.faults(spec)
+        try:
+            return launch.faults(spec, self._user_data(spec))
+        except DriverError:  # A key may not be known yet.
+            return launch.faults(spec, spec.user_data)
 
     def start(self, spec: Server, marker: Marker) -> str:
         if not (image := find_image(self.account, name := launch.image_name(spec))):
             raise DriverError(f'AWS has no image "{name}" in {self.account.settings.region}.')
         cards, tags = self._cards(spec)
+        zone = None if spec.zone in ANY_ZONE else spec.zone  # AWS refuses a port in another.
         made = self.ec2(
             "run_instances",
             ImageId=image["ImageId"],
@@ -71,7 +75,7 @@ class Servers(Tagged[Server]):
             UserData=launch.user_data_for(self._user_data(spec)),
             NetworkInterfaces=cards,
             BlockDeviceMappings=launch.mappings(spec, image),
-            Placement=given(GroupName=spec.server_group),
+            Placement=given(GroupName=spec.server_group, AvailabilityZone=zone),
             IamInstanceProfile=launch.profile(spec),
             MetadataOptions=launch.metadata_options(spec),
             Monitoring={"Enabled": spec.monitoring},
@@ -89,6 +93,7 @@ class Servers(Tagged[Server]):
                 cards.append({"DeviceIndex": place, INTERFACE.id: each.port})
                 continue
             subnet = self.account.subnet(each.subnet, each.network, each.address, spec.zone)
+            _check_zone(spec, subnet)
             joined = self.groups.join(subnet["VpcId"], spec.security_groups)
             card = given(
                 SubnetId=subnet["SubnetId"],
@@ -230,6 +235,11 @@ class Servers(Tagged[Server]):
 
     def remove(self, thing_id: str) -> None:
         self.ec2("terminate_instances", InstanceIds=[thing_id])
+
+
+def _check_zone(spec: Server, subnet: Item) -> None:
+    if spec.zone not in (*ANY_ZONE, zone := subnet["AvailabilityZone"]):
+        raise DriverError(f"The subnet {subnet['SubnetId']} is in {zone}, not in {spec.zone}.")
 
 
 def _is_monitored(instance: Item) -> bool:
