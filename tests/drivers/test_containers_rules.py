@@ -11,7 +11,7 @@ import pytest
 from nodes.drivers import kinds
 from nodes.drivers.containers import disk, host, surroundings
 from nodes.drivers.containers.driver import Containers
-from nodes.drivers.containers.network import rules
+from nodes.drivers.containers.network import firewall, rules
 from nodes.drivers.contract import DriverError
 from nodes.drivers.kinds import Disk, Interface, Rule, SecurityGroup
 from tests.drivers.yard import server, tcp
@@ -93,6 +93,11 @@ def test_what_cannot_be_honoured_is_objected_to(driver, spec, fields):
 def test_links_are_for_the_ports_that_the_host_can_visit(rule, ports):
     links = rules.links(IPv4Address("10.200.4.2"), IPv4Address("10.200.4.1"), [rule])
     assert [link["port"] for link in links] == ports
+
+
+@pytest.mark.parametrize("protocol", ["tcp", "udp", "33", "132", "136"])
+def test_a_rule_opens_only_its_ports_of_any_protocol_that_has_them(protocol):
+    assert "th dport 80" in firewall._traffic(Rule(protocol=protocol, from_port=80, to_port=80))
 
 
 def test_without_an_engine_the_signal_host_is_known_and_calls_fail_for_now(driver):

@@ -8,9 +8,9 @@ from nodes.drivers.containers.store import Records
 from nodes.drivers.contract import Link
 from nodes.drivers.kinds import Rule
 
-ICMP, TCP, UDP, SCTP = 1, 6, 17, 132
+ICMP, TCP, UDP, DCCP, SCTP, UDP_LITE = 1, 6, 17, 33, 132, 136
 PROTOCOLS = {"icmp": ICMP, "tcp": TCP, "udp": UDP, "sctp": SCTP, "icmpv6": 58}
-WITH_PORTS = (TCP, UDP, SCTP)
+WITH_PORTS = (TCP, UDP, DCCP, SCTP, UDP_LITE)
 UNKNOWN = "(known after deploy)"
 DEFAULT_RULES = (Rule(group=DEFAULT), Rule(direction="egress"))
 EVERYTHING = (Rule(), Rule(direction="egress"))
