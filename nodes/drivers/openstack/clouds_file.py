@@ -15,6 +15,7 @@ CREDENTIAL_KEYS: Final = (
     *("username", "user_id", "user_domain_id", "user_domain_name"),
 )
 AUTH_TYPES: Final = ("password", "v3password", "v3applicationcredential")
+PASTE_FAULTS: Final = {"\t": "a tab", "\xa0": "a non-breaking space", "```": "a Markdown fence"}
 OVERRIDES: Final = tuple(
     f"{service}_endpoint_override"
     for service in ("identity", "compute", "network", "image", "block_storage")
@@ -63,6 +64,8 @@ def read_login(text: str, *, cloud: str, password: str, region: str, ca: str) ->
         raise ValueError("The cloud has no auth_url. A vendor's profile is not looked up.")
     by_credential = any(key.startswith("application_credential") for key in auth)
     interface = options.get("interface") or options.get("endpoint_type", "public")
+    if interface.removesuffix("URL") not in ("public", "internal", "admin"):
+        raise ValueError("Its interface must be public, internal or admin.")
     return Login(
         auth["auth_url"],
         _credential(auth, password) if by_credential else _password(auth, password),
@@ -80,7 +83,8 @@ def _parse(text: str) -> dict[Any, Any]:
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f", at line {mark.line + 1}" if mark else ""
-        raise ValueError(f"The clouds.yaml is not valid YAML{where}.") from None
+        hints = "".join(f" It has {what}." for sign, what in PASTE_FAULTS.items() if sign in text)
+        raise ValueError(f"The clouds.yaml is not valid YAML{where}.{hints}") from None
     clouds = document.get("clouds") if isinstance(document, dict) else None
     if not clouds or not isinstance(clouds, dict):
         raise ValueError('The clouds.yaml has no cloud under "clouds:". Paste the whole file.')
