@@ -54,7 +54,8 @@ def main(arguments):
     print("The tests that use the database, again on PostgreSQL and Redis", flush=True)
     with postgres.postgres() as database, postgres.redis() as broker:
         urls = {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
-        again = [argument for argument in arguments if argument != "--slow"]
+        # One step less: the labs take long, and what they test does not depend on the database.
+        again = ["--slow" if each == "--all" else each for each in arguments if each != "--slow"]
         status = pytest([*again, "--database-only"], **urls)
     return 0 if status == ExitCode.NO_TESTS_COLLECTED else status
 

@@ -33,7 +33,7 @@ class Occasion:
 
 def destroys_data(asset: Asset, fate: Fate) -> bool:
     exists = asset.was_ready and asset.state != Asset.State.MISSING
-    return fate is Fate.DELETE and asset.spec.holds_data and exists
+    return fate is Fate.DELETE and asset.spec.takes_data_with_it and exists
 
 
 def fates(

@@ -93,8 +93,8 @@ def add_fates(plan: Plan, records: Records) -> None:
             )
         change = plan.changes[path]
         if destroys_data(asset, fate):
-            change.data_loss = True
-            change.notes += (f"What goes is the {kind} {asset.outside_id}.",)
+            change.data_loss, disks = True, "" if asset.spec.holds_data else ", with its data disks"
+            change.notes += (f"What goes is the {kind} {asset.outside_id}{disks}.",)
             plan.losses[key] = path
         elif fate in FATE_NOTES:
             change.notes += (FATE_NOTES[fate].format(kind=kind, id=asset.outside_id),)

@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NotRequired, Self, TypedDict
 
-from nodes.drivers.kinds import KINDS
 from nodes.models import Asset
 from stacks.language.values import Value
 from stacks.models import Resource, Stack
@@ -65,8 +64,7 @@ class Records:
     @classmethod
     def holding_data(cls, stack: Stack) -> Self:
         """Without the assets that hold no data, and empty if that is all of them."""
-        kinds = [name for name, spec in KINDS.items() if spec.holds_data]
-        assets = list(Asset.objects.filter(owner=stack.key, kind__in=kinds))
+        assets = [a for a in Asset.objects.filter(owner=stack.key) if a.spec.takes_data_with_it]
         return cls(Resource.objects.filter(stack=stack) if assets else (), assets)
 
     def add(self, asset: Asset) -> None:

@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 
 from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
-from nodes.drivers.kinds import SELF, Rule, SecurityGroup
+from nodes.drivers.kinds import SELF, Interface, Rule, SecurityGroup
 from nodes.ssh import client, keys
 from tests.drivers import world
 from tests.drivers.world import HOST_PORT, LISTEN, at, python, reached
@@ -114,7 +114,7 @@ def test_an_offline_provider_leaves_only_the_signal_listener_until_that_is_chang
             assert reached(yard, node, signals, *ends) == wanted
 
 
-def test_the_default_group_admits_the_nodes_of_its_owner_and_nobody_else(yard, shared, node):
+def test_the_default_group_admits_only_its_owners_nodes_that_are_in_it(yard, shared, node):
     first, second, stranger = listeners(yard, ("one", ()), ("one", ()), ("two", ()))
     ends = [at(first, 80), at(first, 22), at(first, MANAGEMENT_PORT)]
     assert reached(yard, second, *ends) == set(ends[:2])
@@ -123,8 +123,11 @@ def test_the_default_group_admits_the_nodes_of_its_owner_and_nobody_else(yard, s
     assert not reached(shared, node, *ends), "another provider's, with the same owner"
     assert not reached(yard, None, *ends[:2])
 
+    outsider = yard.make(server(security_groups=(yard.group("other", ALL_OUT).id,)))
+    assert not reached(yard, outsider, *ends)
+
     yard.delete("server", second.id)
-    heir = shared.make(server())
+    heir = shared.make(server(interfaces=(Interface(address=second.facts["address"]),)))
     assert heir.facts["address"] == second.facts["address"]
     assert not reached(shared, heir, *ends)
 

@@ -150,3 +150,11 @@ def test_a_return_to_the_revision_before_a_failed_replacement_keeps_the_server(y
     yard.attempt(hot({"db": server("db", user_data="new")}))
     yard.deploy(hot({"db": server("db")}))
     assert yard.ids()["db"] == before
+
+
+@pytest.mark.parametrize(("device", "at_stake"), [("/dev/xvda", []), ("/dev/sdf", ["Db"])])
+def test_a_data_disk_inside_a_server_is_a_volume_too(yard, device, at_stake):
+    db = instance("db")
+    db["Properties"]["BlockDeviceMappings"] = [{"DeviceName": device, "Ebs": {"VolumeSize": 9}}]
+    yard.deploy(cfn(Db=db))
+    assert yard.plan_of(actions.request_delete(yard.stack()))["data_loss"] == at_stake

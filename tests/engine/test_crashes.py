@@ -62,14 +62,7 @@ def test_a_sample_of_crashes(saboteur, operation):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "mode",
-    [
-        "crash",
-        pytest.param("lose", marks=pytest.mark.longest),
-        pytest.param("late", marks=pytest.mark.longest),
-    ],
-)
+@pytest.mark.parametrize("mode", ["crash", "lose", "late"])
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_every_moment(saboteur, operation, mode):
     """Twelve of these, of 100 runs or more each: every moment once, then seeded pairs."""

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import time
 
 import pytest
@@ -12,7 +13,7 @@ from stacks import catalog
 from tests.fixtures.templates import attr, outputs, param, server, waiting
 from tests.fixtures.yard import hot
 from tests.labs import containers
-from tests.labs.processes import wait_until
+from tests.labs.processes import send, wait_until
 from tests.labs.site import Cluster, Installation, Site
 
 GOES_ON_WITHIN = 30
@@ -182,3 +183,22 @@ def test_all_of_up_is_killed_in_the_middle_of_a_deploy_on_containers(tmp_path, e
         assert site.json("stack", "delete", "app", "--yes")["status"] == "DELETE_COMPLETE"
         with containers.running(site.home) as engine:
             assert containers.leftovers(engine) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("nodes_before", [0, 1])
+def test_podman_is_killed_with_up_while_it_plugs_a_node_in(tmp_path, nodes_before):
+    template = hot({"a": server("a"), "b": server("b", keys={"depends_on": "a"})})
+    with Site(tmp_path, containers=True) as site:
+        pids, devices = site.pids().values(), len(socket.if_nameindex())
+        job, deadline = start(site, template=template, provider="local"), time.monotonic() + 60
+        while len(socket.if_nameindex()) < devices + 2 + nodes_before:  # The bridge and a port.
+            assert time.monotonic() < deadline
+            time.sleep(0.001)
+        for pid in pids:
+            send(pid, signal.SIGKILL)
+        site.restart()
+        assert site.api("GET", f"jobs/{job}?wait=80").json()["error"] == ""
+        assert shown(site)["status"] == "CREATE_COMPLETE"
+        site.command("stack", "delete", "app", "--yes")
+        assert len([name for _, name in socket.if_nameindex() if "veth" not in name]) <= devices

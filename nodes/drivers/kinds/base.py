@@ -35,6 +35,10 @@ class Spec(Record):
     hints: ClassVar[frozenset[str]] = frozenset()
     """Fields that Stackyard fills in for a driver that has a use for them. They ask for nothing."""
 
+    @property
+    def takes_data_with_it(self) -> bool:
+        return self.holds_data
+
     def claims(self) -> Iterable[str]:
         """What only one thing at a time can have. A replacement must wait for it to be free."""
         return ()

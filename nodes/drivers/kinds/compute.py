@@ -114,6 +114,11 @@ class Server(Spec):
     zone: str | None = None
     tags: dict[str, str] = {}
 
+    @property
+    def takes_data_with_it(self) -> bool:
+        """A further disk is a volume, though no resource stands for it."""
+        return any(disk.goes_with_server and not disk.boot for disk in self.disks)
+
     def claims(self) -> Iterable[str]:
         for interface in self.interfaces:
             if interface.port:

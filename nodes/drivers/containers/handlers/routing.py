@@ -54,6 +54,7 @@ class RouterGateways(RecordHandler[kinds.RouterGateway, kept.RouterGatewayRecord
 
 class InternetGateways(RecordHandler[kinds.InternetGateway, kept.InternetGatewayRecord]):
     record_class = kept.InternetGatewayRecord
+    note = "Here a node that is routed to it gets out even without a public address."
     honours = updatable = NAME_AND_TAGS
 
 

@@ -1,5 +1,7 @@
 """Hands out addresses. Its caller holds the lock until a record claims them."""
 
+import itertools
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from ipaddress import IPv4Address, IPv4Network
 
@@ -43,7 +45,12 @@ class Addresses:
     def on_bridge(self, wanted: str | None = None) -> IPv4Address:
         if wanted:
             return self._claim(DEFAULT, self.bridge, IPv4Address(wanted))
-        return self._first_free(DEFAULT, self.bridge, self.bridge.hosts())
+        # Podman, killed while it starts a container, keeps that address until the machine restarts.
+        # Starting at random lets the next attempt get past it.
+        hosts = range(int(self.bridge[1]), int(self.bridge[-1]))
+        start = random.randrange(len(hosts))
+        pool = map(IPv4Address, itertools.chain(hosts[start:], hosts[:start]))
+        return self._first_free(DEFAULT, self.bridge, pool)
 
     def public(self, wanted: str | None) -> IPv4Address:
         """From the top of the bridge's range, which the host reaches with no route of its own."""

@@ -67,11 +67,7 @@ class Bridge:
         if not self.engine.is_podman or surroundings.hardware_address(device) == wanted:
             return
         command = ["ip", "link", "set", device, "address", wanted]
-        failure = f"The bridge {device} could not be set up."
-        errands.clear(self.engine, server.account, server.id)
-        errands.run(
-            self.engine, server, command, failure, network_mode="host", cap_add=["NET_ADMIN"]
-        )
+        self._on_host(server, command, f"The bridge {device} could not be set up.")
 
     def release(self, leaving: ServerRecord | None, records: Records) -> None:
         """Under the lock. Removes the network unless another server is on it."""
@@ -80,4 +76,21 @@ class Bridge:
             one == leaving or one.subnet != subnet for one in records.of_all_accounts(ServerRecord)
         ):
             with self.engine.calling() as api, suppress(NotFound):
+                api.inspect_network(network_name(subnet))  # Else the device is another engine's.
+                if leaving:
+                    self._remove_stranded_device(leaving)
                 api.remove_network(network_name(subnet))
+
+    def _remove_stranded_device(self, last: ServerRecord) -> None:
+        """Podman removes the bridge with its last port, and loses track of a port if it is killed
+        while it adds one."""
+        device = device_name(last.subnet)
+        if self.engine.is_podman and surroundings.hardware_address(device):
+            command = ["sh", "-c", 'ip link delete "$0" || ! ip link show "$0"', device]
+            self._on_host(last, command, f"The bridge {device} could not be removed.")
+
+    def _on_host(self, server: ServerRecord, command: list[str], failure: str) -> None:
+        errands.clear(self.engine, server.account, server.id)
+        errands.run(
+            self.engine, server, command, failure, network_mode="host", cap_add=["NET_ADMIN"]
+        )

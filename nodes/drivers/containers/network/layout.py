@@ -43,9 +43,9 @@ class End:
         return [address for address in (self.floating, self.own_public) if address]
 
     def is_in(self, group: str, seen_by: "End") -> bool:
-        """Each owner has a default group of its own, which holds all of its nodes."""
-        return (
-            self.server.owner == seen_by.server.owner if group == DEFAULT else group in self.groups
+        """Each owner has a default group of its own."""
+        return group in self.groups and (
+            group != DEFAULT or self.server.owner == seen_by.server.owner
         )
 
 
