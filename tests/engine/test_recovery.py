@@ -202,3 +202,17 @@ def test_podman_is_killed_with_up_while_it_plugs_a_node_in(tmp_path, nodes_befor
         assert shown(site)["status"] == "CREATE_COMPLETE"
         site.command("stack", "delete", "app", "--yes")
         assert len([name for _, name in socket.if_nameindex() if "veth" not in name]) <= devices
+
+
+@pytest.mark.slow
+def test_a_command_alone_starts_the_engine_and_takes_its_nodes_signals(tmp_path):
+    containers.require()
+    home, bundle = Installation(tmp_path), catalog.bundle("two-tier-heat")
+    (home.home / "containers").mkdir(parents=True)
+    (file := tmp_path / "two.yaml").write_bytes(bundle.files[bundle.entry])
+    try:
+        deployed = home.json("stack", "deploy", "app", file, "--yes")
+        assert "Hello" in requests.get(deployed["outputs"]["url"], timeout=10).text
+        assert home.json("stack", "delete", "app", "--yes")["status"] == "DELETE_COMPLETE"
+    finally:
+        containers.clear(home.home)

@@ -16,3 +16,4 @@ class Command(BaseCommand):
             image.ensure(Engine(host.wait_for_engine()), self.stdout.write)
         except DriverError as error:
             raise Refused(f"The node image could not be made. {error}") from error
+        self.stdout.write("The node image is ready.")
