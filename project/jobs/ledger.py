@@ -59,7 +59,7 @@ class Ledger:
         with writing():
             self._lease.renew(**job_changes)
             for model, rows in _by_model(list(self._saved.values())).items():
-                _upsert(model, rows)
+                _upsert(model, list({row.pk: row for row in rows}.values()))
             if self.events:
                 _upsert(Event, self.events)
             for model, rows in _by_model(self._deleted).items():
@@ -80,19 +80,23 @@ def _by_model(rows: list[Model]) -> dict[type[Model], list[Model]]:
 
 
 def _upsert(model: type[Model], rows: Sequence[object]) -> None:
-    """One prepared statement: `bulk_create` spends most of its time building SQL for each row."""
+    """One statement: `bulk_create` spends most of its time building SQL for each row."""
     meta, quote = model._meta, connection.ops.quote_name
     fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
     columns = [quote(str(field.column)) for field in fields]
-    sql = (
-        f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) "
-        f"VALUES ({', '.join(['%s'] * len(columns))}) "
-        f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET "
-        + ", ".join(f"{column} = excluded.{column}" for column in columns)
-    )
+    head = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES"
+    row = f"({', '.join(['%s'] * len(columns))})"
+    changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
+    tail = f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
     with connection.cursor() as cursor:
-        by_column = [_column(field, rows, cursor.db) for field in fields]
-        cursor.executemany(sql, list(zip(*by_column, strict=True)))
+        values = list(zip(*(_column(field, rows, cursor.db) for field in fields), strict=True))
+        if connection.vendor == "sqlite":
+            cursor.executemany(f"{head} {row} {tail}", values)
+        else:
+            # psycopg's `executemany` opens a pipeline. A worker that is paused inside one is not
+            # idle in its transaction, so the time-out that frees its job's row would not start.
+            flat = [value for each in values for value in each]
+            cursor.execute(f"{head} {', '.join([row] * len(values))} {tail}", flat)
 
 
 def _column(field: Field[Any, Any], rows: Sequence[object], database: Any) -> Iterable[Any]:

@@ -108,7 +108,7 @@ def test_killed_workers(cluster):
     ends_right(cluster, jobs, "abc")
 
 
-@pytest.mark.slow
+@pytest.mark.longest
 def test_workers_paused_past_their_leases_and_woken_again(cluster):
     cluster.processes["worker3"].stop()
     jobs = half_way(cluster, "a", "b", "c")
