@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import uuid
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,7 +25,8 @@ class StandIn:
 
     def __init__(self, stack: ExitStack) -> None:
         self._stack = stack
-        self._started: set[str] = set()
+        self._started: set[uuid.UUID] = set()
+        self._listening = False
         self._turns: dict[object, Future[None]] = {}
         self._threads = ThreadPoolExecutor(16, "job")
 
@@ -39,12 +41,13 @@ class StandIn:
 
     def _start_services(self, job: Job) -> None:
         provider_id = job.payload.get("provider_id") or job.payload.get("provider")
-        for provider in Provider.objects.filter(id=provider_id).exclude(name__in=self._started):
+        for provider in Provider.objects.filter(id=provider_id).exclude(id__in=self._started):
             driver = provider.connect()
             self._stack.enter_context(driver.standing_in())
-            if not driver.answers_signals and not self._started:
+            if not driver.answers_signals and not self._listening:
                 self._stack.enter_context(_listening_for_signals())
-            self._started.add(provider.name)
+                self._listening = True
+            self._started.add(provider.id)
 
 
 def _turn(job: Job) -> None:

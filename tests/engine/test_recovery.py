@@ -5,6 +5,7 @@ import signal
 import socket
 import time
 
+import psycopg
 import pytest
 import redis
 import requests
@@ -50,7 +51,7 @@ def half_way(site, *names):
     return jobs
 
 
-def ends_right(site, jobs, names):
+def ends_right(site, jobs, names, late_things_go_within=0):
     before = {name: complete(site, name) for name in names}
     wait_until(
         lambda: all(complete(site, name) > min(count, 7) for name, count in before.items()),
@@ -60,7 +61,8 @@ def ends_right(site, jobs, names):
     assert [site.api("GET", f"jobs/{job}?wait=60").json()["status"] for job in jobs] == [
         "succeeded"
     ] * len(jobs)
-    assert site.python(COUNT) == f"{8 * len(jobs)} True"
+    exact = f"{8 * len(jobs)} True"
+    wait_until(lambda: site.python(COUNT) == exact, "no duplicate", late_things_go_within)
 
 
 @pytest.fixture
@@ -108,12 +110,16 @@ def test_killed_workers(cluster):
     ends_right(cluster, jobs, "abc")
 
 
-@pytest.mark.longest
+@pytest.mark.slow
 def test_workers_paused_past_their_leases_and_woken_again(cluster):
+    """They are paused with creates in flight, which land long after another worker's."""
     cluster.processes["worker3"].stop()
     jobs = half_way(cluster, "a", "b", "c")
-    for name in ("worker1", "worker2"):
-        cluster.signal(name, signal.SIGSTOP)
+    with psycopg.connect(cluster.postgres.url) as database:
+        database.execute("LOCK simulator_simulatedthing IN SHARE MODE")
+        time.sleep(2)  # Until the next creates have been sent.
+        for name in ("worker1", "worker2"):
+            cluster.signal(name, signal.SIGSTOP)
     cluster.processes["worker3"].start()
     stuck = complete(cluster, "a")
     wait_until(
@@ -121,7 +127,7 @@ def test_workers_paused_past_their_leases_and_woken_again(cluster):
     )
     for name in ("worker1", "worker2"):
         cluster.signal(name, signal.SIGCONT)
-    ends_right(cluster, jobs, "abc")
+    ends_right(cluster, jobs, "abc", late_things_go_within=GOES_ON_WITHIN)
 
 
 @pytest.mark.slow
@@ -158,6 +164,35 @@ def test_job_resume_needs_no_server(tmp_path):
     home.command("job", "resume", timeout=GOES_ON_WITHIN)
     assert home.json("stack", "show", "app")["status"] == "CREATE_COMPLETE"
     assert home.python(COUNT) == "8 True"
+
+
+@pytest.mark.slow
+def test_job_resume_takes_signals_whichever_provider_comes_first(tmp_path):
+    home = Installation(tmp_path)
+    home.command("provider", "add", "mute", "simulator", "answer_signals=false")
+    submit = f"""
+from project.networks.access import Access
+from project.networks.models import Network
+from stacks import actions
+from stacks.language.bundle import Bundle
+from stacks.models import StoredBundle
+access = Access.of_shell(network := Network.objects.get())
+stored = StoredBundle.store(network, Bundle("t", {{"t": {json.dumps(hot(waiting())).encode()}}}))
+for name in ("simulator", "mute"):
+    provider = network.providers.get(name=name)
+    actions.deploy(access, actions.request_deploy(access, name, provider, stored, {{}}))
+"""
+    home.python(submit)
+    (resume := home.process("resume", "job", "resume", ready=["CREATE_COMPLETE"])).start()
+    try:
+        wait_until(lambda: is_listening(home.signal_port), "the signal listener", 10)
+    finally:
+        resume.stop(signal.SIGKILL)
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.mark.slow
