@@ -27,6 +27,7 @@ BASE = f"debian:{SUITE}-slim"
 PACKAGES = (
     *("systemd", "systemd-sysv", "dbus", "openssh-server", "sudo", "python3", "cloud-init"),
     *("curl", "wget", "ca-certificates", "nftables", "iproute2", "iputils-ping", "procps"),
+    *("ansible-core", "puppet-agent"),
 )
 FINISH = " && ".join(
     (
@@ -36,7 +37,8 @@ FINISH = " && ".join(
         "cp /bin/ping /bin/ping.plain && mv /bin/ping.plain /bin/ping",
         # Stackyard runs cloud-init's stages itself, so that sshd does not wait for them.
         "systemctl mask cloud-init-local cloud-init cloud-config cloud-final getty.target"
-        " console-getty e2scrub_reap e2scrub_all.timer apt-daily.timer apt-daily-upgrade.timer",
+        " console-getty e2scrub_reap e2scrub_all.timer apt-daily.timer apt-daily-upgrade.timer"
+        " puppet",
     )
 )
 RECIPE = hashlib.sha256(repr((SUITE, PACKAGES, FINISH, platform.machine())).encode()).hexdigest()
