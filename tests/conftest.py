@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("tests.drivers", "tests.fixtures")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
 
-pytest_plugins = ["tests.fixtures.yard"]
+pytest_plugins = ["tests.fixtures.yard", "tests.fixtures.local"]
 
 settings.register_profile(
     "seeded",

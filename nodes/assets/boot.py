@@ -62,6 +62,17 @@ async def follow_boot(lifecycle: Lifecycle, asset: Asset, go_on: Callable[[], bo
         await lifecycle.run.sleep(min(max(_age(asset) / 20, 0.5), 3))
 
 
+async def wait_for_boot(lifecycle: Lifecycle, asset: Asset) -> None:
+    """Until its user data has ended, or has run for so long that it may never."""
+    running = BootLog.objects.filter(node_id=asset.id, status=BootLog.Status.RUNNING)
+    await lifecycle.run.committed()
+    with suppress(Failure, WrongHostKey):  # What comes next will meet the same, and tell of it.
+        while _age(asset) < CLOSE_WATCH_SECONDS and running.exists():
+            if (await _ask(lifecycle, asset)).status != "running":
+                return
+            await lifecycle.run.sleep(min(max(_age(asset) / 20, 0.2), 3))
+
+
 async def check_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
     try:
         await run_on(lifecycle, asset, "true")

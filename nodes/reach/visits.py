@@ -1,17 +1,24 @@
 """Runs a command on a server as the management user, under its pinned host key."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.contract import Driver, DriverError
 from nodes.models import Asset, HostKey
 from nodes.reach import cloud_init
 from nodes.reach.cloud import CloudDriver
-from project.jobs.run import Run
+from project.jobs.run import Failure, Run
+
+if TYPE_CHECKING:
+    from nodes.ssh.client import Result
 
 USER = "stackyard"
 COMMAND_SECONDS = 20
+MOST_BYTES = 16 * 1024 * 1024
+AS_ROOT = 'if [ "$(id -u)" = 0 ]; then sh -s; else sudo -n sh -s; fi'
 
 
 class NoWayIn(Exception):
@@ -23,8 +30,12 @@ class WrongHostKey(NoWayIn):
 
 
 class Visit(NamedTuple):
-    output: str
+    result: "Result"
     host_key: str
+
+
+InThread: TypeAlias = Callable[[Callable[[], Visit]], Awaitable[Visit]]
+"""`Run.read`, `Run.call` or `Run.wind_up`."""
 
 
 def was_reached(asset: Asset) -> bool:
@@ -32,33 +43,45 @@ def was_reached(asset: Asset) -> bool:
 
 
 async def run_on(lifecycle: Lifecycle, asset: Asset, command: str) -> str:
-    """What the command printed, however it ended."""
-    run, driver = lifecycle.run, lifecycle.driver
+    """What a command that changes nothing printed, however it ended."""
+    return (await _run(lifecycle, asset, command, "", lifecycle.run.read)).stdout
+
+
+async def run_as_root(lifecycle: Lifecycle, asset: Asset, script: str, in_thread: InThread) -> str:
+    """What a shell script printed. It goes by standard input, so it may hold secrets."""
+    result = await _run(lifecycle, asset, AS_ROOT, script, in_thread)
+    if result.exit_code:
+        raise Failure(f"{asset.label} refused to work as root. {result.stderr.strip()[-500:]}")
+    return result.stdout
+
+
+async def _run(
+    lifecycle: Lifecycle, asset: Asset, command: str, stdin: str, in_thread: InThread
+) -> "Result":
+    run = lifecycle.run
     key = run.job.network.key_pairs.get(is_management=True).private_key
+    call = partial(_visit, lifecycle.driver, asset.outside_id, key, command, stdin)
     if told := asset.facts.get("host_key"):
-        return (await run.read(_visit, driver, asset.outside_id, told, key, command)).output
+        return (await in_thread(partial(call, told))).result
     pin = HostKey.objects.filter(asset_id=asset.id).first() or await _from_console(lifecycle, asset)
-    pinned = pin.key if pin else None
-    visit = await run.read(_visit, driver, asset.outside_id, pinned, key, command)
+    visit = await in_thread(partial(call, pin.key if pin else None))
     if not (pin and pin.proven):
         pin = await _pin(run, asset, visit.host_key, proven=True)
         if pin and pin.key != visit.host_key:
             raise WrongHostKey("Its host key has changed since the first contact.")
-    return visit.output
+    return visit.result
 
 
-def _visit(driver: Driver, server_id: str, pinned: str | None, key: str, command: str) -> Visit:
-    from nodes.ssh import client  # paramiko is slow to import, and only real nodes need it.
+def _visit(
+    driver: Driver, server_id: str, key: str, command: str, stdin: str, pinned: str | None
+) -> Visit:
+    from nodes.ssh import client, pool  # paramiko is slow to import, and only real nodes need it.
 
+    login = pool.Login(server_id, USER, key, pinned)
     try:
-        with client.connected(
-            driver.dial(server_id),
-            host_key=pinned,
-            user=USER,
-            private_key=key,
-            timeout=COMMAND_SECONDS,
-        ) as session:
-            return Visit(session.run(command).stdout, pinned or session.host_key)
+        with pool.session(login, partial(driver.dial, server_id), COMMAND_SECONDS) as session:
+            result = session.run(command, MOST_BYTES, stdin.encode(errors="replace"))
+            return Visit(result, pinned or session.host_key)
     except client.HostKeyChanged as error:
         raise WrongHostKey(str(error)) from error
     except (client.SSHError, DriverError) as error:
@@ -67,7 +90,7 @@ def _visit(driver: Driver, server_id: str, pinned: str | None, key: str, command
 
 async def _from_console(lifecycle: Lifecycle, asset: Asset) -> HostKey | None:
     run, driver = lifecycle.run, lifecycle.driver
-    if isinstance(driver, CloudDriver):
+    if isinstance(driver, CloudDriver) and not run.cancelled:
         with suppress(DriverError):  # Not every cloud lets its members read consoles.
             if key := cloud_init.host_key(await run.read(driver.console, asset.outside_id)):
                 return await _pin(run, asset, key, proven=False)

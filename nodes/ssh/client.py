@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import paramiko
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
@@ -42,8 +42,8 @@ class Session(NamedTuple):
         key = self.transport.get_remote_server_key()
         return f"{key.get_name()} {key.get_base64()}"
 
-    def run(self, command: str, output_limit: int = OUTPUT_LIMIT) -> Result:
-        return _execute(self.transport, command, output_limit)
+    def run(self, command: str, output_limit: int = OUTPUT_LIMIT, stdin: bytes = b"") -> Result:
+        return _execute(self.transport, command, output_limit, stdin)
 
 
 def run(
@@ -69,15 +69,19 @@ def connected(
 ) -> Iterator[Session]:
     """With no `host_key` this is a first contact, and the caller pins the session's."""
     with sock, deadline(sock, timeout), paramiko.Transport(sock) as transport:
-        if sock.family != socket.AF_UNIX:
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms a command, not 45.
         sign_in(transport, host_key, user, private_key)
         yield Session(transport)
+
+
+def socket_of(transport: paramiko.Transport) -> socket.socket:
+    return cast(socket.socket, transport.sock)
 
 
 def sign_in(
     transport: paramiko.Transport, host_key: str | None, user: str, private_key: str
 ) -> None:
+    if (sock := socket_of(transport)).family != socket.AF_UNIX:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms, not 45.
     transport.get_security_options().ciphers = CIPHERS
     if host_key:
         _start_with(transport, host_key)
@@ -137,14 +141,15 @@ def _parse_private(text: str) -> paramiko.PKey:
     return kind.from_private_key(io.StringIO(text))
 
 
-def _execute(transport: paramiko.Transport, command: str, limit: int) -> Result:
-    channel = transport.open_session()
-    channel.exec_command(command)
-    channel.shutdown_write()
-    with ThreadPoolExecutor(max_workers=1) as pool:
+def _execute(transport: paramiko.Transport, command: str, limit: int, stdin: bytes) -> Result:
+    with transport.open_session() as channel, ThreadPoolExecutor(max_workers=1) as pool:
+        channel.exec_command(command)
+        with suppress(OSError):  # It has ended without reading, and its output will say why.
+            channel.sendall(stdin)
+        channel.shutdown_write()
         stderr = pool.submit(_tail, channel.makefile_stderr("rb"), limit)
         stdout = _tail(channel.makefile("rb"), limit)
-    exit_code = channel.recv_exit_status()
+        exit_code = channel.recv_exit_status()
     if exit_code < 0:
         raise SSHError("The command was killed, or the connection was lost, before it ended.")
     return Result(exit_code, stdout, stderr.result())

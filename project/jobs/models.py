@@ -100,6 +100,7 @@ class Level(models.TextChoices):
     INFO = "info"
     WARNING = "warning"
     ERROR = "error"
+    OUTPUT = "output"  # Lines that a node printed.
 
 
 class Event(models.Model):

@@ -5,7 +5,8 @@ what is stored, and do only what is left to do.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Hashable
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -47,6 +48,7 @@ class Run:
         self.steps_done = self.steps_total = 0
         self._next_commit: Promise[None] | None = None
         self._nudge_timers: list[Promise[None]] = []
+        self._queues: dict[Hashable, Promise[None]] = {}
         self._looked = time.monotonic()
 
     @property
@@ -101,6 +103,23 @@ class Run:
         """Asks or computes something in a thread. It changes nothing, so it needs no commit."""
         self.stop_if_cancelled()
         return await self.loop.in_thread(partial(function, *args, **kwargs))
+
+    async def wind_up(self, function: Callable[[], T]) -> T:
+        """Ends something outside that the job began. This alone works after a cancel."""
+        await self.committed()
+        return await self.loop.in_thread(function)
+
+    @asynccontextmanager
+    async def alone(self, key: Hashable) -> AsyncIterator[None]:
+        """Of the job's steps that name one key, one at a time is inside, in the order they came."""
+        before, mine = self._queues.get(key), Promise[None](self.loop)
+        self._queues[key] = mine
+        try:
+            if before:
+                await before
+            yield
+        finally:
+            mine.settle()
 
     async def sleep(self, seconds: float) -> None:
         self.stop_if_cancelled()

@@ -9,15 +9,18 @@ from nodes.assets.lifecycle import Lifecycle
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import Steps
 from project.jobs.run import Failure
-from stacks.engine import secrecy
+from stacks.engine import secrecy, sizes
 from stacks.engine.diff import declared_by
 from stacks.engine.let_down import Level
 from stacks.engine.matching import Matcher
 from stacks.engine.objections import as_diagnostic
 from stacks.engine.order import needs_of
+from stacks.engine.pacing import Pace, pace_of
 from stacks.engine.progress import Progress, report, row_for
 from stacks.engine.provision import Provisioner
 from stacks.engine.records import Declared, Version, within
+from stacks.language.composites import CHAIN
+from stacks.language.composites.groups import Group
 from stacks.language.scope import Definition, Resolved
 from stacks.language.values import Value, masked
 from stacks.models import Resource, Stack
@@ -45,6 +48,7 @@ class Builder:
         self._replaceable = replaceable
         self._steps = Steps(self._run)
         self._phase = phase
+        self._changes = 0
         self._let_down: dict[str, str] = {}
 
     async def build(self, definitions: Mapping[str, Definition]) -> None:
@@ -108,18 +112,29 @@ class Builder:
             await self._members(definition, resolved, it, progress, changed)
             reference: Value = it.id
         else:
-            if not version["done"] and it.type.finishes:
-                progress.begin()
-                await it.type.finish(it, self._work(resource))
+            if it.type.finishes and "external_id" not in declared:
+                await self._finish(it, version, progress, changed)
             reference, attributes = self._matcher.answer(it, run.mask)
             definition.settle(reference, attributes)
-            self._matcher.publish(reference, it)
+        self._matcher.publish(reference, it)
         if changed or progress.begun or not resource.status.endswith("_COMPLETE"):
             progress.complete()
+            self._changes += 1
         elif version["declared"] != declared:
             run.ledger.save(resource)  # Only its secret marks differ.
         version["declared"], version["done"] = declared, True
         resource.type, resource.physical_id = definition.type, run.clean(str(masked(reference)))
+
+    async def _finish(
+        self, it: Instance, version: Version, progress: Progress, changed: bool
+    ) -> None:
+        if not version["done"]:
+            progress.begin()
+            await it.type.finish(it, self._work(progress.resource))
+        elif (outdated := it.type.outdated(it)) or changed:
+            if outdated:
+                progress.begin()
+            await it.type.refresh(it, self._work(progress.resource))
 
     def _work(self, resource: Resource) -> Work:
         run, lifecycle, assets = self._run, self._lifecycle, self._records.assets
@@ -150,6 +165,7 @@ class Builder:
                 done=False,
             )
         it = self._matcher.instance(kind, declared, version)
+        self._matcher.place(definition, it)
         if "external_id" not in declared:
             kind.check(it)
             if is_new:
@@ -181,13 +197,31 @@ class Builder:
         progress: Progress,
         changed: bool,
     ) -> None:
-        if changed:
+        resolved.size = sizes.size_of(definition, it, self._matcher.sizes)
+        is_resized = resolved.size != it.drawn.get("size")
+        if changed or is_resized:
             progress.begin()
         members = definition.expand(resolved, it.id)
         if members is None:
             raise Failure("Its members depend on a value that is not known.")
-        await self.build(members.resources)
+        pace = pace_of(resolved.update_policy, progress.verb)
+        if pace and isinstance(members, Group) and definition.type != CHAIN:
+            await self._in_batches(members.resources, pace)
+        else:
+            await self.build(members.resources)
         members.finish()
+        if is_resized and resolved.size is not None:
+            sizes.note_size(it, resolved.size, definition.path in self._matcher.sizes)
+
+    async def _in_batches(self, members: Mapping[str, Definition], pace: Pace) -> None:
+        """A failure stops the later batches. No pause follows one that had nothing to do."""
+        names, worked = list(members), False
+        for start in range(0, len(names), pace.batch):
+            if worked:
+                await self._run.sleep(pace.pause)
+            before = self._changes
+            await self.build({name: members[name] for name in names[start : start + pace.batch]})
+            worked = self._changes > before
 
 
 def _verb(resource: Resource) -> str:

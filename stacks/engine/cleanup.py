@@ -3,14 +3,15 @@
 import graphlib
 import itertools
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from project.jobs.graph import Steps
 from project.jobs.run import Run
 from stacks.engine.disposal import Disposal
-from stacks.engine.leftovers import Fate
+from stacks.engine.leftovers import Fate, Occasion, is_retained
+from stacks.engine.order import WAYS_IN
 from stacks.engine.progress import Progress, report
-from stacks.engine.records import Records, parent_of
+from stacks.engine.records import Declared, Records, Version, parent_of
 from stacks.models import Resource, SignalHandle
 
 # A resource's step is named by its path. One with members or things has a gate before them too.
@@ -24,7 +25,8 @@ class Cleanup:
         records: Records,
         disposal: Disposal,
         fates: Mapping[str, Fate],
-        staying: Collection[str],
+        staying: Mapping[str, Declared],
+        occasion: Occasion,
     ) -> None:
         self._run = run
         self._records = records
@@ -40,13 +42,28 @@ class Cleanup:
             for path, resource in records.resources.items()
             if path not in staying or path in touched or len(resource.versions) > 1
         }
+        self._farewells = {
+            path: due
+            for path, resource in self._resources.items()
+            if (
+                due := [
+                    version
+                    for version in self._going(resource)
+                    if "farewell" in version["drawn"]
+                    if not is_retained(path, version, records, staying, occasion)
+                ]
+            )
+        }
 
     async def run(self, phase: str) -> None:
         await Steps(self._run).graph(self._order(), self._step, self._skip, f"{phase}remove ")
 
     def _order(self) -> dict[str, set[str]]:
         inside = defaultdict(list)
-        needs = {path: set(self._needs_of(path, each)) for path, each in self._resources.items()}
+        needs = {
+            path: {need for version in self._going(each) for need in version["needs"]}
+            for path, each in self._resources.items()
+        }
         for name, asset in self._assets.items():
             if asset.label in needs:
                 inside[asset.label].append(name)
@@ -75,22 +92,35 @@ class Cleanup:
             for need in each
             if need in needs
         }
+        # Another template of the stack may hold the way in, and say nothing of who needs it.
+        ways_in = [name for name, asset in self._assets.items() if isinstance(asset.spec, WAYS_IN)]
+        declared |= set(itertools.product(ways_in, self._farewells))
         for later, earlier in declared:
             after[later].add(earlier)
         _break_circles(after, declared)
         return after
 
-    def _needs_of(self, path: str, resource: Resource) -> list[str]:
-        going = resource.versions[:-1] if path in self._staying else resource.versions
-        return [need for version in going for need in version["needs"]]
+    def _going(self, resource: Resource) -> list[Version]:
+        versions: list[Version] = resource.versions
+        return versions[:-1] if resource.path in self._staying else versions
 
     async def _step(self, name: str) -> None:
         if name in self._assets:
             await self._remove_asset(name)
         elif name in self._resources:
+            if name in self._farewells:
+                await self._say_farewells(self._resources[name])
             self._close(self._resources[name])
         elif (path := name.removesuffix(GATE)) not in self._staying:
             Progress(self._run, self._resources[path], "DELETE").begin()
+
+    async def _say_farewells(self, resource: Resource) -> None:
+        stays = resource.path in self._staying
+        with Progress(self._run, resource, "UPDATE" if stays else "DELETE") as progress:
+            if not stays:
+                progress.begin()
+            for version in reversed(self._farewells[resource.path]):
+                await self._disposal.farewells.say(resource, version)
 
     async def _remove_asset(self, name: str) -> None:
         asset = self._assets[name]
@@ -105,11 +135,9 @@ class Cleanup:
         return None
 
     def _close(self, resource: Resource) -> None:
-        stays = resource.path in self._staying
-        going = resource.versions[:-1] if stays else resource.versions
-        if handles := [version["id"] for version in going if "token" in version["drawn"]]:
+        if handles := [each["id"] for each in self._going(resource) if "token" in each["drawn"]]:
             self._run.ledger.then(SignalHandle.objects.filter(id__in=handles).delete)
-        if stays:
+        if resource.path in self._staying:
             resource.versions = resource.versions[-1:]
             self._run.ledger.save(resource)
             return

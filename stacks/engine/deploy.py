@@ -15,6 +15,7 @@ from stacks.engine.provision import Provisioner
 from stacks.engine.publication import publish
 from stacks.engine.request import Request
 from stacks.models import DELETED, Stack
+from stacks.software import stop_runs
 
 
 class Deployment:
@@ -84,7 +85,8 @@ class Deployment:
         await publish(attempt, stack, scope)
         kept = provisioner.kept | disposal.snapshots_under_way()
         leaving = fates(records, kept, builder.staying, attempt.occasion)
-        await Cleanup(self._run, records, disposal, leaving, builder.staying).run(self._phase)
+        cleanup = Cleanup(self._run, records, disposal, leaving, builder.staying, attempt.occasion)
+        await cleanup.run(self._phase)
         if scope and any(each.kind in live.LEAVE_A_TRACE for each in disposal.gone):
             await provisioner.follow_addresses()
             await publish(attempt, stack, scope)
@@ -94,6 +96,17 @@ class Deployment:
 
 async def deploy(run: Run) -> None:
     request = Request.model_validate(run.job.payload)
+    try:
+        await _deploy(run, request)
+    except (Cancelled, Failure):
+        if run.cancelled:
+            await run.committed()
+            attempt = Attempt(run, request)
+            await stop_runs(attempt.lifecycle, attempt.records)
+        raise
+
+
+async def _deploy(run: Run, request: Request) -> None:
     deployment = Deployment(run, request)
     if "failure" not in run.job.result:
         try:

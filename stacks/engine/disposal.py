@@ -7,6 +7,7 @@ from nodes.drivers.kinds import Snapshot
 from nodes.models import Asset
 from project.jobs.loop import Promise
 from project.jobs.run import Failure
+from stacks.engine.farewells import Farewells
 from stacks.engine.leftovers import Fate, destroys_data
 from stacks.engine.records import Records
 
@@ -17,6 +18,7 @@ class Disposal:
     ) -> None:
         """`may_destroy` has the ids of the assets whose data the user agreed to lose."""
         self.gone: list[Asset] = []
+        self.farewells = Farewells(lifecycle, records)
         self._lifecycle = lifecycle
         self._run = lifecycle.run
         self._records = records

@@ -66,6 +66,23 @@ def _fate(
     return Fate.SNAPSHOT if "Snapshot" in policies and asset.spec.holds_data else Fate.DELETE
 
 
+def is_retained(
+    path: str,
+    version: Version,
+    records: Records,
+    staying: Mapping[str, Declared],
+    occasion: Occasion,
+) -> bool:
+    """For a version that goes and has no thing: whether what it did is to be left as it is."""
+    own = (
+        staying[path].get("replace_policy")
+        if path in staying
+        else version["declared"].get("deletion_policy")
+    )
+    policies = [own, *_of_ancestors(path, records, staying)]
+    return "Retain" in policies or any(within(path, top) for top in occasion.leave)
+
+
 def _own(
     asset: Asset, version: Version, records: Records, successor: Declared | None, undone: bool
 ) -> list[str | None]:

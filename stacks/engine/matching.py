@@ -4,6 +4,7 @@ so they cannot disagree but for values that the plan does not know yet."""
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from django.conf import settings
@@ -14,12 +15,14 @@ from nodes.drivers.contract import Handler
 from nodes.drivers.kinds import Spec
 from nodes.models import Asset, Provider
 from nodes.names import Names, Pinned, Resolution
+from nodes.reach import kept
 from nodes.reach.settings import CloudSettings
 from project.jobs.masking import Masker
 from stacks.engine.diff import Difference, differences, same
 from stacks.engine.own_names import OwnNames
 from stacks.engine.records import Declared, Records, Version
 from stacks.engine.secrecy import marked_again
+from stacks.language.composites.groups import Group
 from stacks.language.schema import Schema
 from stacks.language.scope import Definition
 from stacks.language.values import LATER, UNKNOWN, Value, revealed
@@ -48,6 +51,11 @@ class Target:
     simulated: bool = False
     """No node will send a signal, and none is waited for."""
     reach: CloudSettings | None = None
+
+    @property
+    def listener_url(self) -> str:
+        is_kept = self.signal_url == kept.URL
+        return f"http://127.0.0.1:{settings.SIGNAL_PORT}" if is_kept else self.signal_url
 
     @classmethod
     def of(cls, provider: Provider, pinned: Pinned | None = None) -> Self:
@@ -101,7 +109,10 @@ class Matcher:
     def __init__(self, records: Records, target: Target, stack_name: str, revisiting: bool) -> None:
         self.records = records
         self.target = target
+        self.sizes: Mapping[str, int] = {}
+        """What scaling groups are asked to become, by path."""
         self._revisiting = revisiting
+        self._by_path: dict[str, Instance] = {}
         self._by_reference: dict[tuple[str, type[Spec] | None], Instance] = {}
         self._own = OwnNames(target.names, target.handlers)
         self._around = Surroundings(
@@ -109,6 +120,7 @@ class Matcher:
             target.region,
             target.signal_url,
             lambda reference, kind=None: self._by_reference.get((reference, kind)),
+            target.listener_url,
         )
 
     @staticmethod
@@ -142,6 +154,18 @@ class Matcher:
             version["declared"]["properties"],
         )
 
+    def place(self, definition: Definition, it: Instance) -> None:
+        """Lets it see the resources that it waits for, and later ones see it."""
+        self._by_path[definition.path] = it
+        it.needed = partial(self._needed_by, definition)
+
+    def _needed_by(self, definition: Definition) -> Iterator[Instance]:
+        scope = definition.scope
+        paths = (scope.resources[name].path for name in sorted(definition.needs))
+        yield from (self._by_path[path] for path in paths if path in self._by_path)
+        if isinstance(scope, Group):
+            yield from self._needed_by(scope.owner)
+
     def answer(self, it: Instance, mask: Masker) -> Answer:
         if external := it.drawn.get("external"):
             it.made[MAIN] = Made(revealed(external["id"]), external["spec"], external["facts"])
@@ -152,7 +176,7 @@ class Matcher:
             return external["id"], attributes
         if it.type.kind and (secret := it.main.facts.get("secret")):
             mask.add(secret)
-        if it.type.kind and mask.secrets:
+        if it.type.kind and mask.secrets and attributes is not UNKNOWN:
             return marked_again(reference, mask), marked_again(dict(attributes), mask)
         return reference, attributes
 
@@ -190,6 +214,9 @@ class Matcher:
         found = differences(version["declared"], declared, kind.schema)
         if "external_id" in declared:
             return [each._replace(replaces=each.name == "external id") for each in found]
+        if found and kind.finishes:
+            it = self.instance(kind, declared, version)
+            found = [d._replace(replaces=d.replaces or kind.replaced_by(it, d.name)) for d in found]
         if not kind.kind or any(each.replaces for each in found):
             return found
         try:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from graphlib import TopologicalSorter
 
 from nodes.drivers import kinds
+from stacks.language.composites import DEPLOYMENT_GROUPS
 from stacks.language.scope import Definition
 from stacks.resources import TYPES
 
@@ -25,19 +26,27 @@ AFTER: Mapping[type[kinds.Spec], tuple[type[kinds.Spec], ...]] = {
 }
 """A resource of each kind waits for every one of these kinds in its template. A group or a nested
 stack waits as a server does."""
+WAYS_IN = (*_FOR_SERVERS[1:], kinds.PublicAddress, kinds.Association)
+"""What signs in to a server waits for these."""
 
 
 def needs_of(definitions: Mapping[str, Definition]) -> dict[str, set[str]]:
     """By name. A dependency that the template's own would contradict is left out."""
     needs = {name: set(each.needs) for name, each in definitions.items()}
-    by_kind, composites = defaultdict(list), []
+    by_kind, composites, visitors = defaultdict(list), [], []
     for name, definition in definitions.items():
-        if definition.composite:
+        declared = TYPES.get(definition.type)
+        if definition.type in DEPLOYMENT_GROUPS or (declared and declared.needs_ssh):
+            visitors.append(name)
+        elif definition.composite:
             composites.append(name)
-        elif definition.type in TYPES and (kind := TYPES[definition.type].kind):
-            by_kind[kind].append(name)
-    for kind, earlier_kinds in AFTER.items():
-        followers = by_kind[kind] + (composites if kind is kinds.Server else [])
+        elif declared and declared.kind:
+            by_kind[declared.kind].append(name)
+    waits = [
+        (by_kind[kind] + (composites if kind is kinds.Server else []), earlier_kinds)
+        for kind, earlier_kinds in AFTER.items()
+    ]
+    for followers, earlier_kinds in (*waits, (visitors, WAYS_IN)):
         for name in [name for each in earlier_kinds for name in by_kind[each]] if followers else ():
             before = reachable({name}, needs)
             for follower in followers:

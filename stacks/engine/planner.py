@@ -6,7 +6,7 @@ from typing import Any, cast
 from nodes.drivers.contract import Facts
 from project.documents.diagnostics import Diagnostic, Refusal, Severity
 from project.jobs.masking import Masker
-from stacks.engine import lines, secrecy
+from stacks.engine import lines, secrecy, sizes
 from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
 from stacks.engine.exports import exports_of
@@ -16,10 +16,11 @@ from stacks.engine.live import Live
 from stacks.engine.matching import Matcher, Part, has_later
 from stacks.engine.objections import as_diagnostic, notes, objections
 from stacks.engine.order import in_order
+from stacks.engine.pacing import pace_of
 from stacks.engine.plan import Plan, Substitution
 from stacks.engine.reach import Survey
 from stacks.language.scope import Definition, Scope
-from stacks.language.values import LATER, UNKNOWN, Value
+from stacks.language.values import LATER, UNKNOWN, Unknown, Value
 from stacks.resources.base import MAIN, Instance, Invalid, Made, NotYet
 
 
@@ -82,23 +83,31 @@ class Planner:
             version = None
             differences.append(Difference("condition", True, UNKNOWN, replaces=True))
         it = self._matcher.instance(kind, declared, version)
+        self._matcher.place(definition, it)
         found = Findings(bool(version and version["done"]), differences)
         if self._survey:
             self._survey.add(definition, it, done=found.known)
         if "external_id" not in declared:
             self._examine(definition, it, found)
+        if definition.composite:
+            resolved.size = sizes.size_of(definition, it, self._matcher.sizes)
+            for verb in ("CREATE", "UPDATE"):
+                pace_of(resolved.update_policy, verb)
         lines.add_change(plan, self._records, definition, version, found)
         if not definition.composite:
             self._settle(definition, it, found.known, "external_id" in declared)
         elif members := definition.expand(resolved, it.id if version else UNKNOWN):
             self._level(members.resources, uncertain)
             members.finish()
+            self._matcher.publish(it.id, it)
         else:
             plan.unexpanded.append(path)
             plan.notes.append((path, "Its members are known only during the deploy."))
 
     def _examine(self, definition: Definition, it: Instance, found: Findings) -> None:
         try:
+            if found.known and not found.differences:
+                found.reason = it.type.outdated(it)
             it.type.check(it)
             for part in self._matcher.parts(it) if it.type.kind else ():
                 self._part(definition, it, part, found)
@@ -155,5 +164,7 @@ def outputs_of(scope: Scope) -> dict[str, dict[str, Any]]:
     }
 
 
-def _unknown_again(attributes: Mapping[str, Value]) -> dict[str, Value]:
+def _unknown_again(attributes: Mapping[str, Value] | Unknown) -> Mapping[str, Value] | Unknown:
+    if attributes is UNKNOWN:
+        return UNKNOWN
     return {name: UNKNOWN if has_later(value) else value for name, value in attributes.items()}

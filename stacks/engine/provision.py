@@ -147,6 +147,8 @@ class Provisioner:
         fate = self._planned.get(key, None if asset.was_ready else Fate.DELETE)
         if fate is None or fate is Fate.RETAIN:
             return
+        if asset.kind == Server.kind:
+            await self._disposal.farewells.before_losing(asset)
         for user in self._records.users_of(asset):
             await self._evict(user)
         if key not in self.kept:

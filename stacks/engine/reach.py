@@ -13,7 +13,7 @@ from stacks.engine.matching import has_later
 from stacks.engine.plan import Plan
 from stacks.engine.records import parent_of
 from stacks.language.scope import Definition
-from stacks.language.values import LATER, revealed
+from stacks.language.values import LATER, UNKNOWN, revealed
 from stacks.resources.base import MAIN, Instance, Made
 from stacks.resources.waits import Handle, WaitCondition, is_kept_on_nodes
 
@@ -34,6 +34,8 @@ class Need(NamedTuple):
     why: str
     servers: list[tuple[Planned[Server], bool]]
     """Each with whether it is surely one of them."""
+    for_signals: bool = True
+    """Then a signal URL would do in place of SSH."""
 
 
 class Survey:
@@ -85,12 +87,25 @@ class Survey:
     def _needs_of_ssh(self) -> Iterator[Need]:
         """The one place that says what needs SSH."""
         for seen in self._seen.values():
+            if seen.it.type.needs_ssh and (not seen.done or seen.it.type.outdated(seen.it)):
+                why = f'"{seen.definition.path}" runs over SSH'
+                yield Need(seen.definition, why, self._hosts(seen.it), for_signals=False)
             if seen.done or not isinstance(seen.it.type, WaitCondition):
                 continue
             handles = [path for path in seen.handles if is_kept_on_nodes(self._seen[path].it)]
             if handles and seen.it.marked.get(seen.it.type.words[1]) != 0:
                 why = f'With no signal URL, "{seen.definition.path}" needs SSH to collect signals'
                 yield Need(seen.definition, why, list(self._holders(handles)))
+
+    def _hosts(self, deployment: Instance) -> list[tuple[Planned[Server], bool]]:
+        """A new server has no id yet, so it is one of those that the deployment waits for."""
+        wanted = revealed(deployment.marked["server"])
+        servers = [each for each in self._things if isinstance(each.spec, Server)]
+        if wanted is not UNKNOWN:
+            return [(each, True) for each in servers if each.id == wanted]
+        needed = {id(each) for each in deployment.needed()}
+        new = [s for s in servers if s.id == LATER and id(self._seen[s.label].it) in needed]
+        return [(each, len(new) == 1) for each in new]
 
     def _holders(self, handles: list[str]) -> Iterator[tuple[Planned[Server], bool]]:
         drawn = (self._seen[path].it.drawn for path in handles)
@@ -107,10 +122,11 @@ class Survey:
     ) -> Iterator[tuple[Definition, str, bool]]:
         """Each message with its resource, and whether it stops the plan."""
         if not self._reach.management_user:
-            fix = "Turn it on in the provider's settings, or give a signal URL there."
+            other = ", or give a signal URL there" if need.for_signals else ""
+            fix = f"Turn it on in the provider's settings{other}."
             yield need.resource, f"{need.why}, but the management user is off. {fix}", True
             return
-        if not need.servers and is_whole:
+        if not need.servers and is_whole and need.for_signals:
             fix = "Give the provider a signal URL, which takes signals from anywhere."
             yield need.resource, f"{need.why}, but no user data holds its handle. {fix}", True
         ways = [(layout.route(server), layout.firewall(server)) for server, _ in need.servers]

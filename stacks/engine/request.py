@@ -30,6 +30,10 @@ class Request(BaseModel):
     revisits: bool = False
     """It deploys one of the stack's own revisions again."""
     note: str = ""
+    sizes: dict[str, int] = {}
+    """New sizes for scaling groups, by path."""
+    unattended: bool = False
+    """A program asked for the sizes, so nothing outside those groups may be replaced or removed."""
 
     leave: list[str] = []
     """Resources that are to stay behind at the provider."""
@@ -45,7 +49,7 @@ class Request(BaseModel):
 
     @property
     def words(self) -> str:
-        return self.action.replace("rollback", "roll back")
+        return "scale" if self.sizes else self.action.replace("rollback", "roll back")
 
     def verb(self, stack: Stack) -> str:
         """The first part of the stack's statuses while this is done, and after."""

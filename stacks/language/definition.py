@@ -42,6 +42,8 @@ class Resolved:
     update_policy: Value = field(default_factory=dict)
     creation_policy: Value = field(default_factory=dict)
     external_id: Value = None
+    size: int | None = None
+    """A scaling group's, which the engine sets before it expands one."""
 
 
 class Definition:
@@ -142,7 +144,10 @@ class Definition:
 
     def attribute_fault(self, marked: Value, place: Place) -> Diagnostic | None:
         name, schema = revealed(marked), self.found.schema
+        told = self._attributes if schema.open_attributes else {}
         if isinstance(name, str):
+            if told is UNKNOWN or name in told:
+                return None
             if name in schema.unsupported_attributes:
                 return place.unsupported(f'The attribute "{name}" of {self.type} is not supported.')
             if (
@@ -153,8 +158,9 @@ class Definition:
                 return None
         if name is UNKNOWN or (name == "show" and not self.type.startswith("AWS::")):
             return None
+        others = () if told is UNKNOWN else told
         hint = self.scope.run.findings.suggest(
-            marked, [*schema.attributes, *schema.unsupported_attributes]
+            marked, [*schema.attributes, *schema.unsupported_attributes, *others]
         )
         return place.error(f'"{self.name}" ({self.type}) has no attribute {shown(marked)}.{hint}')
 

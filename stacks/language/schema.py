@@ -43,4 +43,6 @@ class Schema:
     unsupported_attributes: frozenset[str] = frozenset()
     open: bool = False
     """Any property and any attribute is accepted."""
+    open_attributes: bool = False
+    """It has further attributes, which each resource tells for itself."""
     policies: frozenset[str] = frozenset({"Delete", "Retain"})

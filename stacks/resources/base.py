@@ -1,7 +1,7 @@
 """What a resource type is: a schema, the things that it asks for, and what it answers.
 
-A type knows kinds and no driver. Apart from `finish`, its methods are pure, since a plan calls
-them too: there, a text that only the deploy will tell reads as LATER.
+A type knows kinds and no driver. Apart from `finish` and `refresh`, its methods are pure,
+since a plan calls them too: there, a text that only the deploy will tell reads as LATER.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Protocol, Ty
 from nodes.drivers.contract import Facts
 from nodes.drivers.kinds import Spec
 from stacks.language.schema import Property, Schema
-from stacks.language.values import LATER, UNKNOWN, Secret, Value
+from stacks.language.values import LATER, UNKNOWN, Secret, Unknown, Value
 
 if TYPE_CHECKING:
     from nodes.assets.lifecycle import Lifecycle
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MAIN: Final = "main"
 Parts: TypeAlias = Iterator[tuple[str, Spec]]
-Answer: TypeAlias = tuple[Value, Mapping[str, Value]]
+Answer: TypeAlias = tuple[Value, Mapping[str, Value] | Unknown]
 
 
 class Invalid(Exception):
@@ -59,6 +59,8 @@ class Surroundings:
     region: str
     signal_url: str
     find: Find
+    listener_url: str = ""
+    """The signal listener itself, even where nodes cannot reach it."""
 
 
 @dataclass
@@ -81,6 +83,8 @@ class Instance:
     dependents: Callable[[str], Iterable[Mapping[str, Value]]] = lambda _: ()
     """For `draw`: the marked properties, as far as they are known, of the resources of a type that
     wait for this one."""
+    needed: Callable[[], Iterable["Instance"]] = tuple
+    """The resources that it waits for, or that the group waits for of which it is a member."""
 
     @cached_property
     def properties(self) -> dict[str, Any]:
@@ -120,6 +124,8 @@ class Type:
     """For each field of its specs, the property that a message about the field points at."""
     predictable: ClassVar[bool] = False
     """Its attributes follow from its marked properties alone, so a plan can tell them."""
+    needs_ssh: ClassVar[bool] = False
+    """It signs in to a server, so it comes after the ways in, and goes before them."""
 
     @cached_property
     def finishes(self) -> bool:
@@ -139,6 +145,17 @@ class Type:
 
     async def finish(self, it: Instance, work: Work) -> None:
         """The last of its creation. A new turn of the job may call it again."""
+
+    def replaced_by(self, it: Instance, name: str) -> bool:
+        """Whether this change of a property makes a new resource, though its schema says not."""
+        return False
+
+    def outdated(self, it: Instance) -> str:
+        """For one that is made: why `refresh` has work to do, if it has."""
+        return ""
+
+    async def refresh(self, it: Instance, work: Work) -> None:
+        """In place of `finish` for one that is made, if it is outdated or has changed."""
 
     def answer(self, it: Instance) -> Answer:
         """What a reference to it gives, and its attributes."""

@@ -19,7 +19,6 @@ from stacks.resources.declare import harmless, records, text
 MOST_CHARACTERS: Final = 1024 * 1024
 """Of an archive. Archives can hold each other, so without a bound a few lines could fill memory."""
 _ATTRIBUTES: Final = {"config": "The text."}
-_DEPLOYMENTS_ONLY: Final = "Only software deployments use it."
 
 
 class Config(Type):
@@ -47,25 +46,6 @@ def text_behind(it: Instance, given: Value) -> Value:
     reference = revealed(given)
     found = it.around.find(reference) if isinstance(reference, str) else None
     return found.type.text(found) if found and isinstance(found.type, Config) else given
-
-
-class SoftwareConfig(Config):
-    schema = Schema(
-        "A text, for a server's user data or a MIME part.",
-        {
-            "config": text("The text.", replaces=True),
-            **harmless(
-                _DEPLOYMENTS_ONLY, group="string", inputs="list", outputs="list", options="map"
-            ),
-        },
-        _ATTRIBUTES,
-    )
-
-    def ingredients(self, it: Instance) -> Value:
-        return it.marked.get("config", "")
-
-    def compose(self, ingredients: Value) -> str:
-        return str(ingredients)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -106,7 +86,7 @@ class MultipartMime(Config):
                 },
                 replaces=True,
             ),
-            **harmless(_DEPLOYMENTS_ONLY, group="string"),
+            **harmless("An archive is only ever user data.", group="string"),
         },
         _ATTRIBUTES,
     )

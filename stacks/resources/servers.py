@@ -67,7 +67,7 @@ _PROPERTIES: Final = {
     **harmless("Heat ignores it too. Sign in as the image's own user.", admin_user="string"),
     **harmless("The provider chooses how user data reaches a node.", config_drive="boolean"),
     **harmless(
-        "Only software deployments use it.",
+        "Software deployments come over SSH.",
         software_config_transport="string",
         deployment_swift_data="map",
     ),

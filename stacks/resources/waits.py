@@ -136,8 +136,7 @@ class CfnWaitCondition(WaitCondition):
     )
 
     def answer(self, it: Instance) -> Answer:
-        reference, attributes = super().answer(it)
-        return reference, {**attributes, "Id": reference}
+        return it.id, {"Data": it.drawn.get("data"), "Id": it.id}
 
 
 class HeatWaitCondition(WaitCondition):

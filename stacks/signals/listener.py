@@ -17,13 +17,15 @@ from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 
 from nodes.models import Provider
-from project.errors import Refused
+from project.errors import Conflict, Refused
+from stacks import scaling
 from stacks.signals import access_keys, inbox
 
 log = logging.getLogger(__name__)
 
 Message: TypeAlias = MutableMapping[str, Any]
 REFUSALS: dict[type, HTTPStatus] = {
+    Conflict: HTTPStatus.CONFLICT,
     inbox.NoSuchHandle: HTTPStatus.NOT_FOUND,
     access_keys.UnknownKey: HTTPStatus.UNAUTHORIZED,
 }
@@ -70,6 +72,8 @@ def _route(scope: Message, body: bytes) -> dict[str, Any] | None:
             inbox.receive(headers[b"x-auth-token"].decode("latin-1"), body)
         case "PUT" | "POST", "stack", handle:
             access_keys.signal(access_keys.stack_of(headers[b"authorization"]), handle, body)
+        case "PUT" | "POST", "scale", token:
+            return scaling.signal(token, body)
         case "GET", "stack":
             return access_keys.describe(access_keys.stack_of(headers[b"authorization"]))
         case _:

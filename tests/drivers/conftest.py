@@ -1,7 +1,4 @@
-import shutil
-import tempfile
 import uuid
-from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -10,20 +7,6 @@ from django.test import override_settings
 from nodes.drivers.containers.driver import Containers
 from tests.drivers import world
 from tests.drivers.yard import Yard
-from tests.labs import containers
-
-
-@pytest.fixture(scope="session")
-def engine_home():
-    home = Path(tempfile.mkdtemp(prefix="stackyard-engine-")).resolve()
-    yield home
-    shutil.rmtree(home)
-
-
-@pytest.fixture(scope="session")
-def engine(engine_home):
-    with containers.running(engine_home) as running:
-        yield running
 
 
 @pytest.fixture(scope="session")
@@ -47,12 +30,6 @@ def outside(engine, tmp_path_factory):
         world.serving(world.web(settings.SIGNAL_PORT, folder)),
     ):
         yield
-
-
-@pytest.fixture
-def leaves_nothing(engine):
-    yield
-    assert containers.leftovers(engine) == []
 
 
 @pytest.fixture

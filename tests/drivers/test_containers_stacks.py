@@ -16,7 +16,7 @@ from nodes.drivers.contract import DriverError
 from nodes.ssh import client
 from tests.drivers import world
 from tests.fixtures import two_tier
-from tests.fixtures.yard import Yard
+from tests.fixtures.local import Local
 from tests.labs import containers
 from tests.labs.processes import wait_until
 
@@ -34,37 +34,6 @@ for port in 80 5432; do
 done
 """
 PARAMETERS = {"image": "debian", "flavor": "m1.tiny", "key": "default", "external": "public"}
-
-
-class Local(Yard):
-    def __init__(self, **chosen):
-        super().__init__()
-        self.provider = self.network.providers.create(
-            name="local", driver="containers", settings=chosen
-        )
-
-    def node(self, outside_id):
-        return self.provider.connect().servers.read([outside_id])[outside_id]
-
-    def ssh(self, outside_id, command, address=None):
-        """As the user would at an address, or else as Stackyard does."""
-        facts, keys = self.node(outside_id).facts, self.network.key_pairs
-        return client.run(
-            socket.create_connection((address, 22), 5)
-            if address
-            else self.provider.connect().dial(outside_id),
-            host_key=facts["host_key"],
-            user=facts["user"] if address else "stackyard",
-            private_key=keys.get(name="default" if address else "stackyard").private_key,
-            command=command,
-            timeout=30,
-        ).stdout
-
-
-@pytest.fixture
-def local(transactional_db, settings, engine_home, leaves_nothing):
-    settings.HOME = engine_home
-    return Local()
 
 
 @pytest.mark.parametrize("dialect", two_tier.DIALECTS)

@@ -98,7 +98,12 @@ class Migration(migrations.Migration):
                 (
                     "level",
                     models.CharField(
-                        choices=[("info", "Info"), ("warning", "Warning"), ("error", "Error")],
+                        choices=[
+                            ("info", "Info"),
+                            ("warning", "Warning"),
+                            ("error", "Error"),
+                            ("output", "Output"),
+                        ],
                         default="info",
                         max_length=10,
                     ),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Final
 
+from stacks.language.composites.schemas import DEPLOYMENT, STRUCTURED
 from stacks.language.schema import Property, Schema
 from stacks.language.template import Template
 
@@ -10,6 +11,12 @@ GROUP: Final = "OS::Heat::ResourceGroup"
 CHAIN: Final = "OS::Heat::ResourceChain"
 HEAT_STACK: Final = "OS::Heat::Stack"
 AWS_STACK: Final = "AWS::CloudFormation::Stack"
+SCALING_GROUP: Final = "OS::Heat::AutoScalingGroup"
+DEPLOYMENT_GROUPS: Final = {
+    f"OS::Heat::{sort}Deployment{ending}": DEPLOYMENT | more
+    for sort, more in (("Software", {}), ("Structured", STRUCTURED))
+    for ending in ("Group", "s")
+}
 
 _TIMEOUT: Final = Property("integer", harmless="Each resource of the stack keeps its own timeout.")
 _OTHER_CLOUD: Final = "A nested stack is made on the provider of its parent."
@@ -17,8 +24,54 @@ _MEMBERS: Final = {
     "refs": "The ids of the members.",
     "attributes": "With an attribute's name after it: that attribute, by member.",
 }
+_COPIED: Final = Property(
+    "map",
+    "The resource to copy.",
+    required=True,
+    keys={
+        "type": Property("string", required=True),
+        "properties": Property("map"),
+        "metadata": Property("map"),
+    },
+)
 
 COMPOSITES: Final[Mapping[str, Schema]] = {
+    **{
+        name: Schema(
+            "One deployment for each server. Any attribute of a deployment gives a map, by server."
+            if name.endswith("Group")
+            else f"An older name of `{name[:-1]}Group`.",
+            {
+                "servers": Property("map", "The servers' ids, by any names.", required=True),
+                **shared,
+            },
+            {
+                "deploy_stdouts": "What each printed.",
+                "deploy_stderrs": "The error output of each.",
+                "deploy_status_codes": "The exit status of each.",
+            },
+        )
+        for name, shared in DEPLOYMENT_GROUPS.items()
+    },
+    SCALING_GROUP: Schema(
+        "Copies of one resource, whose number changes without a new template. The newest go first.",
+        {
+            "resource": _COPIED,
+            "min_size": Property("integer", "The fewest.", required=True, minimum=0),
+            "max_size": Property("integer", "The most.", required=True, minimum=0),
+            "desired_capacity": Property(
+                "integer", "How many at first, and whenever this value changes.", minimum=0
+            ),
+            "cooldown": Property("integer", "Seconds from one scaling to the next.", minimum=0),
+        },
+        {
+            "current_size": "How many there are.",
+            "refs": "The ids of the members.",
+            "refs_map": "The ids, by member.",
+            "outputs": "With an attribute's name after it: that attribute, by member.",
+            "outputs_list": "The same, as a list.",
+        },
+    ),
     GROUP: Schema(
         "Copies of one resource. Any attribute of a member gives a list, and "
         "`resource.N.NAME` that of one member.",
@@ -27,16 +80,7 @@ COMPOSITES: Final[Mapping[str, Schema]] = {
             "index_var": Property(
                 "string", "Replaced by each member's name.", default="%index%", minimum=3
             ),
-            "resource_def": Property(
-                "map",
-                "The resource to copy.",
-                required=True,
-                keys={
-                    "type": Property("string", required=True),
-                    "properties": Property("map"),
-                    "metadata": Property("map"),
-                },
-            ),
+            "resource_def": _COPIED,
             "removal_policies": Property(
                 "list",
                 "The members to leave out, by name. Later names take their places.",
@@ -94,4 +138,8 @@ def takes_attribute(type_name: str, template: Template | None, name: str) -> boo
     """Whether only the members can tell if a composite has this attribute."""
     if template is not None:
         return name.startswith("resource.") or template.unroll is not None
-    return type_name in (GROUP, CHAIN) or (type_name == AWS_STACK and name.startswith("Outputs."))
+    if type_name == AWS_STACK:
+        return name.startswith("Outputs.")
+    if type_name == SCALING_GROUP:
+        return name.startswith("resource.")
+    return type_name in (GROUP, CHAIN, *DEPLOYMENT_GROUPS)

@@ -46,17 +46,17 @@ class Group(Inner):
         if key == "removed_rsrc_list":
             return self._removed
         if key != "attributes":
-            return list(self._of_each(path, place).values())
+            return list(self.of_each(path, place).values())
         if not rest:
             raise Refusal(place.error('"attributes" needs the name of an attribute after it.'))
-        return self._of_each(rest, place)
+        return self.of_each(rest, place)
 
     def read(self, member: Definition, path: list[Value], place: Place) -> Value:
         if not member.found.template and (fault := member.attribute_fault(path[0], place)):
             raise Invalid(fault)
         return member.attribute(path, place)
 
-    def _of_each(self, path: list[Value], place: Place) -> dict[str, Value]:
+    def of_each(self, path: list[Value], place: Place) -> dict[str, Value]:
         values = {name: self.read(member, path, place) for name, member in self.resources.items()}
         self.run.measure(list(values), place, kept=False)
         if MISSED in values.values():
@@ -84,7 +84,7 @@ def expand_group(owner: Definition, resolved: Resolved) -> Group | None:
     run.make_room(size, place / "count")
     removed = _removed_names(owner, policies, place / "removal_policies")
     names = (name for name in map(str, itertools.count()) if name not in removed)
-    members = _copies(owner, member, index_var, list(itertools.islice(names, size)))
+    members = copies(owner, "resource_def", member, list(itertools.islice(names, size)), index_var)
     left_out = secret_if(is_secret(policies), sorted(removed))
     return (Sample if count is UNKNOWN else Group)(owner, members, left_out)
 
@@ -97,10 +97,11 @@ def _removed_names(owner: Definition, policies: Value, place: Place) -> set[str]
     return names
 
 
-def _copies(
-    owner: Definition, member: dict[str, Value], index_var: str, names: list[str]
+def copies(
+    owner: Definition, key: str, member: dict[str, Value], names: list[str], index_var: str = ""
 ) -> list[Resource]:
-    run, place = owner.scope.run, owner.entry.properties.place / "resource_def"
+    """`member` is the owner's property `key`."""
+    run, place = owner.scope.run, owner.entry.properties.place / key
     given, secret = unmarked(member.get("properties", {}))
     if isinstance(given, dict):
         given = secret_if(secret, {key: item for key, item in given.items() if item is not None})
@@ -122,6 +123,8 @@ def _copies(
 
 
 def _numbered(value: Value, index_var: str, name: str) -> Value:
+    if not index_var:
+        return value
     return map_text(value, lambda text: text.replace(index_var, name), keys=False)
 
 

@@ -1,0 +1,89 @@
+"""Keeps connections open between commands: signing in costs fifty times as much as a command."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+import paramiko
+
+from nodes.ssh import client
+
+IDLE_SECONDS = 120
+MOST_CHANNELS = 8
+"""sshd allows ten on a connection."""
+
+
+class Login(NamedTuple):
+    machine: Hashable
+    user: str
+    private_key: str
+    host_key: str | None
+    """None for a first contact."""
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.opening = threading.Lock()
+        self.channels = threading.Semaphore(MOST_CHANNELS)
+        self.session: client.Session | None = None
+        self.users = 0
+        self.used = time.monotonic()
+
+
+_slots: dict[Login, _Slot] = {}
+_lock = threading.Lock()
+
+
+@contextmanager
+def session(
+    login: Login, dial: Callable[[], socket.socket], timeout: float
+) -> Iterator[client.Session]:
+    """The timeout, in seconds, covers signing in, and then all that is done with the session."""
+    with _slot_for(login) as slot, slot.channels:
+        with slot.opening:
+            if not (slot.session and slot.session.transport.is_active()):
+                slot.session = _open(login, dial(), timeout)
+            opened = slot.session
+        with client.deadline(client.socket_of(opened.transport), timeout):
+            yield opened
+
+
+def _open(login: Login, sock: socket.socket, timeout: float) -> client.Session:
+    with ExitStack() as unless_it_works:
+        unless_it_works.enter_context(sock)
+        transport = unless_it_works.enter_context(paramiko.Transport(sock))
+        with client.deadline(sock, timeout):
+            client.sign_in(transport, login.host_key, login.user, login.private_key)
+        unless_it_works.pop_all()
+    return client.Session(transport)
+
+
+@contextmanager
+def _slot_for(login: Login) -> Iterator[_Slot]:
+    with _lock:
+        if not _slots:
+            threading.Thread(target=_close_the_idle, name="ssh-pool", daemon=True).start()
+        slot = _slots.setdefault(login, _Slot())
+        slot.users += 1
+    try:
+        yield slot
+    finally:
+        with _lock:
+            slot.users, slot.used = slot.users - 1, time.monotonic()
+
+
+def _close_the_idle() -> None:
+    """Ends with the last connection."""
+    while True:
+        time.sleep(IDLE_SECONDS / 4)
+        with _lock:
+            for login, slot in list(_slots.items()):
+                if not slot.users and time.monotonic() - slot.used > IDLE_SECONDS:
+                    del _slots[login]
+                    if slot.session:
+                        slot.session.transport.close()
+            if not _slots:
+                return
