@@ -16,7 +16,7 @@ from project.jobs.models import Job
 from project.jobs.waiting import while_active
 from project.networks.access import Access
 from project.networks.models import Network, Role
-from stacks import actions, reports
+from stacks import actions, reports, scaling
 from stacks.checking import refuse_what_is_plainly_wrong
 from stacks.engine.request import Request
 from stacks.language.bundle import Bundle, unpack
@@ -34,6 +34,11 @@ class Options(Schema):
 
     allow_data_loss: bool = False
     rollback_on_failure: bool = False
+
+
+class Scale(Options):
+    resource: str
+    size: int | None = None
 
 
 class Upload(Options):
@@ -146,6 +151,13 @@ def retry_stack(request: HttpRequest, network: str, name: str, body: Options | N
 def roll_back(request: HttpRequest, network: str, name: str, body: Options | None = None) -> Any:
     access, stack = _stack(request, network, name)
     return _deploy(access, actions.request_rollback(stack), body)
+
+
+@router.post(f"{STACK}/scale")
+def scale_stack(request: HttpRequest, network: str, name: str, body: Scale) -> Any:
+    access, stack = _stack(request, network, name)
+    access.require(Role.OPERATOR)
+    return _deploy(access, scaling.request_scale(stack, body.resource, body.size), body)
 
 
 @router.post(f"{STACK}/drift")

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from nodes.models import BootLog
 from project.jobs.models import Event, Job
 from project.networks.access import Access
-from stacks import actions
+from stacks import actions, scaling
 from stacks.language.values import masked
 from stacks.models import Revision, Stack
 
@@ -48,6 +48,7 @@ def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> dict[
             for row in resources
         ],
         "nodes": list(stack.nodes.values("name", "status", "address", "user", "links")),
+        "scaling": [group.as_json() for group in scaling.groups_of(stack)],
         "failed_user_data": [
             {"node": log.node.name, "last_lines": log.last_lines}
             for log in failed.select_related("node")

@@ -112,7 +112,7 @@ def request_scale(stack: Stack, path: str, size: int | None = None) -> Request:
     if (left := group.scaled_at + cooldown - time.time()) > 0:
         raise Conflict(f"{group.path} is cooling down for another {math.ceil(left)} s.")
     request = actions.request_repair(stack)
-    request.sizes = {group.path: size}
+    request.sizes, request.note = {group.path: size}, f"{group.path} from {group.size} to {size}"
     return request
 
 

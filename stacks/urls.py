@@ -16,6 +16,7 @@ of_stack = [
     path("retry/", buttons.retry, name="stack-retry"),
     path("rollback/", buttons.rollback, name="stack-rollback"),
     path("delete/", buttons.delete, name="stack-delete"),
+    path("scale/", buttons.scale, name="stack-scale"),
     path("cancel/", buttons.cancel, name="stack-cancel"),
     path("protect/", buttons.protect, name="stack-protect"),
     path("drift/check/", buttons.check_drift, name="stack-drift-check"),

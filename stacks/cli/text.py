@@ -84,6 +84,14 @@ def stack(document: Document) -> Iterator[str]:
             (n["name"], n["status"], n["address"], " ".join(link["url"] for link in n["links"]))
             for n in document["nodes"]
         ],
+        "Scaling groups": [
+            (
+                g["resource"],
+                "{size}, from {min_size} to {max_size}".format_map(g),
+                " ".join(g["policies"]),
+            )
+            for g in document["scaling"]
+        ],
         "Outputs": [
             (name, f"error: {errors[name]}" if name in errors else _plain(value))
             for name, value in document["outputs"].items()

@@ -14,6 +14,11 @@ INTERVALS = {
 }
 
 
+class ScaleForm(forms.Form):
+    resource = forms.CharField(strip=False)
+    size = forms.IntegerField(required=False)
+
+
 class ScheduleForm(forms.Form):
     def __init__(self, data: Mapping[str, Any] | None, stack: Stack) -> None:
         super().__init__(data)

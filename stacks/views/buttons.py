@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from project.errors import Refused
 from project.networks.access import Access
 from project.views.guard import network_action
-from stacks import actions
-from stacks.forms.stack import ScheduleForm
+from stacks import actions, scaling
+from stacks.forms.stack import ScaleForm, ScheduleForm
 from stacks.views.finding import live_stack
 from stacks.views.plans import show_plan
 
@@ -34,6 +34,15 @@ def return_to(request: HttpRequest, access: Access, name: str, number: int) -> H
     stack = live_stack(access, name)
     revision = get_object_or_404(stack.revisions, number=number)
     return show_plan(access, actions.request_return(stack, revision))
+
+
+@network_action()
+def scale(request: HttpRequest, access: Access, name: str) -> HttpResponse:
+    form = ScaleForm(request.POST)
+    if not form.is_valid():
+        raise Refused("Give the size as a whole number.")
+    path, size = form.cleaned_data["resource"], form.cleaned_data["size"]
+    return show_plan(access, scaling.request_scale(live_stack(access, name), path, size))
 
 
 @network_action()

@@ -14,7 +14,7 @@ from project.networks.access import Access
 from project.views.guard import network_action, network_view
 from project.views.live import leave_for, live_page
 from project.views.paging import page_of
-from stacks import actions, reports
+from stacks import actions, reports, scaling
 from stacks.forms.stack import ScheduleForm
 from stacks.language.values import is_secret
 from stacks.models import Stack
@@ -85,6 +85,7 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
         "only": only,
         "declaration": _declaration(stack),
         "outputs": _outputs(access, stack, reveal=False),
+        "scaling_groups": scaling.groups_of(stack),
         "has_secrets": is_secret(stack.outputs),
         "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
         "node_count": stack.nodes.count(),

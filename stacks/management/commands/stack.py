@@ -3,7 +3,7 @@ from datetime import timedelta
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.models import Status
-from stacks import actions, reports
+from stacks import actions, reports, scaling
 from stacks.cli import text
 from stacks.cli.base import Shell, VerbCommand, Verbs, argument, flag
 from stacks.cli.changes import carry_out, planned
@@ -126,6 +126,19 @@ def retry(shell: Shell) -> None:
 def rollback(shell: Shell) -> None:
     """Take a failed stack back to the last revision that succeeded."""
     carry_out(shell, actions.request_rollback(_stack(shell)))
+
+
+@verb(
+    "scale",
+    NAME,
+    argument("resource", metavar="RESOURCE", help="a scaling group, or one of its policies"),
+    argument("size", type=int, nargs="?", metavar="SIZE", help="for a group"),
+    *CONSENT,
+)
+def scale(shell: Shell) -> None:
+    """Change the size of a scaling group."""
+    options = shell.options
+    carry_out(shell, scaling.request_scale(_stack(shell), options.resource, options.size))
 
 
 @verb("cancel", NAME)

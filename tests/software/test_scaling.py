@@ -1,0 +1,124 @@
+"""Scaling groups and their policies."""
+
+import pytest
+import requests
+
+from project.errors import Conflict, Refused
+from project.jobs.models import Job
+from stacks import scaling
+from tests.fixtures.templates import attr, outputs, ref, resource, server, volume
+from tests.fixtures.yard import hot
+from tests.labs.processes import wait_until
+from tests.labs.site import Site
+from tests.software.pieces import software
+
+
+def policy(adjustment, how="change_in_capacity", **more):
+    given = {"adjustment_type": how, "scaling_adjustment": adjustment, **more}
+    return resource("OS::Heat::ScalingPolicy", given | {"auto_scaling_group_id": ref("pool")})
+
+
+def template(member=None, others=(), **bounds):
+    given = {"resource": member or server(""), "min_size": 1, "max_size": 4, **bounds}
+    resources = {
+        "pool": resource("OS::Heat::AutoScalingGroup", given),
+        "up": policy(2),
+        "down": policy(-1, cooldown=0),
+        **dict(others),
+    }
+    urls = {name: attr(name, "alarm_url") for name in ("up", "down")}
+    return hot(resources, outputs=outputs(size=attr("pool", "current_size"), **urls))
+
+
+def scale(yard, path, size=None):
+    job = yard.run(scaling.request_scale(yard.stack(), path, size))
+    assert job.error == ""
+    assert yard.outputs()["size"] == len([each for each in yard.ids() if "pool/" in each])
+    return yard.outputs()["size"]
+
+
+def call(yard, name, body=b""):
+    answer = scaling.signal(yard.outputs()[name].rpartition("/")[2], body)
+    return "job" in answer and yard.finish(Job.objects.get(id=answer["job"]))
+
+
+def test_a_size_lasts_until_the_template_asks_for_another(yard):
+    assert yard.deploy(template(desired_capacity=2))["size"] == 2
+    first = yard.ids()["pool/0"]
+    assert [scale(yard, "up"), scale(yard, "down"), scale(yard, "up")] == [4, 3, 4]
+    assert yard.actions(template(desired_capacity=2)) == {}
+    assert yard.deploy(template(desired_capacity=2, max_size=3))["size"] == 3
+    assert yard.deploy(template(desired_capacity=1))["size"] == 1
+    assert list(yard.things()) == [first]
+    assert yard.stack().revisions.count() == 3
+
+
+def test_bounds_and_cooldown_hold(yard):
+    yard.deploy(template(cooldown=600))
+    for path, size, words in [
+        ("pool", 5, "from 1 to 4"),
+        ("down", None, "stays at 1"),
+        ("pol", 2, 'mean "pool"'),
+    ]:
+        with pytest.raises(Refused, match=words):
+            scale(yard, path, size)
+    assert scale(yard, "pool", 3) == 3
+    with pytest.raises(Conflict, match="cooling down"):
+        call(yard, "up")
+    assert scale(yard, "down") == 2  # It has a cooldown of its own.
+    assert "between them" in yard.plan(template(desired_capacity=9))["diagnostics"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("size", "percent", "step", "after"),
+    [(10, 25, 0, 12), (2, 10, 0, 3), (2, -10, 0, 1), (10, -25, 0, 8), (10, 10, 3, 13)],
+)
+def test_percentages_round_as_in_heat(size, percent, step, after):
+    given = policy(percent, "percent_change_in_capacity", min_adjustment_step=step)["properties"]
+    assert scaling.Policy("", "", given).size_after(size) == after
+
+
+def test_what_reads_the_group_follows_it(yard):
+    addresses = attr("pool", "outputs_list", "first_address")
+    yard.deploy(template(others={"web": server("web"), **software("balance", "x", to=addresses)}))
+    assert "balance The simulator stands in for the run." in yard.events(call(yard, "up"))
+    assert not call(yard, "up", b'{"current": "ok"}')
+    assert yard.outputs()["size"] == 3
+
+
+def test_a_url_destroys_no_data_replaces_nothing_and_undoes_a_failure(yard):
+    yard.deploy(template(volume("data"), desired_capacity=2))
+    assert "destroys the data" in call(yard, "down").error
+    yard.simulate(faults=[{"call": "create", "times": 1}])
+    assert call(yard, "up").status == "failed"
+    assert (yard.stack().status, len(yard.things())) == ("UPDATE_ROLLBACK_COMPLETE", 2)
+
+    refs = {"list_join": [",", attr("pool", "refs")]}
+    fragile = template(others={"web": server("web", user_data=refs)})
+    yard.deploy(fragile, allow_data_loss=True)
+    assert "would replace web" in call(yard, "up").error
+    assert yard.stack().status == "UPDATE_COMPLETE"
+
+
+@pytest.mark.slow
+def test_the_url_the_api_and_the_command_scale_a_running_site(tmp_path):
+    stack = "networks/default/stacks/app"
+
+    def shown():
+        return site.api("GET", f"{stack}?reveal=true").json()
+
+    def comes_to(size):
+        wait_until(lambda: shown()["status"].endswith("_COMPLETE"), "the job")
+        return shown()["outputs"]["size"] == size
+
+    with Site(tmp_path) as site:
+        assert site.api("PUT", stack, {"provider": "simulator", "template": template()}).ok
+        assert comes_to(1)
+        urls = shown()["outputs"]
+        assert requests.post(urls["down"], timeout=9).status_code == 409
+        assert requests.post(f"{urls['up']}x", timeout=9).status_code == 404
+        assert requests.post(urls["up"], timeout=9).ok
+        assert comes_to(3)
+        assert site.api("POST", f"{stack}/scale", {"resource": "pool", "size": 4}).ok
+        assert comes_to(4)
+        assert site.json("stack", "scale", "app", "down", "--yes")["scaling"][0]["size"] == 3
