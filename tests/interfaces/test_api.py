@@ -137,6 +137,7 @@ def test_every_route_holds_to_roles(yard, client, caller, run):
         for name, text in fill.items():
             path = path.replace(f"{{{name}}}", text)
         body = {"template": hot()} if method == "PUT" or path.endswith("/plan") else None
+        body = {"resource": "pool"} if path.endswith("/scale") else body
         assert client.generic(method, f"/api/v1/{path}").status_code == 401
         assert outsider(method, path, body).status_code == 404, path
         assert viewer(method, path, body).status_code == (200 if method == "GET" else 403), path

@@ -58,7 +58,7 @@ PAGES = {
     **{
         f"stack-{name}": (None, OPERATOR, "stack")
         for name in (
-            *("reveal", "retry", "rollback", "delete", "cancel", "protect"),
+            *("reveal", "scale", "retry", "rollback", "delete", "cancel", "protect"),
             *("drift-check", "drift-schedule"),
         )
     },
