@@ -38,11 +38,11 @@ def return_to(request: HttpRequest, access: Access, name: str, number: int) -> H
 
 @network_action()
 def scale(request: HttpRequest, access: Access, name: str) -> HttpResponse:
-    form = ScaleForm(request.POST)
+    stack, form = live_stack(access, name), ScaleForm(request.POST)
     if not form.is_valid():
         raise Refused("Give the size as a whole number.")
     path, size = form.cleaned_data["resource"], form.cleaned_data["size"]
-    return show_plan(access, scaling.request_scale(live_stack(access, name), path, size))
+    return show_plan(access, scaling.request_scale(stack, path, size))
 
 
 @network_action()
