@@ -2,18 +2,11 @@
 
 from typing import Any
 
-from nodes.drivers.contract import Offer
 from nodes.models import Alias, Flavor, Provider
 from nodes.ssh.keys import generate
+from project.flavors import FLAVORS
 from project.networks.models import Network
 
-FLAVORS = {
-    "m1.tiny": (512, 1, 1),
-    "m1.small": (2048, 1, 20),
-    "m1.medium": (4096, 2, 40),
-    "m1.large": (8192, 4, 80),
-    "m1.xlarge": (16384, 8, 160),
-}
 INSTANCE_SIZES = {
     "*.nano": "m1.tiny",
     "*.micro": "m1.small",
@@ -46,7 +39,7 @@ def furnish_network(instance: Network, created: bool, raw: bool, **_: Any) -> No
 
 
 def add_local_provider(**_: Any) -> None:
-    from nodes.drivers.containers import host
+    from nodes.drivers.containers import host, image
 
     network = Network.objects.filter(name="default").first()
     if network is None or Provider.objects.filter(driver="containers").exists():
@@ -58,7 +51,7 @@ def add_local_provider(**_: Any) -> None:
         defaults={
             "driver": "containers",
             "settings": settings,
-            "offers": {"image": [Offer("debian").as_json()]},
+            "offers": {"image": [image.offer().as_json()]},
         },
     )
 

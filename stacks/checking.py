@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,7 @@ from stacks.engine.leftovers import Occasion
 from stacks.engine.matching import Matcher, Target
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
-from stacks.inputs import context_for, parameters_with_kept
+from stacks.inputs import context_for, listed_catalogue, parameters_with_kept
 from stacks.language.bundle import Bundle
 from stacks.language.check import check
 from stacks.language.context import Context
@@ -29,6 +30,8 @@ def findings(
 ) -> list[Diagnostic]:
     """The language's findings and the types', and with a provider, what that cannot honour."""
     context = context_for(provider, "stack", uuid.UUID(int=0), None) if provider else Context()
+    if provider and program.dialect == "tosca":
+        context = replace(context, catalogue=listed_catalogue(provider))
     target = Target.of(provider) if provider else _anywhere()
     return check(program, parameters, context, partial(_planned, program, parameters, target))
 

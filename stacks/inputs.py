@@ -2,13 +2,18 @@
 
 import uuid
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
+from nodes.drivers.contract import Offer
 from nodes.models import Provider
-from stacks.language.context import Context
-from stacks.language.program import Program
+from nodes.names import Names
+from nodes.systems import system_of
+from stacks.language.context import Catalogue, Context
+from stacks.language.program import Program, load
+from stacks.language.tosca.translator import Translation
 from stacks.language.values import Value, is_secret
 from stacks.models import Revision
+from stacks.resources import SCHEMAS
 
 
 def context_for(
@@ -22,6 +27,38 @@ def context_for(
         zones=[provider.region + letter for letter in "abc"],
         exports=exports,
     )
+
+
+def catalogue_of(names: Names, kept: Mapping[str, str]) -> Catalogue:
+    """Each under a name that means it alone."""
+
+    def offered(what: Literal["flavor", "image"]) -> dict[str, Offer]:
+        return {o.id if names.is_ambiguous(what, o.name) else o.name: o for o in names.listed[what]}
+
+    return Catalogue(
+        {
+            n: (o.size.ram, o.size.vcpus, o.size.disk)
+            for n, o in offered("flavor").items()
+            if o.size
+        },
+        {n: o.system or system_of(o.name, o.description) for n, o in offered("image").items()},
+        names.accepts_any,
+        kept,
+    )
+
+
+def listed_catalogue(provider: Provider) -> Catalogue | None:
+    """None for a cloud that no job has asked yet."""
+    names = Names.of(provider)
+    return None if names.has_flavors and provider.listed_at is None else catalogue_of(names, {})
+
+
+def translation_of(revision: Revision) -> Translation | None:
+    """The HOT that ran, and the TOSCA node of each resource. None for the other dialects."""
+    program = load(revision.bundle.open(), SCHEMAS)
+    if program.dialect != "tosca":
+        return None
+    return program.translate(revision.given, Catalogue(kept=revision.picks))
 
 
 def parameters_with_kept(

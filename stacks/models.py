@@ -142,6 +142,9 @@ class Revision(models.Model):
     given = EncryptedField(help_text="The parameters as they were given.")
     parameters = ValuesField(help_text="Every parameter's value.")
     renames = models.JSONField(default=list, help_text="Old and new resource paths, in order.")
+    picks = models.JSONField(
+        default=dict, help_text="The flavors and images picked for TOSCA nodes, up to this one."
+    )
     description = EncryptedField(default=str)
     succeeded = models.BooleanField(default=False)
     note = models.CharField(max_length=200, blank=True)

@@ -33,6 +33,7 @@ class Sources:
         self.mask = mask or Masker()
         library = Library(bundle.entry, bundle.environments, bundle.files.get)
         self._root = library.root
+        self._nodes = library.tosca[0].topology.nodes if library.tosca else {}
         self._all_read = all(library.templates.values()) and not any(
             each.blocks for each in library.findings.diagnostics
         )
@@ -58,7 +59,10 @@ class Sources:
 
     def declaration(self, path: str) -> dict[str, Any] | None:
         """Where the main template declares the resource, or the group or stack that holds it."""
-        if self._root and (found := self._root.body.resources.get(path.partition("/")[0])):
+        name = path.partition("/")[0]
+        # A resource that was translated from TOSCA starts with the name of its node.
+        node = max((n for n in self._nodes if f"{name}_".startswith(f"{n}_")), key=len, default="")
+        if found := self._nodes.get(node) or (self._root and self._root.body.resources.get(name)):
             position = found.place.position
             lines = list(enumerate(self.lines(position.file), 1))[position.line - 1 :]
             shown = [(number, text[:LONGEST_QUOTE]) for number, text in lines[:2]]
@@ -82,8 +86,13 @@ def _written_values(bundle: Bundle, library: Library) -> Iterator[tuple[str, Val
     """Each file is read by itself, since a value that a later file overrides is still there."""
     reader = Reader(Findings())
     for template in filter(None, library.templates.values()):
-        for name, parameter in read_template(reader, template.place.document).parameters.items():
-            yield name, Secret(parameter.default) if parameter.secret else parameter.default
+        if library.tosca:
+            topologies = library.tosca[0].topologies.values()
+            parameters = [each.parameter for held in topologies for each in held.inputs.values()]
+        else:
+            parameters = list(read_template(reader, template.place.document).parameters.values())
+        for each in parameters:
+            yield each.name, Secret(each.default) if each.secret else each.default
     for file in library.files.keys() & bundle.environments:
         environment = Environment()
         with suppress(Refusal):

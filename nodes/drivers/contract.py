@@ -127,14 +127,17 @@ class Offer(NamedTuple):
     """What the driver wants in its place, if that is not the name. Not for flavors and keys."""
     size: Size | None = None
     """A flavor's. With it, one of Stackyard's flavors can stand for the smallest that fits."""
+    system: Mapping[str, str] | None = None
+    """An image's, where the provider tells more than the name and the description do."""
 
     def as_json(self) -> list[Any]:
-        return [self.name, self.description, self.id, self.size and self.size.model_dump()]
+        size = self.size and self.size.model_dump()
+        return [self.name, self.description, self.id, size, *filter(None, [self.system])]
 
     @classmethod
     def from_json(cls, stored: Sequence[Any]) -> Self:
-        name, description, outside_id, size = stored
-        return cls(name, description, outside_id, size and Size(**size))
+        name, description, outside_id, size, *system = stored
+        return cls(name, description, outside_id, size and Size(**size), *system)
 
 
 class Objection(NamedTuple):

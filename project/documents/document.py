@@ -69,6 +69,9 @@ class Document:
             for key, earlier, later in (self.outline.duplicates if self._has_duplicates else ())
         ]
 
+    def position(self, path: Path, *, on_key: bool) -> Position:
+        return Position(self.file, *self.outline.find(path, key=on_key))
+
     @cached_property
     def outline(self) -> Outline:
         return Outline((json_tokens if self._is_json else yaml_tokens)(self._text))
@@ -205,7 +208,7 @@ class Place:
 
     @property
     def position(self) -> Position:
-        return Position(self.document.file, *self.document.outline.find(self.path, key=self.on_key))
+        return self.document.position(self.path, on_key=self.on_key)
 
     def error(self, message: str) -> Diagnostic:
         return Diagnostic(Severity.ERROR, self.position, message)

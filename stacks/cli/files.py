@@ -10,6 +10,7 @@ from project.documents.diagnostics import Diagnostic, Position, Refusal, Severit
 from project.documents.limits import BUNDLE_BYTES
 from project.errors import Refused
 from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
+from stacks.language.tosca.csar import META, declared_entry
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -62,13 +63,21 @@ def _read(path: Path) -> bytes:
         raise Refusal(Diagnostic(Severity.ERROR, Position(str(path)), message)) from None
 
 
+def _top(template: Path) -> Path:
+    """Its own folder, or the top of the unpacked CSAR that it is in."""
+    above = Path(os.path.normpath(template.parent / ".."))
+    return above if os.path.isfile(above / META) else template.parent  # noqa: PTH113
+
+
 class Source:
     """A template or a zip on the disk, with the files around it."""
 
     def __init__(self, file: str, options: Namespace) -> None:
         self._options = options
         self._path = Path(file)
-        self._root = Path(options.root or self._path.parent)
+        if os.path.isfile(meta := self._path / META):  # noqa: PTH113 - Path.is_file raises for a long name.
+            self._path = self._entry_beside(meta)
+        self._root = Path(options.root or _top(self._path))
         self._given = {url: _read(Path(name)) for url, name in options.map}
         self._shown: dict[str, str] = {}
         self._is_zip = self._path.is_file() and is_zipfile(self._path)
@@ -92,7 +101,14 @@ class Source:
         file = self._shown.get(position.file, position.file)
         return replace(diagnostic, position=position._replace(file=file))
 
+    def _entry_beside(self, meta: Path) -> Path:
+        """The main template of a CSAR that is unpacked."""
+        names = (each.relative_to(self._path).as_posix() for each in self._path.rglob("*"))
+        return self._path / (declared_entry(dict.fromkeys(names, b"") | {META: _read(meta)}) or "")
+
     def _entry_of(self, files: dict[str, bytes]) -> str:
+        if declared := declared_entry(files):
+            return declared
         candidates = entry_candidates(files)
         if len(candidates) != 1:
             found = ", ".join(candidates) or "none"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,8 @@ from stacks.engine.plan import Plan
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
 from stacks.engine.request import Request
-from stacks.inputs import context_for, parameters_with_kept
+from stacks.inputs import catalogue_of, context_for, parameters_with_kept
+from stacks.language.context import Catalogue
 from stacks.language.program import Program, load
 from stacks.language.scope import Scope
 from stacks.models import Resource, Stack, StoredBundle
@@ -47,6 +49,7 @@ class Attempt:
         self.records = Records.of(self.stack)
         self.exports = Exports(network.id, request.stack_id)
         self.program: Program | None = None
+        self._catalogue: Catalogue | None = None
         self.given: dict[str, Any] = request.parameters
         self.pinned = Pinned(
             aliases=list(provider.aliases.values_list("what", "pattern", "target"))
@@ -82,14 +85,23 @@ class Attempt:
             raise Failure("The upload has expired. Upload the template again.")
         self.bundle = stored.open()
         self.program = await self.run.read(load, self.bundle, SCHEMAS)
+        self._read_catalogue()
         if self.request.keep_parameters and self.revision:
             self.given = parameters_with_kept(self.program, self.given, self.revision)
+
+    def _read_catalogue(self) -> None:
+        """Plans are made in a thread, which must not use the database."""
+        if self.program and self.program.dialect == "tosca":
+            kept = self.revision.picks if self.revision else {}
+            self._catalogue = catalogue_of(Names.of(self.lifecycle.provider, self.pinned), kept)
 
     def start(self) -> Scope | None:
         if self.program is None:
             return None
         provider, request = self.lifecycle.provider, self.request
         context = context_for(provider, request.name, request.stack_id, self.exports.importable)
+        if self.program.dialect == "tosca":
+            context = replace(context, catalogue=self._catalogue)
         scope = self.program.start(self.given, context)
         secrecy.learn_sources(self.run.mask, dict(scope.parameters))
         scope.run.on_secret = partial(secrecy.learn_derived, self.run.mask)
@@ -108,7 +120,12 @@ class Attempt:
         lifecycle, provider = self.lifecycle, self.lifecycle.provider
         if self.program and provider.listed_at is None and lifecycle.driver.has_flavors:
             await refresh_offers(lifecycle)
+            self._read_catalogue()
         plan = await self.plan()
+        if plan.blocked and self._catalogue and lifecycle.driver.has_flavors:
+            await refresh_offers(lifecycle)
+            self._read_catalogue()
+            plan = await self.plan()
         if unknown := {(each.what, each.asked) for each in plan.substitutions if not each.used}:
             await refresh_offers(lifecycle)
             names = Names.of(provider, self.pinned)

@@ -12,6 +12,8 @@ from project.documents.uploads import is_url, locate, unpack
 from stacks.language.environment import SECTIONS, Environment, is_parameter_file
 from stacks.language.library import Library, is_template, read_template
 from stacks.language.reading import Reader
+from stacks.language.tosca.csar import declared_entry
+from stacks.language.tosca.definitions.files import imported_by, is_tosca
 
 __all__ = ["Bundle", "entry_candidates", "environment_candidates", "gather", "unpack"]
 
@@ -40,6 +42,9 @@ def gather(
 
 def entry_candidates(files: Mapping[str, bytes]) -> list[str]:
     """The templates that no other file names, the likeliest first."""
+    with suppress(Refusal):
+        if entry := declared_entry(files):
+            return [entry]
     templates: dict[str, int] = {}
     named: set[str | None] = set()
     for document in _documents(files):
@@ -50,6 +55,9 @@ def entry_candidates(files: Mapping[str, bytes]) -> list[str]:
                 templates[document.file] = 0
                 mentions = read_template(reader, document).mentions
                 templates[document.file] = sum(each.is_template for each in mentions)
+            elif is_tosca(document.data) and "topology_template" in document.data:
+                templates[document.file] = 0
+                named |= imported_by(document)
             elif _is_environment(document):
                 environment.add(reader, document.root, {})
         named |= {locate(each.name, document.file) for each in mentions} - {document.file}

@@ -1,9 +1,22 @@
 """What a template can learn about the place where it is deployed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stacks.language.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Catalogue:
+    """The flavors and images that a provider offers, for TOSCA to pick from."""
+
+    flavors: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
+    """Memory in MiB, processors, and disk in GiB."""
+    images: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """What is known of each one's architecture, type, distribution and version."""
+    has_every_image: bool = False
+    kept: Mapping[str, str] = field(default_factory=dict)
+    """What the stack's earlier translations picked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +31,7 @@ class Context:
     """What the other stacks export. None when that is not known."""
     vague: bool = False
     """Parameters, the region and its zones read as unknown, so only certain faults show."""
+    catalogue: Catalogue | None = None
 
 
 def pseudo_parameters(context: Context, *, hot: bool) -> dict[str, Value]:

@@ -19,7 +19,7 @@ HOT_VERSIONS: Final = (
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    name: Literal["cfn", "hot"]
+    name: Literal["cfn", "hot", "tosca"]
     version: str
     aws: bool = False
     """Values behave as on AWS. Otherwise they behave as in Heat, whatever the spelling."""
@@ -27,3 +27,5 @@ class Dialect:
 
 CLOUDFORMATION: Final = Dialect("cfn", "2010-09-09", aws=True)
 HEAT_CLOUDFORMATION: Final = Dialect("cfn", "2012-12-12")
+TOSCA: Final = Dialect("tosca", "1")
+"""Such a template is never run itself. It holds the parameters, and its translation the rest."""

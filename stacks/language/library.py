@@ -1,5 +1,6 @@
 """The files of a bundle, each read once, starting from the entry and its environments."""
 
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final
@@ -16,11 +17,17 @@ from project.documents.diagnostics import (
 from project.documents.document import Document
 from project.documents.uploads import is_url, locate
 from stacks.language.cfn.template import read_cfn
+from stacks.language.dialect import TOSCA
 from stacks.language.environment import Environment, Given
 from stacks.language.hot.template import read_hot
+from stacks.language.parameters import ParameterGroup
 from stacks.language.patterns import PatternClock
 from stacks.language.reading import Reader
 from stacks.language.template import Mention, Template
+from stacks.language.tosca.definitions.files import is_tosca
+from stacks.language.tosca.topology.service import Service
+from stacks.language.tosca.translation.choices import Choices
+from stacks.language.tosca.written import Written
 
 _CFN_MARKS: Final = ("AWSTemplateFormatVersion", "HeatTemplateFormatVersion", "Resources")
 
@@ -36,8 +43,8 @@ def read_template(reader: Reader, document: Document) -> Template:
     reader.findings.add(*document.warnings)
     if is_template(data):
         return (read_hot if "heat_template_version" in data else read_cfn)(reader, document.root)
-    if isinstance(data, dict) and "tosca_definitions_version" in data:
-        raise Refusal(document.root.unsupported("TOSCA templates are not supported."))
+    if is_tosca(data):
+        raise Refusal(document.root.unsupported("A TOSCA template cannot be nested in another."))
     message = 'This is not a template: it has neither "heat_template_version" nor "Resources".'
     raise Refusal(document.root.error("The file is empty." if data is None else message))
 
@@ -62,10 +69,12 @@ class Library:
         self._reader = Reader(self.findings, self.clock)
         self._size = self._values = 0
         self.root: Template | None = None
+        self.is_tosca = False
+        self.tosca: tuple[Service, Choices] | None = None
         try:
             self._load(entry, environments)
             for url in pinned:
-                self._take(url)
+                self.take(url)
         except LimitReached as refusal:
             self.findings.add(*refusal.diagnostics)
             self.root = None
@@ -75,11 +84,32 @@ class Library:
         self._set_defaults(reader, template, self.environment.defaults)
         return template
 
+    def with_translation(
+        self, documents: Sequence[Document], findings: Findings
+    ) -> tuple["Library", Template]:
+        """A copy that also has these templates, and the first of them."""
+        other = copy.copy(self)
+        other.findings, other.templates, other.missing = findings, {}, dict(self.missing)
+        reader = Reader(findings, self.clock)
+        templates = [read_hot(reader, each.root) for each in documents]
+        other.templates |= {each.file: each for each in templates}
+        for mention in (each for template in templates for each in template.mentions):
+            key = locate(mention.name, mention.place.document.file)
+            if not (mention.is_template or key in self.files or key in self.missing) and key:
+                other.lack(Written(mention.name, mention.place), key)
+        return other, templates[0]
+
+    def lack(self, name: Written, key: str | None) -> None:
+        """TOSCA may find its files in other ways, so a template without one is not wrong."""
+        if key is not None:
+            self.missing[key] = None
+        self.findings.add(absence(Mention(*name, is_template=False, required=False), key))
+
     def _load(self, entry: str, environments: Sequence[str]) -> None:
-        root = self.root = self._template(entry)
+        root = self.root = self._template(entry, is_entry=True)
         declared = root.parameters if root else {}
         for file in environments:
-            if document := self._document(file):
+            if document := self.document(file):
                 self.findings.add(*document.warnings)
                 self.environment.add(self._reader, document.root, declared)
         if root is None:
@@ -111,7 +141,7 @@ class Library:
 
     def _find(self, mention: Mention) -> str | None:
         key = locate(mention.name, mention.place.document.file)
-        if key is not None and self._take(key):
+        if key is not None and self.take(key):
             return key
         if mention.guessed:
             return None
@@ -121,7 +151,7 @@ class Library:
             self.findings.add(absence(mention, key))
         return None
 
-    def _take(self, key: str) -> bool:
+    def take(self, key: str) -> bool:
         if (
             key not in self.files
             and key not in self.missing
@@ -138,8 +168,8 @@ class Library:
                     raise LimitReached(Diagnostic(Severity.ERROR, Position(key), message))
         return key in self.files
 
-    def _document(self, key: str) -> Document | None:
-        if not self._take(key):
+    def document(self, key: str) -> Document | None:
+        if not self.take(key):
             self.missing[key] = None
             self.findings.add(Diagnostic(Severity.ERROR, Position(key), "The file is missing."))
             return None
@@ -151,12 +181,29 @@ class Library:
             return document
         return None
 
-    def _template(self, key: str) -> Template | None:
+    def _template(self, key: str, *, is_entry: bool = False) -> Template | None:
         self.templates[key] = None
-        if document := self._document(key):
+        if document := self.document(key):
             with self.findings.gathering():
-                self.templates[key] = read_template(self._reader, document)
+                if is_entry and is_tosca(document.data):
+                    self.templates[key] = self._read_tosca(document)
+                else:
+                    self.templates[key] = read_template(self._reader, document)
         return self.templates[key]
+
+    def _read_tosca(self, document: Document) -> Template:
+        self.is_tosca = True
+        self.findings.add(*document.warnings)
+        service = Service(self._reader, self, document)
+        topology, choices = service.topology, Choices(service.topology)
+        self.tosca = service, choices
+        inputs = {name: each.parameter for name, each in topology.inputs.items()}
+        groups = [
+            ParameterGroup("Inputs", "", tuple(inputs)),
+            ParameterGroup("Choices", "These may be left empty.", tuple(choices.parameters)),
+        ]
+        parameters = inputs | choices.parameters
+        return Template(topology.place, TOSCA, topology.description, parameters, groups)
 
 
 def absence(mention: Mention, key: str | None) -> Diagnostic:

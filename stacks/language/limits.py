@@ -11,6 +11,7 @@ NESTING: Final = 20
 CHARACTERS: Final = files.FILE_BYTES  # In one computed value.
 TOTAL_VALUES: Final = 5_000_000  # In all that one walk of a stack computes.
 TOTAL_CHARACTERS: Final = 200 * files.MEGABYTE
+TRANSLATED_VALUES: Final = 1_000_000  # In all that is computed from one TOSCA template.
 PATTERN_SECONDS: Final = 0.5
 YAQL_SECONDS: Final = 1.0
 TOTAL_YAQL_SECONDS: Final = 20.0
@@ -21,6 +22,9 @@ TOO_MANY_RESOURCES: Final = f"The stack has more than the limit of {RESOURCES:,}
 TOO_MANY_DECLARATIONS: Final = (
     f"With its groups and nested stacks, the stack has more than the limit of {DECLARATIONS:,} "
     "parameters, conditions and outputs."
+)
+TOO_MUCH_TO_TRANSLATE: Final = (
+    f"Written out, the template is past the limit of {TRANSLATED_VALUES:,} values."
 )
 TOO_MUCH: Final = (
     f"Together, the stack's values are past the limit of {TOTAL_VALUES:,} parts "

@@ -1,16 +1,16 @@
-"""A bundle, read and compiled. It never changes, and can be started any number of times."""
+"""A bundle, read and compiled. It can be started any number of times."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
-from project.documents.diagnostics import Diagnostic, Findings, Refusal
+from project.documents.diagnostics import Diagnostic, Findings, Refusal, Severity
 from project.documents.document import Place
 from stacks.language.binding import bind
 from stacks.language.bundle import Bundle
 from stacks.language.composites.expansion import expand
-from stacks.language.context import Context
+from stacks.language.context import Catalogue, Context
 from stacks.language.library import Library
 from stacks.language.offers import Offers
 from stacks.language.parameters import Parameter, ParameterGroup
@@ -18,6 +18,7 @@ from stacks.language.run import Run
 from stacks.language.schema import Schema
 from stacks.language.scope import Scope, Setting
 from stacks.language.template import Template
+from stacks.language.tosca.translator import Translation, translate
 
 
 class Program:
@@ -26,11 +27,15 @@ class Program:
         self._schemas = schemas
         self._library = Library(bundle.entry, bundle.environments, bundle.files.get)
         root = self._root = self._library.root
-        self.dialect: Literal["cfn", "hot"] | None = root.dialect.name if root else None
+        self.dialect: Literal["cfn", "hot", "tosca"] | None = (
+            "tosca" if self._library.is_tosca else root.dialect.name if root else None
+        )
         self.description = root.description if root else ""
         self.parameter_groups: Sequence[ParameterGroup] = root.parameter_groups if root else ()
         self.diagnostics: list[Diagnostic] = self._library.findings.diagnostics
         self.missing = list(self._library.missing)
+        self.picks: Mapping[str, str] = {}
+        """The flavors and images that TOSCA's latest start picked."""
         self.set_by_environment = self._library.environment.parameters.keys()
 
     @cached_property
@@ -53,10 +58,10 @@ class Program:
         if self._root is None:
             raise Refusal(*self.diagnostics)
         values = self._bind(self._root, parameters, findings, lenient)
+        prepared = self._prepare(self._root, values, context, findings)
         findings.refuse_if_blocked()
-        run = self._run()
-        run.findings = findings
-        return Scope(run, self._root, values, Setting(context, self._library.environment.registry))
+        assert prepared is not None
+        return Scope(*prepared, Setting(context, self._library.environment.registry))
 
     def rehearse(
         self, parameters: Mapping[str, Any], context: Context, findings: Findings
@@ -65,11 +70,51 @@ class Program:
         findings.add(*self.diagnostics)
         if self._root is None:
             return None
-        run = self._run()
-        run.findings, run.checking = findings, True
-        run.only_defaults = self.only_defaults(parameters)
         values = self._bind(self._root, parameters, findings, lenient=True)
-        return Scope(run, self._root, values, Setting(context, self._library.environment.registry))
+        if (prepared := self._prepare(self._root, values, context, findings)) is None:
+            return None
+        prepared[0].checking, prepared[0].only_defaults = True, self.only_defaults(parameters)
+        return Scope(*prepared, Setting(context, self._library.environment.registry))
+
+    def translate(
+        self, parameters: Mapping[str, Any], catalogue: Catalogue | None = None
+    ) -> Translation:
+        """TOSCA as HOT. A parameter may lack a value. Raises Refusal if anything is wrong;
+        what is only unsupported is in the diagnostics of the program and of the translation."""
+        findings = Findings()
+        findings.add(*self.diagnostics)
+        if self._root is None:
+            raise Refusal(*self.diagnostics)
+        values = self._bind(self._root, parameters, findings, lenient=True)
+        if (translation := self._translate(values, catalogue)) is None:
+            raise Refusal(self._root.place.error("This is not a TOSCA template."))
+        findings.add(*translation.diagnostics)
+        if not self._is_sound(findings):
+            findings.refuse_if_blocked()
+        return translation
+
+    def _translate(self, values: dict[str, Any], catalogue: Catalogue | None) -> Translation | None:
+        tosca = self._library.tosca
+        return translate(*tosca, values, catalogue) if tosca else None
+
+    def _is_sound(self, findings: Findings) -> bool:
+        """Whether a translation means anything, so that its own faults are worth telling."""
+        tosca = self._library.tosca
+        is_wrong = any(each.severity is Severity.ERROR for each in findings.diagnostics)
+        return tosca is not None and tosca[0].files.complete and not is_wrong
+
+    def _prepare(
+        self, root: Template, values: dict[str, Any], context: Context, findings: Findings
+    ) -> tuple[Run, Template, dict[str, Any]] | None:
+        """What a scope is made from. None if TOSCA's faults, now in the findings, prevent it."""
+        library = self._library
+        if translation := self._translate(values, context.catalogue):
+            findings.add(*translation.diagnostics)
+            if not self._is_sound(findings):
+                return None
+            library, root = library.with_translation(translation.documents, findings)
+            values, self.picks = translation.parameters, translation.picks
+        return Run(library, self._schemas, expand, findings=findings), root, values
 
     def only_defaults(self, parameters: Mapping[str, Any]) -> bool:
         """Whether this is a template for AWS, to which nobody has given a parameter."""
@@ -90,7 +135,8 @@ class Program:
                 return written[name].place
             if name in root.parameters:
                 return root.parameters[name].place
-            return root.place.key("parameters" if root.dialect.name == "hot" else "Parameters")
+            sections = {"hot": "parameters", "cfn": "Parameters", "tosca": "inputs"}
+            return root.place.key(sections[root.dialect.name])
 
         return bind(root, given, place_of, findings, lenient=lenient)
 

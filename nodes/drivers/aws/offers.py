@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from nodes.drivers.aws.account import Account, network_name
+from nodes.drivers.aws.api import Item
 from nodes.drivers.aws.ec2 import KEY_PAIR, SUBNET, VPC
 from nodes.drivers.aws.images import WELL_KNOWN
 from nodes.drivers.aws.tags import tags_of
 from nodes.drivers.contract import Offer
 from nodes.drivers.kinds import Offering, Size
+from nodes.systems import system_of
 
 STAND_INS = ("t3", "m6i", "m5")
 """The general-purpose x86 families that may stand for a flavor. Of equals, the first is taken."""
@@ -16,9 +18,7 @@ STAND_INS = ("t3", "m6i", "m5")
 def offers(account: Account) -> Mapping[Offering, Sequence[Offer]]:
     ec2 = account.ec2
     images = ec2.every("describe_images", "Images", Owners=["self"])
-    own = [
-        Offer(i.get("Name", i["ImageId"]), i.get("Description", ""), i["ImageId"]) for i in images
-    ]
+    own = list(map(_image, images))
     return {
         "image": own + [each for each in WELL_KNOWN if each.name not in {o.name for o in own}],
         "flavor": _instance_types(account),
@@ -35,6 +35,14 @@ def offers(account: Account) -> Mapping[Offering, Sequence[Offer]]:
         ],
         "external": [Offer("amazon", "AWS's own public addresses")],
     }
+
+
+def _image(image: Item) -> Offer:
+    name, about = image.get("Name", image["ImageId"]), image.get("Description", "")
+    system = system_of(
+        name, about, architecture=image.get("Architecture"), type=image.get("Platform")
+    )
+    return Offer(name, about, image["ImageId"], system=system if "type" in system else None)
 
 
 def _instance_types(account: Account) -> list[Offer]:

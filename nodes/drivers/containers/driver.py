@@ -81,7 +81,7 @@ class Containers(Driver):
         pairs = (record.spec for record in records.all(KeyRecord))
         default = Offer(DEFAULT, str(self.settings.subnet))
         return {
-            "image": [Offer(image.NAME, "Debian 12 with sshd, Python and cloud-init")],
+            "image": [image.offer()],
             "key": sorted(Offer(pair.name, fingerprint(pair.public_key)) for pair in pairs),
             "network": [default, *(_offer(n, n.spec.cidr) for n in records.all(NetworkRecord))],
             "subnet": [default, *(_offer(s, s.spec.cidr) for s in records.all(SubnetRecord))],

@@ -17,7 +17,8 @@ from docker.errors import APIError
 from nodes.drivers.containers import host, surroundings
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.containers.locks import locked
-from nodes.drivers.contract import DriverError
+from nodes.drivers.contract import DriverError, Offer
+from nodes.systems import system_of
 
 Progress: TypeAlias = Callable[[str], None]
 
@@ -156,3 +157,8 @@ def _from_registry(engine: Engine, output: IO[bytes], progress: Progress) -> Non
         finally:
             api.remove_container(container)
             api.remove_image(draft)
+
+
+def offer() -> Offer:
+    about = "Debian 12 with sshd, Python and cloud-init"
+    return Offer(NAME, about, system=system_of(about, architecture=platform.machine()))

@@ -23,6 +23,7 @@ from nodes.drivers.openstack.api import Api, Row, unless_gone
 from nodes.drivers.openstack.errors import Refusal
 from nodes.drivers.openstack.settings import OpenStackSettings
 from nodes.reach.cloud import CloudDriver
+from nodes.systems import system_of
 
 ADMIN: Final = "admin"
 UUID: Final = re.compile(r"[0-9a-f-]{36}")
@@ -73,7 +74,7 @@ class OpenStack(CloudDriver):
         usable = places.networks(api)
         subnets = api.subnets.where("network_id", (row["id"] for row in usable))
         return {
-            "image": [_offer(row) for row in api.images.list(status="active", limit=200)],
+            "image": [_image(row) for row in api.images.list(status="active", limit=200)],
             "flavor": list(map(_flavor, api.flavors.list())),
             "key": [Offer(row["name"], row["fingerprint"]) for row in compute.key_pairs(api)],
             "network": list(map(_offer, usable)),
@@ -101,6 +102,17 @@ class OpenStack(CloudDriver):
 
 def _offer(row: Row, description: str = "") -> Offer:
     return Offer(row["name"] or row["id"], description, row["id"])
+
+
+def _image(row: Row) -> Offer:
+    system = system_of(
+        row["name"] or "",
+        architecture=row.get("architecture") or row.get("hw_architecture"),
+        type=row.get("os_type"),
+        distribution=row.get("os_distro"),
+        version=row.get("os_version"),
+    )
+    return _offer(row)._replace(system=system or None)
 
 
 def _flavor(row: Row) -> Offer:

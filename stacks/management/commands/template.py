@@ -1,4 +1,6 @@
+import sys
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from nodes.models import Provider
@@ -7,8 +9,9 @@ from project.errors import Refused
 from stacks import actions
 from stacks.checking import findings
 from stacks.cli import text
-from stacks.cli.base import Shell, Unsuccessful, VerbCommand, Verbs, argument
+from stacks.cli.base import Shell, Unsuccessful, VerbCommand, Verbs, argument, write
 from stacks.cli.files import Source, inputs
+from stacks.inputs import listed_catalogue
 from stacks.language.program import load
 from stacks.resources import SCHEMAS
 
@@ -16,13 +19,13 @@ verb = Verbs()
 
 
 class Command(VerbCommand):
-    help = "Check templates."
+    help = "Check templates, and translate TOSCA."
     verbs = verb
 
 
 @verb(
     "check",
-    argument("files", nargs="+", metavar="FILE", help="a template or a zip"),
+    argument("files", nargs="+", metavar="FILE", help="a template, a zip or a CSAR"),
     inputs,
     argument("--provider", metavar="NAME", help="also find what this provider cannot honour"),
 )
@@ -34,6 +37,48 @@ def check(shell: Shell) -> None:
     shell.answer(results, _lines)
     if any(each["severity"] != "warning" for result in results for each in result["diagnostics"]):
         raise Unsuccessful
+
+
+@verb(
+    "translate",
+    argument("file", metavar="FILE", help="a TOSCA template or a CSAR"),
+    inputs,
+    argument("--provider", metavar="NAME", help="pick flavors and images from this provider"),
+    argument("--output-dir", metavar="DIR", help="write a file for each template, nested ones too"),
+)
+def translate(shell: Shell) -> None:
+    """Print the HOT that a TOSCA template is deployed as."""
+    options = shell.options
+    provider = actions.find_provider(shell.access, options.provider) if options.provider else None
+    source = Source(options.file, options)
+    program = load(source.bundle(), SCHEMAS)
+    catalogue = listed_catalogue(provider) if provider else None
+    if provider and catalogue is None:
+        raise Refused(f'What "{provider.name}" offers is not known yet. Test it, or make a plan.')
+    try:
+        translation = program.translate(dict(options.parameter), catalogue)
+    except Refusal as refusal:
+        raise Refusal(*map(source.located, refusal.diagnostics)) from None
+    for each in (*program.diagnostics, *translation.diagnostics):
+        write(text.diagnostic(source.located(each).as_json()), sys.stderr)
+    if options.output_dir:
+        written = _save(Path(options.output_dir), translation.files)
+        shell.answer({"files": written, "nodes": translation.nodes}, lambda each: each["files"])
+    else:
+        answer = {"template": translation.text, "nodes": translation.nodes}
+        shell.answer(answer, lambda each: [each["template"].removesuffix("\n")])
+    if any(each.blocks for each in translation.diagnostics):  # Something has been left out.
+        raise Unsuccessful
+
+
+def _save(folder: Path, files: dict[str, str]) -> list[str]:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (folder / name).write_text(content, encoding="utf-8")
+    except OSError as error:
+        raise Refused(f"{error.filename} cannot be written: {error.strerror}.") from None
+    return [str(folder / name) for name in files]
 
 
 def _check(shell: Shell, file: str, provider: Provider | None) -> dict[str, Any]:

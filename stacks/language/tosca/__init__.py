@@ -1,0 +1,1 @@
+"""TOSCA in three layers: `definitions` reads types, `topology` nodes, `translation` writes HOT."""

@@ -1,0 +1,77 @@
+"""A translation as YAML text."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from project.documents.diagnostics import Refusal
+from project.documents.document import Document, decode
+from project.documents.uploads import locate
+from stacks.language.composites import HEAT_STACK
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _text(dumper: Any, text: str) -> Any:
+    return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _text)
+
+
+def dump(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+def embedded(documents: Sequence[Document], sources: Mapping[str, bytes]) -> Any:
+    """The first document, with each of the others as the text of an OS::Heat::Stack."""
+    return _Embedder(documents, sources).template(documents[0], is_nested=False)
+
+
+class _Embedder:
+    def __init__(self, documents: Sequence[Document], sources: Mapping[str, bytes]) -> None:
+        self._nested = {posixpath.basename(each.file): each for each in documents[1:]}
+        self._sources = sources
+        self._beside = documents[0].file
+
+    def template(self, document: Document, *, is_nested: bool) -> Any:
+        if not self._nested:
+            return document.data
+        depths, resources = {}, {}
+        for name, entry in document.data["resources"].items():
+            resources[name] = self._stack(entry)
+            member = entry.get("properties", {}).get("resource")
+            if entry["type"] in self._nested:
+                depths[name] = 1
+            elif entry["type"] == "OS::Heat::AutoScalingGroup":
+                depths[name] = 2
+                properties = entry["properties"] | {"resource": self._stack(member)}
+                resources[name] = entry | {"properties": properties}
+        return self._mended(document.data | {"resources": resources}, depths, is_nested)
+
+    def _stack(self, entry: dict[str, Any]) -> dict[str, Any]:
+        if (inner := self._nested.get(entry["type"])) is None:
+            return entry
+        text = dump(self.template(inner, is_nested=True))
+        properties = {"template": text, "parameters": entry.get("properties", {})}
+        return entry | {"type": HEAT_STACK, "properties": properties}
+
+    def _mended(self, value: Any, depths: dict[str, int], is_nested: bool) -> Any:
+        """Such a stack has its outputs under one attribute, and is sent no files."""
+        if type(value) is list:
+            return [self._mended(each, depths, is_nested) for each in value]
+        if type(value) is not dict:
+            return value
+        if list(value) == ["get_attr"] and (depth := depths.get((path := value["get_attr"])[0])):
+            return {"get_attr": [*path[:depth], "outputs", *path[depth:]]}
+        if is_nested and list(value) == ["get_file"]:
+            key = locate(value["get_file"], self._beside) or ""
+            with suppress(KeyError, Refusal):
+                return decode(key, self._sources[key]).replace("\r\n", "\n")
+        return {key: self._mended(each, depths, is_nested) for key, each in value.items()}

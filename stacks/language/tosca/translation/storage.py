@@ -1,0 +1,63 @@
+"""Volumes, their attachments, and object storage."""
+
+from stacks.language.tosca.definitions.scalars import GIBIBYTE
+from stacks.language.tosca.topology.model import COMPUTE, VOLUME, Node
+from stacks.language.tosca.translation.functions import Functions
+from stacks.language.tosca.translation.sheet import Call, present, resource_id
+from stacks.language.tosca.written import Written
+from stacks.language.values import UNKNOWN
+
+
+def add_volume(functions: Functions, node: Node) -> None:
+    """Each instance of its Compute gets one, unless it exists already."""
+    draft = functions.draft
+    size = functions.size(node, node, "size", GIBIBYTE)
+    if outside_id := functions.of(node, "volume_id"):
+        draft.existing[node] = outside_id
+        return
+    if parameter := functions.parameter_behind(node, "size"):
+        size = Call(get_param=parameter)
+    properties = present(
+        size=size and Written(1 if size is UNKNOWN else size, node.properties["size"].place),
+        **{key: functions.of(node, key) for key in ("snapshot_id", "name", "volume_type")},
+    )
+    users = [link.source for link in node.incoming if link.source.type.is_a(COMPUTE)]
+    count = max((len(draft.copies.get(each, ())) for each in users), default=1)
+    for name in draft.name_copies(node, count):
+        draft.add(name, "OS::Cinder::Volume", node, dict(properties))
+
+
+def add_attachments(functions: Functions, computes: list[Node]) -> None:
+    draft = functions.draft
+    links = [link for node in computes for link in node.links if link.target.type.is_a(VOLUME)]
+    for number, link in enumerate(links, 1):
+        node, relationship = link.source, link.relationship
+        if not relationship.type.is_a("tosca.relationships.AttachesTo"):
+            continue
+        location = functions.of(node, "location", relationship)
+        device = functions.of(node, "device", relationship)
+        path = functions.known(node, relationship, "location")
+        if location and type(path) is str and not path.startswith("/dev/"):
+            message = "The volume is attached, but an operation must format and mount it."
+            draft.shapes.warn(location.place, message)
+        for index, server in enumerate(draft.copies[node]):
+            name = f"{relationship.name.lower()}_{number}"
+            name = draft.fresh(f"{name}_{index}" if index else name)
+            properties = present(
+                instance_uuid=resource_id(server),
+                volume_id=draft.reference(link.target, index),
+                mountpoint=location or device,
+            )
+            draft.add(
+                name, "OS::Cinder::VolumeAttachment", node, properties
+            ).place = relationship.place
+            draft.attachments.setdefault(node, []).append(name)
+
+
+def add_container(functions: Functions, node: Node) -> None:
+    sizes = (functions.size(node, node, key, 1) for key in ("maxsize", "size"))
+    quota = next((each for each in list(sizes) if type(each) is int), None)
+    properties = present(name=functions.of(node, "name"))
+    if quota:
+        properties["X-Container-Meta"] = {"Quota-Bytes": quota}
+    functions.draft.add(functions.draft.copies[node][0], "OS::Swift::Container", node, properties)
