@@ -69,6 +69,7 @@ class Library:
         self._reader = Reader(self.findings, self.clock)
         self._size = self._values = 0
         self.root: Template | None = None
+        self.absences: list[Diagnostic] = []
         self.is_tosca = False
         self.tosca: tuple[Service, Choices] | None = None
         try:
@@ -90,12 +91,12 @@ class Library:
         """A copy that also has these templates, and the first of them."""
         other = copy.copy(self)
         other.findings, other.templates, other.missing = findings, {}, dict(self.missing)
-        reader = Reader(findings, self.clock)
+        other.absences, reader = [], Reader(findings, self.clock)
         templates = [read_hot(reader, each.root) for each in documents]
         other.templates |= {each.file: each for each in templates}
         for mention in (each for template in templates for each in template.mentions):
             key = locate(mention.name, mention.place.document.file)
-            if not (mention.is_template or key in self.files or key in self.missing) and key:
+            if key and not (mention.is_template or key in self.files or key in self.missing):
                 other.lack(Written(mention.name, mention.place), key)
         return other, templates[0]
 
@@ -103,7 +104,8 @@ class Library:
         """TOSCA may find its files in other ways, so a template without one is not wrong."""
         if key is not None:
             self.missing[key] = None
-        self.findings.add(absence(Mention(*name, is_template=False, required=False), key))
+        self.absences.append(absence(Mention(*name, is_template=False, required=False), key))
+        self.findings.add(self.absences[-1])
 
     def _load(self, entry: str, environments: Sequence[str]) -> None:
         root = self.root = self._template(entry, is_entry=True)

@@ -80,7 +80,7 @@ class Program:
         self, parameters: Mapping[str, Any], catalogue: Catalogue | None = None
     ) -> Translation:
         """TOSCA as HOT. A parameter may lack a value. Raises Refusal if anything is wrong;
-        what is only unsupported is in the diagnostics of the program and of the translation."""
+        what is only unsupported is among the translation's diagnostics."""
         findings = Findings()
         findings.add(*self.diagnostics)
         if self._root is None:
@@ -88,10 +88,16 @@ class Program:
         values = self._bind(self._root, parameters, findings, lenient=True)
         if (translation := self._translate(values, catalogue)) is None:
             raise Refusal(self._root.place.error("This is not a TOSCA template."))
-        findings.add(*translation.diagnostics)
+        findings.add(*translation.diagnostics, *translation.obstacles)
         if not self._is_sound(findings):
             findings.refuse_if_blocked()
-        return translation
+        # A script that is not at hand keeps nothing from being translated.
+        absent = {*self._library.absences, *translation.obstacles}
+        found = [
+            replace(d, severity=Severity.WARNING) if d in absent else d
+            for d in findings.diagnostics
+        ]
+        return replace(translation, diagnostics=found)
 
     def _translate(self, values: dict[str, Any], catalogue: Catalogue | None) -> Translation | None:
         tosca = self._library.tosca
@@ -109,8 +115,8 @@ class Program:
         """What a scope is made from. None if TOSCA's faults, now in the findings, prevent it."""
         library = self._library
         if translation := self._translate(values, context.catalogue):
-            findings.add(*translation.diagnostics)
-            if not self._is_sound(findings):
+            findings.add(*translation.diagnostics, *translation.obstacles)
+            if not (translation.can_run and self._is_sound(findings)):
                 return None
             library, root = library.with_translation(translation.documents, findings)
             values, self.picks = translation.parameters, translation.picks

@@ -38,7 +38,7 @@ def offers(account: Account) -> Mapping[Offering, Sequence[Offer]]:
 
 
 def _image(image: Item) -> Offer:
-    name, about = image.get("Name", image["ImageId"]), image.get("Description", "")
+    name, about = image.get("Name") or image["ImageId"], image.get("Description", "")
     system = system_of(
         name, about, architecture=image.get("Architecture"), type=image.get("Platform")
     )

@@ -1,9 +1,10 @@
 """A translation as YAML text."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import lru_cache
+from typing import Any, Final
 
 import yaml
 
@@ -12,21 +13,42 @@ from project.documents.document import Document, decode
 from project.documents.uploads import locate
 from stacks.language.composites import HEAT_STACK
 
-
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-def _text(dumper: Any, text: str) -> Any:
-    return dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-
-
-_Dumper.add_representer(str, _text)
+_OPEN_MAP: Final = yaml.MappingStartEvent(None, None, implicit=True)
+_OPEN_LIST: Final = yaml.SequenceStartEvent(None, None, implicit=True)
+_CLOSE_MAP: Final = yaml.MappingEndEvent()
+_CLOSE_LIST: Final = yaml.SequenceEndEvent()
+_RESOLVER: Final = yaml.resolver.Resolver()
 
 
 def dump(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    """As yaml.dump, which takes longer than all the rest, since it judges each word anew."""
+    events: list[yaml.Event] = [yaml.StreamStartEvent(), yaml.DocumentStartEvent()]
+    _add_events(data, events, lru_cache(None, typed=True)(_scalar))
+    events += yaml.DocumentEndEvent(), yaml.StreamEndEvent()
+    return str(yaml.emit(events, Dumper=yaml.CSafeDumper, allow_unicode=True, width=100))
+
+
+def _add_events(value: Any, events: list[yaml.Event], scalar: Callable[[Any], yaml.Event]) -> None:
+    if type(value) is dict:
+        events.append(_OPEN_MAP)
+        for key, each in value.items():
+            events.append(scalar(key))
+            _add_events(each, events, scalar)
+        events.append(_CLOSE_MAP)
+    elif type(value) is list:
+        events.append(_OPEN_LIST)
+        for each in value:
+            _add_events(each, events, scalar)
+        events.append(_CLOSE_LIST)
+    else:
+        events.append(scalar(value))
+
+
+def _scalar(value: Any) -> yaml.Event:
+    node = yaml.representer.SafeRepresenter().represent_data(value)
+    may_be_plain = _RESOLVER.resolve(yaml.ScalarNode, node.value, (True, False)) == node.tag
+    style = "|" if "\n" in node.value else None
+    return yaml.ScalarEvent(None, None, (may_be_plain, type(value) is str), node.value, style=style)
 
 
 def embedded(documents: Sequence[Document], sources: Mapping[str, bytes]) -> Any:

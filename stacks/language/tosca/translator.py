@@ -32,6 +32,9 @@ class Translation:
     picks: dict[str, str]
     """The flavors and images that were picked, as `Catalogue.kept` takes them."""
     diagnostics: list[Diagnostic]
+    obstacles: list[Diagnostic]
+    """What keeps it from being deployed here, though it lacks nothing."""
+    can_run: bool
     sources: Mapping[str, bytes]
 
     @property
@@ -78,6 +81,8 @@ def translate(
         },
         whole.picks,
         whole.shapes.findings.diagnostics,
+        whole.obstacles,
+        whole.can_run,
         service.files.shelf.files,
     )
 

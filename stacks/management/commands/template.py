@@ -59,7 +59,7 @@ def translate(shell: Shell) -> None:
         translation = program.translate(dict(options.parameter), catalogue)
     except Refusal as refusal:
         raise Refusal(*map(source.located, refusal.diagnostics)) from None
-    for each in (*program.diagnostics, *translation.diagnostics):
+    for each in translation.diagnostics:
         write(text.diagnostic(source.located(each).as_json()), sys.stderr)
     if options.output_dir:
         written = _save(Path(options.output_dir), translation.files)

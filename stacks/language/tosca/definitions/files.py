@@ -59,6 +59,8 @@ class Files:
         self._check_version(top_of(entry).at(VERSION))
         seen = {(entry.file, "")}
         for document, _ in self.documents:
+            if (version := top_of(document).at(VERSION)).value is not None:
+                self._check_version(version)
             top = shapes.record(top_of(document), _SECTIONS, "a TOSCA file")
             self._repositories |= shapes.map(top.get("repositories"))
             for item in shapes.sequence(top.get("imports")):

@@ -84,7 +84,8 @@ capability_types:
     properties:
       protocol: {type: string, default: tcp}
       network_name: {type: string, default: PRIVATE}
-      initiator: {type: string, default: source, constraints: [valid_values: [source, target, peer]]}
+      initiator:
+        {type: string, default: source, constraints: [valid_values: [source, target, peer]]}
       ports: {<<: *map, entry_schema: PortSpec}
       <<: {port: *port, secure: *no, url_path: *text, port_name: *text}
     attributes: {ip_address: *text}

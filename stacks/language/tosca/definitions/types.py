@@ -57,7 +57,7 @@ class Types:
                     self._written[section][name] = written
                     if prefix:
                         self._written[section][f"{prefix}:{name}"] = written
-                        self._aliases[section][f"{prefix}.{name}"] = name
+                        self._written[section][f"{prefix}.{name}"] = written
 
     def own(self) -> list[Type]:
         """Those of the main file, whose faults count even if nothing uses them."""
@@ -84,9 +84,9 @@ class Types:
             return Type(name, (name,))
         # Templates in use define types under the wrong heading, and other tools let them.
         for each in (section, *PREFIXES):
-            if each == section or name in self._written[each]:
-                if full := self.full_name(each, name):
-                    return self._make(each, full, written)
+            full = self.full_name(each, name)
+            if full and (each == section or full == name):
+                return self._make(each, full, written)
         if self._files.complete and type(written.value) in (str, type(None)):
             known = [*self._written[section], *self._aliases[section]]
             known += PRIMITIVES if section == "data_types" else ()
@@ -102,10 +102,13 @@ class Types:
                 self._aliases[section].setdefault(short.rpartition(".")[2], prefix + short)
 
     def _make(self, section: str, name: str, asked: Written | None = None) -> Type:
+        written = self._written[section][name]
+        own_name = str(written.place.path[-1])
+        if self._written[section].get(own_name) is written:  # An import's prefix makes no new type.
+            name = own_name
         key = (section, name)
         if key in self._made:
             return self._made[key]
-        written = self._written[section][name]
         if key in self._making or len(self._making) > _GENERATIONS:
             fault = "derives from itself" if key in self._making else "has too many ancestors"
             self._shapes.error((asked or written).place, f"The type {name} {fault}.")
@@ -140,9 +143,7 @@ class Types:
             requirements[key] = requirements.get(key, {}) | self.fields(each, "capability")
         return Type(
             name,
-            (name, str(written.place.path[-1]), *parent.lineage)
-            if ":" in name
-            else (name, *parent.lineage),
+            (name, *parent.lineage),
             parent.complete,
             (*parent.layers, written) if own else parent.layers,
             self.refined(parent.properties, own.get("properties")),

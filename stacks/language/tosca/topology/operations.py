@@ -33,8 +33,10 @@ class Operations:
 
     def artifacts(self, kind: Type, own: Written | None) -> dict[str, Artifact]:
         layers = (*kind.all("artifacts"), own)
-        written = {name: each for layer in layers for name, each in self._shapes.pairs(layer)}
-        found = (self._artifact(name, each) for name, each in written.items())
+        merged: dict[str, Fields] = {}
+        for name, each in (pair for layer in layers for pair in self._shapes.pairs(layer)):
+            merged[name] = merged.get(name, {}) | self._artifact_fields(each)
+        found = (self._artifact(name, each) for name, each in merged.items() if "file" in each)
         return {each.name: each for each in found if each}
 
     def read(
@@ -115,8 +117,9 @@ class Operations:
             self._check_details(details, artifacts)
         if primary and type(primary.value) is str and primary.value in artifacts:
             operation.file = artifacts[primary.value].file
-        elif primary and primary.value and (artifact := self._artifact("", primary)):
-            operation.file = artifact.file
+        elif primary and primary.value:
+            artifact = self._artifact("", {"file": primary} | self._artifact_fields(primary))
+            operation.file = artifact.file if artifact else None
         return operation
 
     def _host(self, details: Fields) -> str:
@@ -134,19 +137,27 @@ class Operations:
                 message = "Make this an artifact with a deploy_path, or ask for it by get_artifact."
                 self._shapes.unsupported(each.place, message)
 
-    def _artifact(self, name: str, written: Written) -> Artifact | None:
-        shapes, fields = self._shapes, {"file": written}
-        if type(written.value) is not str:
-            fields = shapes.record(written, _ARTIFACT_KEYS, "an artifact")
-        if not shapes.text(fields.get("file")):
-            shapes.error(written.place, "An artifact needs the name of a file.")
+    def _artifact_fields(self, written: Written) -> Fields:
+        if type(written.value) is str:
+            return {"file": written}
+        fields = self._shapes.record(written, _ARTIFACT_KEYS, "an artifact")
+        if "checksum" in fields:
+            self._shapes.warn(fields["checksum"].key, "The checksum is not verified.")
+        return fields
+
+    def _artifact(self, name: str, fields: Fields) -> Artifact | None:
+        shapes, file, kind = self._shapes, fields["file"], Type("")
+        if file.is_call:
+            shapes.unsupported(file.place, "The name of an artifact's file cannot be computed.")
+        if file.is_call or not shapes.text(file):
             return None
-        kind = Type("")
-        if "type" in fields and str(fields["type"].value).lower() == ROLE.lower():
+        word = shapes.text(fields.get("type"))
+        if word.lower() == ROLE.lower():
             kind = Type(ROLE, (ROLE,))
-        elif "type" in fields:
+        elif self._types.full_name("artifact_types", word):
             kind = self._types.find("artifact_types", fields["type"])
-        file = fields["file"]
+        elif word and self._files.complete:
+            shapes.warn(fields["type"].place, f'"{word}" is not a known type, so this is a file.')
         if not kind.is_a(ROLE, IMAGE):
             file = self._files.address(file, fields.get("repository"))
             self._files.find(file)  # Only an artifact that is used must be there.

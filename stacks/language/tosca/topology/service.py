@@ -1,6 +1,7 @@
 """Reads a service template: the main topology, and those that substitute for its nodes."""
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Final
 
 from project.documents.document import Document
@@ -39,11 +40,11 @@ class Service:
         self._nodes = Nodes(shapes, self._types, self.rules, self.files)
         self.topologies: dict[str, Topology] = {}
         self._reading: list[str] = []
-        self._substitutes = {
-            self._types.full_name("node_types", str(name)): imported
-            for imported, _ in reversed(self.files.documents[1:])
-            if (name := _section(imported).at("substitution_mappings").at("node_type").value)
-        }
+        self._substitutes: dict[str | None, dict[Document, None]] = {}
+        for imported, _ in self.files.documents[1:]:
+            if name := _section(imported).at("substitution_mappings").at("node_type").value:
+                full = self._types.full_name("node_types", str(name))
+                self._substitutes.setdefault(full, {})[imported] = None
         for kind in self._types.own():
             self._check_type(kind)
         self.topology = self._topology(document)
@@ -71,6 +72,10 @@ class Service:
         check_count(templates, written.place / "node_templates")
         relationships = shapes.map(sections.get("relationship_templates"))
         topology.nodes = self._nodes.read(templates, relationships)
+        self._reading.append(document.file)
+        for node in topology.nodes.values():
+            self._substitute(node)
+        self._reading.pop()
         self._put_in_order(topology)
         self._read_policies(topology, sections)
         for name, each in shapes.map(sections.get("outputs")).items():
@@ -80,10 +85,6 @@ class Service:
         self._read_mappings(topology, sections.get("substitution_mappings"))
         if "workflows" in sections:
             shapes.unsupported(sections["workflows"].key, "Workflows are not supported.")
-        self._reading.append(document.file)
-        for node in topology.nodes.values():
-            self._substitute(node)
-        self._reading.pop()
         self.topologies[document.file] = topology
         return topology
 
@@ -93,14 +94,18 @@ class Service:
         return {"value": written}
 
     def _substitute(self, node: Node) -> None:
-        document = self._substitutes.get(node.type.name)
-        if document is None or node.operations:
+        """Inside a substitute, a node of the very type that it stands for is an ordinary one."""
+        offered = list(self._substitutes.get(node.type.name, ()))
+        if not offered or node.operations or any(each.file in self._reading for each in offered):
             return
-        if document.file in self._reading or len(self._reading) >= limits.NESTING:
-            fault = "holds itself" if document.file in self._reading else "is nested too deeply"
-            self._shapes.error(node.place, f"The substitute for {node.type.name} {fault}.")
+        if len(offered) > 1:
+            message = f"Several imports substitute for {node.type.name}. Import only one of them."
+            self._shapes.unsupported(node.place, message)
+        elif len(self._reading) >= limits.NESTING:
+            message = f"Substitutes nest deeper than the limit of {limits.NESTING} levels."
+            self._shapes.error(node.place, message)
         else:
-            node.substitute = self._topology(document)
+            node.substitute = self._topology(offered[0])
 
     def _read_mappings(self, topology: Topology, written: Written | None) -> None:
         shapes = self._shapes
@@ -119,14 +124,31 @@ class Service:
         try:
             topology.order = list(TopologicalSorter(graph).static_order())
         except CycleError as fault:
-            circle = fault.args[1][::-1]
-            names = " → ".join(node.name for node in circle[:20])
-            self._shapes.error(circle[0].place, f"These require each other in a circle: {names}.")
+            self._report_circle(fault.args[1][::-1])
+            for node in graph:
+                node.unresolved = True
         for node in topology.order:
-            below = [each.target for each in node.links if each.relationship.type.is_a(HOSTED_ON)]
-            hosts = dict.fromkeys(host for each in below for host in each.hosts)
-            node.hosts = [node] if node.type.is_a(COMPUTE) else list(hosts)
-            node.unresolved |= any(each.unresolved or not each.type.complete for each in below)
+            below = [each for each in node.links if each.relationship.type.is_a(HOSTED_ON)]
+            hosts = dict.fromkeys(host for each in below for host in each.target.hosts)
+            node.hosts = [node] if node.type.is_a(COMPUTE) and not node.substitute else list(hosts)
+            for link in below:
+                if link.target.substitute:
+                    message = "A node cannot be hosted on one that is substituted."
+                    self._shapes.unsupported(link.relationship.place, message)
+                known = link.target.type.complete and not link.target.substitute
+                node.unresolved |= link.target.unresolved or not known
+
+    def _report_circle(self, circle: list[Node]) -> None:
+        """Nodes may connect to each other, but they are started here one after the other."""
+        is_impossible = all(
+            any(
+                link.target is target and link.name in ("host", "dependency") for link in node.links
+            )
+            for node, target in pairwise(circle)
+        )
+        names = " → ".join(node.name for node in circle[:20])
+        report = self._shapes.error if is_impossible else self._shapes.unsupported
+        report(circle[0].place, f"These require each other in a circle: {names}.")
 
     def _read_policies(self, topology: Topology, sections: Fields) -> None:
         shapes = self._shapes

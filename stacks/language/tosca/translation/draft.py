@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from project.documents.diagnostics import LimitReached
+from project.documents.diagnostics import Diagnostic, LimitReached
 from project.documents.document import Place
 from stacks.language import limits
 from stacks.language.context import Catalogue
@@ -29,6 +29,9 @@ class Whole:
     best: dict[str, Any] = field(default_factory=dict)
     """The answer to each demand so far, since many nodes ask for the same."""
     nested: dict[str, Sheet] = field(default_factory=dict)
+    obstacles: list[Diagnostic] = field(default_factory=list)
+    """What keeps a translation from being deployed here, though it lacks nothing."""
+    can_run: bool = True
     resources: int = 0
     effort: int = 0
 

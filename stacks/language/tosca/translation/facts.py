@@ -57,8 +57,15 @@ def find(
         return _of_each(draft, node, ports, path, view)
     if name == "floating_ip_address" and kind.is_a(FLOATING_IP):
         return attribute(draft.copies[node][0], name), path
+    return _addresses(draft, node, entity, name, path, view)
+
+
+def _addresses(
+    draft: Draft, node: Node, entity: Entity, name: str, path: list[Any], view: "View"
+) -> tuple[Any, list[Any]] | None:
+    kind = entity.type
     if name == "networks" and kind.is_a(COMPUTE) and path[1:2] == ["addresses"]:
-        return find(draft, entity, _address_on(path[0]), path[2:], view)
+        return _addresses(draft, node, entity, _address_on(path[0]), path[2:], view)
     is_address = kind.is_a(COMPUTE) and name in ("private_address", "public_address")
     if is_address or (kind.is_a(ENDPOINT) and name == "ip_address"):
         if not is_address and (network := entity.properties.get("network_name")):

@@ -1,10 +1,17 @@
 """Moves resources into a scaling group's template, and mends the references that then cross."""
 
-from collections.abc import Callable
 from typing import Any
 
 from stacks.language.tosca.translation.draft import Draft
-from stacks.language.tosca.translation.sheet import Call, Resource, Sheet, attribute, present
+from stacks.language.tosca.translation.sheet import (
+    Call,
+    Resource,
+    Sheet,
+    attribute,
+    present,
+    rewritten,
+    target_of,
+)
 from stacks.language.tosca.written import Written
 
 
@@ -16,37 +23,35 @@ def move_into_group(draft: Draft, group: Resource, owners: set[str]) -> None:
     passed: dict[str, Any] = {}
 
     def from_outside(call: Call) -> Any:
-        ((function, argument),) = call.items()
-        target = argument[0] if type(argument) is list else argument
-        if function == "get_param":
+        target = target_of(call)
+        if "get_param" in call:
             inner.parameters[target], passed[target] = (
                 outer.parameters[target],
                 Call(get_param=target),
             )
         elif target not in inner.resources:
             name = _name_for(call, outer.parameters)
-            is_list = function == "get_attr" and argument[1] == "outputs_list"
+            is_list = call.get("get_attr", [])[1:2] == ["outputs_list"]
             inner.parameters[name] = Written({"type": "json" if is_list else "string"}, group.place)
             passed[name] = call
             return Call(get_param=name)
         return call
 
     def from_inside(call: Call) -> Any:
-        ((function, argument),) = call.items()
-        target = argument[0] if type(argument) is list else argument
-        if function == "get_param" or target not in inner.resources:
+        target = target_of(call)
+        if "get_param" in call or target not in inner.resources:
             return call
         inner.outputs[name := _name_for(call, {})] = Written({"value": call}, group.place)
         return attribute(group.name, "outputs_list", name)
 
     for each in inner.resources.values():
-        each.properties = _rewritten(each.properties, from_outside)
+        each.properties = rewritten(each.properties, from_outside)
         group.depends_on += (name for name in each.depends_on if name not in inner.resources)
         each.depends_on = [name for name in each.depends_on if name in inner.resources]
     for each in outer.resources.values():
-        each.properties = _rewritten(each.properties, from_inside)
+        each.properties = rewritten(each.properties, from_inside)
         each.depends_on = [group.name if n in inner.resources else n for n in each.depends_on]
-    outer.outputs = _rewritten(outer.outputs, from_inside)
+    outer.outputs = rewritten(outer.outputs, from_inside)
     file = draft.whole.nest(draft.prefix + group.owner, inner)
     group.properties["resource"] = present(type=file, properties=passed or None)
 
@@ -57,15 +62,3 @@ def _name_for(call: Call, taken: dict[str, Written]) -> str:
     while name in taken:
         name += "_"
     return name
-
-
-def _rewritten(value: Any, change: Callable[[Call], Any]) -> Any:
-    if type(value) is Written:
-        return Written(_rewritten(value.value, change), value.place)
-    if type(value) is list:
-        return [_rewritten(each, change) for each in value]
-    if type(value) is Call and value.keys() & {"get_param", "get_resource", "get_attr"}:
-        return change(value)
-    if isinstance(value, dict):
-        return type(value)({key: _rewritten(each, change) for key, each in value.items()})
-    return value

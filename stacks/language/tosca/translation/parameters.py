@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Final
 
+from stacks.language.tosca.definitions.normative import BUILT_IN
 from stacks.language.tosca.definitions.scalars import GIBIBYTE, size_in
 from stacks.language.tosca.topology.model import Input
 from stacks.language.tosca.translation.functions import SIZE
@@ -31,7 +32,7 @@ def hot_value(declared: Input, value: Value) -> Value:
 
 def hot_parameter(declared: Input, default: Value) -> Written:
     parameter, is_size = declared.parameter, declared.rule.primitive == SIZE
-    shape = "number" if is_size else parameter.shape
+    shape: str = "number" if is_size else parameter.shape
     if declared.optional and not is_size:
         shape = {"integer": "number", "float": "number", "boolean": "boolean"}.get(
             declared.rule.primitive, shape
@@ -49,7 +50,9 @@ def _constraints(declared: Input, shape: str) -> Iterator[dict[str, Any]]:
     """Those that HOT can express. Stackyard has already checked the values against all."""
     primitive = declared.rule.primitive
     is_comparable = primitive in ("string", "integer", "float", "boolean")
-    for word, (argument, _) in declared.rule.clauses:
+    for word, (argument, place) in declared.rule.clauses:
+        if place.document.file == BUILT_IN:
+            continue
         kind, keys, offset = _BOUNDS.get(word, ("", (), 0))
         is_number = type(argument) in (int, float)
         if is_number and (shape == "number" if kind == "range" else kind and shape != "number"):

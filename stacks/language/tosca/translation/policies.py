@@ -50,6 +50,8 @@ def _place(functions: Functions, policy: Policy) -> None:
     soft = "soft-" if functions.known(None, entity, "strict") is False else ""
     for name in entity.given.keys() - {"policy", "strict", "targets"}:
         draft.shapes.warn(entity.given[name].key, f'"{name}" has no effect on the placement.')
+    if not any(node.hosts or node.unresolved for node in policy.targets):
+        draft.shapes.warn(entity.place, "No target of this policy is on a Compute.")
     group = draft.fresh(entity.name)
     draft.add(group, "OS::Nova::ServerGroup", entity, {"name": group, "policies": [soft + rule]})
     for server in (name for node in _computes(policy) for name in draft.copies.get(node, ())):

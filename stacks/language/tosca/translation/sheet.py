@@ -1,6 +1,6 @@
 """One HOT template in the making, and the document that it becomes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Final
 
@@ -111,3 +111,22 @@ def bare(value: Any) -> Any:
 
 def present(**properties: Any) -> dict[str, Any]:
     return {key: value for key, value in properties.items() if bare(value) not in (None, "", [])}
+
+
+def target_of(call: Call) -> str:
+    """The parameter or resource that it reads."""
+    (argument,) = call.values()
+    return str(argument[0] if type(argument) is list else argument)
+
+
+def rewritten(value: Any, change: Callable[[Call], Any]) -> Any:
+    """With each reference to a parameter or a resource changed."""
+    if type(value) is Written:
+        return Written(rewritten(value.value, change), value.place)
+    if type(value) is list:
+        return [rewritten(each, change) for each in value]
+    if type(value) is Call and value.keys() & {"get_param", "get_resource", "get_attr"}:
+        return change(value)
+    if isinstance(value, dict):
+        return type(value)({key: rewritten(each, change) for key, each in value.items()})
+    return value

@@ -22,6 +22,9 @@ def add_volume(functions: Functions, node: Node) -> None:
         **{key: functions.of(node, key) for key in ("snapshot_id", "name", "volume_type")},
     )
     users = [link.source for link in node.incoming if link.source.type.is_a(COMPUTE)]
+    if len(set(users)) > 1:
+        message = f'"{node.name}" is attached to several Computes, but a volume takes only one.'
+        draft.whole.obstacles.append(node.place.unsupported(message))
     count = max((len(draft.copies.get(each, ())) for each in users), default=1)
     for name in draft.name_copies(node, count):
         draft.add(name, "OS::Cinder::Volume", node, dict(properties))

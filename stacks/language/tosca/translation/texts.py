@@ -10,6 +10,8 @@ from stacks.language.values import UNKNOWN, is_known
 
 
 def _concat(parts: list[Any], place: Place, now: bool) -> Any:
+    if not parts and place.path[-1] == "concat":
+        raise Refusal(place.error("concat takes a list of texts."))
     if any(type(each) in (list, dict) for each in parts):
         raise Refusal(place.unsupported("concat joins texts, and one of these is a list or a map."))
     parts = [_as_text(each) for each in parts]
@@ -29,7 +31,7 @@ def _join(arguments: list[Any], place: Place, now: bool) -> Any:
 
 
 def _token(arguments: list[Any], place: Place, now: bool) -> Any:
-    text, separators, index = [*arguments, None, None, None][:3]
+    text, separators, index = [*arguments, "", "", ""][:3]
     if len(arguments) != 3 or type(separators) is not str or not separators:
         raise Refusal(place.error("token takes a text, the separating characters and an index."))
     if text in (None, UNKNOWN) or index is UNKNOWN:
@@ -40,7 +42,7 @@ def _token(arguments: list[Any], place: Place, now: bool) -> Any:
             text = Call(str_replace={"template": text, "params": dict.fromkeys(others, first)})
         return Call(str_split=[first, text, index])
     tokens = _as_text(text).translate(dict.fromkeys(map(ord, others), first)).split(first)
-    if not str(index).isdecimal() or int(index) >= len(tokens):
+    if not str(index).isdecimal() or len(str(index)) > 9 or int(index) >= len(tokens):
         raise Refusal(place.error(f"token needs an index from 0 to {len(tokens) - 1}."))
     return tokens[int(index)]
 

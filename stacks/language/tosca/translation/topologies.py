@@ -20,6 +20,7 @@ from stacks.language.tosca.topology.model import (
     Topology,
 )
 from stacks.language.tosca.translation import networks, servers, storage
+from stacks.language.tosca.translation.circles import check_circles
 from stacks.language.tosca.translation.draft import Draft, Whole
 from stacks.language.tosca.translation.functions import SIZE, Functions, View
 from stacks.language.tosca.translation.lifecycle import Lifecycle
@@ -58,6 +59,8 @@ def translate_topology(
             draft.sheet.outputs[name] = Written(entry, written.place)
     lifecycle.put_in_order()
     add_policies(functions)
+    if functions.outputs or any(node.substitute for node in topology.nodes.values()):
+        check_circles(draft)
     for node in topology.nodes.values():
         _review(functions, node)
     return draft.sheet
@@ -141,7 +144,7 @@ def _review(functions: Functions, node: Node) -> None:
     """Finds the faults of properties that nothing has read, and says what has no effect."""
     draft, kind = functions.draft, node.type
     is_made = kind.is_a(*_MADE)
-    is_used = is_made or node.substitute or node.operations or node.artifacts
+    is_used = is_made or node.substitute or node.operations
     if kind.complete and not (is_used or kind.is_a(*_SOFTWARE) or _only_holds_data(node)):
         message = f"Nothing implements {kind.name}: it has no operations and no substitute."
         draft.shapes.unsupported(node.place, message)
