@@ -28,7 +28,9 @@ class CloudDriver(Driver):
         """What to send the cloud: the template's own user data, and Stackyard's part."""
         management_key = spec.management_key if self.reach.management_user else None
         try:
-            return user_data.compose(spec.user_data, management_key, spec.authorized_keys)
+            return user_data.compose(
+                spec.user_data, management_key, spec.authorized_keys, spec.preparation
+            )
         except ValueError as error:
             raise DriverError(str(error)) from None
 

@@ -7,6 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from nodes.reach import kept
@@ -19,13 +20,16 @@ SURVIVES_MIME = re.compile(r"[\t\n -~]*")
 APPEND = "Merge-Type: list(append)+dict(no_replace,recurse_list)+str()"
 
 
-def compose(own: str, management_key: str | None, authorized_keys: Sequence[str]) -> str:
+def compose(
+    own: str, management_key: str | None, authorized_keys: Sequence[str], preparation: str = ""
+) -> str:
     """Raises ValueError for a key that is none."""
-    if not (management_key or authorized_keys):
+    if not (management_key or authorized_keys or preparation):
         return own
-    whole = _archive(_parts(own, management_key, authorized_keys, squeeze=False))
+    parts = partial(_parts, own, management_key, authorized_keys, preparation)
+    whole = _archive(parts(squeeze=False))
     if len(whole.encode()) > EC2_MOST_BYTES:
-        return _archive(_parts(own, management_key, authorized_keys, squeeze=True))
+        return _archive(parts(squeeze=True))
     return whole
 
 
@@ -43,10 +47,19 @@ def _is_mime(user_data: str) -> bool:
 
 
 def _parts(
-    own: str, management_key: str | None, authorized_keys: Sequence[str], squeeze: bool
+    own: str,
+    management_key: str | None,
+    authorized_keys: Sequence[str],
+    preparation: str,
+    squeeze: bool,
 ) -> Iterator[str]:
     theirs = [own if _is_mime(own) else _part("part-001", own, squeeze)] if own else []
-    ours = [_part("stackyard", _boothook(management_key, own), squeeze)] if management_key else []
+    ours = []
+    if management_key:
+        receives = kept.URL in preparation or holds(own, kept.URL)
+        ours.append(_part("stackyard", _boothook(management_key, receives), squeeze))
+    if preparation:
+        ours.append(_part("stackyard-preparation", f"#cloud-boothook\n{preparation}", squeeze))
     # Parts without a name are numbered by their place, so the template's stay first where they
     # can. A boothook runs as it is read, and may signal.
     yield from ours + theirs if "cloud-boothook" in own.lower() else theirs + ours
@@ -55,12 +68,12 @@ def _parts(
         yield _framed("stackyard-keys", config, "text/cloud-config", APPEND)
 
 
-def _boothook(management_key: str, own: str) -> str:
+def _boothook(management_key: str, receives: bool) -> str:
     """Not cloud-config, in which the template's `users:` or `bootcmd:` would take its place."""
     key = " ".join(check_public(management_key).split()[:2])
     script = (GUEST / "management.sh").read_text()
     script = script.replace("@KEY@", key).replace("@FOLDER@", kept.FOLDER)
-    if holds(own, kept.URL):
+    if receives:
         # cloud-init waits for whatever still holds its output.
         start = f"python3 - {kept.PORT} {kept.FOLDER} stackyard >/dev/null 2>&1"
         script += f"{start} <<'END'\n{(GUEST / 'receiver.py').read_text()}END\n"

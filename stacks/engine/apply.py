@@ -9,7 +9,7 @@ from nodes.assets.lifecycle import Lifecycle
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import Steps
 from project.jobs.run import Failure
-from stacks.engine import secrecy, sizes
+from stacks.engine import secrecy, sizes, tooling
 from stacks.engine.diff import declared_by
 from stacks.engine.let_down import Level
 from stacks.engine.matching import Matcher
@@ -52,6 +52,7 @@ class Builder:
         self._let_down: dict[str, str] = {}
 
     async def build(self, definitions: Mapping[str, Definition]) -> None:
+        definitions = tooling.with_metadata_first(definitions)
         paths = {name: definition.path for name, definition in definitions.items()}
         by_path = dict(zip(paths.values(), definitions.values(), strict=True))
         needs = {
@@ -98,7 +99,7 @@ class Builder:
         run, resource = self._run, progress.resource
         resolved = definition.resolve()
         self.staying[resource.path] = declared = declared_by(resolved)
-        secrecy.learn_derived(run.mask, resolved.properties)
+        secrecy.learn_derived(run.mask, [resolved.properties, resolved.metadata])
         it, version, changed = self._take_up(definition, declared)
         if version["needs"] != needs:
             version["needs"] = needs
@@ -107,6 +108,7 @@ class Builder:
             if not version["done"]:
                 await self._provisioner.look_up(it, resource.path, declared["external_id"])
         elif it.type.kind:
+            it.type.prepare(it, self._work(resource))
             await self._provisioner.provide(it, version, progress)
         if definition.composite:
             await self._members(definition, resolved, it, progress, changed)
@@ -137,10 +139,18 @@ class Builder:
             await it.type.refresh(it, self._work(progress.resource))
 
     def _work(self, resource: Resource) -> Work:
-        run, lifecycle, assets = self._run, self._lifecycle, self._records.assets
+        run, lifecycle = self._run, self._lifecycle
         simulated, save = lifecycle.driver.answers_signals, partial(run.ledger.save, resource)
         return Work(
-            run, self._stack, resource.path, simulated, save, lifecycle, assets, self._let_down
+            run,
+            self._stack,
+            resource.path,
+            simulated,
+            save,
+            lifecycle,
+            self._records,
+            self._let_down,
+            self._provisioner.alongside,
         )
 
     def _take_up(

@@ -40,6 +40,8 @@ def declared_by(resolved: Resolved) -> Declared:
         declared["replace_policy"] = revealed(resolved.replace_policy)
     if resolved.update_policy:
         declared["update_policy"] = resolved.update_policy
+    if resolved.creation_policy:
+        declared["creation_policy"] = resolved.creation_policy
     if resolved.external_id is not None:
         declared["external_id"] = resolved.external_id
     return declared

@@ -10,6 +10,8 @@ from functools import cached_property
 from stacks.engine.order import reachable
 from stacks.language.scope import Definition
 from stacks.resources import TYPES
+from stacks.resources.machines import Machine
+from stacks.resources.metadata import as_written, words_in
 from stacks.resources.waits import Handle, WaitCondition
 
 
@@ -23,10 +25,14 @@ class Level:
         self._needs = needs
 
     def handles_let_down_by(self, failed: str) -> set[str]:
-        if not self._handles:
+        """A wait condition with a CreationPolicy is its own handle."""
+        if not (self._handles or self._waits):
             return set()
         doomed = reachable({failed}, self._dependents) - self._waits
-        return {handle for handle in self._handles if self._senders(handle) & doomed}
+        servers = (self._definitions[path] for path in doomed & self._of_type(Machine))
+        named = {word for server in servers for word in words_in(as_written(server))}
+        waits = {path for path in self._waits if self._definitions[path].name in named}
+        return waits | {handle for handle in self._handles if self._senders(handle) & doomed}
 
     def _senders(self, handle: str) -> set[str]:
         """What is given the handle: directly, or through the configs and values that hold it."""

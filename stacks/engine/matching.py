@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from nodes.assets import compare
 from nodes.drivers.contract import Handler
-from nodes.drivers.kinds import Spec
+from nodes.drivers.kinds import Server, Spec
 from nodes.models import Asset, Provider
 from nodes.names import Names, Pinned, Resolution
 from nodes.reach import kept
@@ -142,22 +142,18 @@ class Matcher:
         return f"{words[:54].rstrip('-')}-{version_id[:8]}"
 
     def instance(self, kind: Type, declared: Declared, version: Version | None) -> Instance:
-        if version is None:
-            return Instance(kind, LATER, LATER, declared["properties"], self._around)
-        return Instance(
-            kind,
-            version["id"],
-            version["name"],
-            declared["properties"],
-            self._around,
-            version["drawn"],
-            version["declared"]["properties"],
-        )
+        it = Instance(kind, LATER, LATER, declared["properties"], self._around)
+        it.metadata = declared.get("metadata", {})
+        it.creation_policy = declared.get("creation_policy", {})
+        if version:
+            it.id, it.name, it.drawn = version["id"], version["name"], version["drawn"]
+            it.before = version["declared"]["properties"]
+        return it
 
     def place(self, definition: Definition, it: Instance) -> None:
         """Lets it see the resources that it waits for, and later ones see it."""
         self._by_path[definition.path] = it
-        it.needed = partial(self._needed_by, definition)
+        it.definition, it.needed = definition, partial(self._needed_by, definition)
 
     def _needed_by(self, definition: Definition) -> Iterator[Instance]:
         scope = definition.scope
@@ -214,8 +210,10 @@ class Matcher:
         found = differences(version["declared"], declared, kind.schema)
         if "external_id" in declared:
             return [each._replace(replaces=each.name == "external id") for each in found]
-        if found and kind.finishes:
+        if kind.finishes:
             it = self.instance(kind, declared, version)
+            if kind.spoilt(it):
+                return [*found, Difference("a failed start", "failed", "anew", replaces=True)]
             found = [d._replace(replaces=d.replaces or kind.replaced_by(it, d.name)) for d in found]
         if not kind.kind or any(each.replaces for each in found):
             return found
@@ -277,6 +275,8 @@ class Matcher:
             if self._revisiting or _is_as_before(it, each)
         }
         spec = spec.model_copy(update={each: present[each] for each in forgone})
+        if isinstance(asset.spec, Server):
+            spec = spec.model_copy(update={"preparation": asset.spec.preparation})
         resolution = self.target.names.resolve(spec, asset.memo.get("asked", {}), self._own.meaning)
         found = compare.differences(present, resolution.spec)
         changes = {each: pair for each, pair in found.items() if each not in handler.ignored(spec)}

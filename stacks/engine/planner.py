@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from nodes.drivers.contract import Facts
-from project.documents.diagnostics import Diagnostic, Refusal, Severity
+from project.documents.diagnostics import Refusal, Severity
 from project.jobs.masking import Masker
-from stacks.engine import lines, secrecy, sizes
+from stacks.engine import lines, secrecy, sizes, tooling
 from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
 from stacks.engine.exports import exports_of
@@ -56,7 +56,7 @@ class Planner:
         return plan
 
     def _level(self, definitions: Mapping[str, Definition], uncertain: bool) -> None:
-        for definition in in_order(definitions):
+        for definition in in_order(tooling.with_metadata_first(definitions)):
             try:
                 self._resource(definition, uncertain or definition.uncertain)
             except Refusal as refusal:
@@ -68,13 +68,10 @@ class Planner:
         path, plan = definition.path, self._plan
         resolved = definition.resolve()
         plan.declared[path] = declared = declared_by(resolved)
-        secrecy.learn_derived(plan.mask, resolved.properties)
+        secrecy.learn_derived(plan.mask, [resolved.properties, resolved.metadata])
         plan.notes += [(path, note) for note in resolved.notes]
         if resolved.creation_policy and self._matcher.target.simulated:
             plan.notes.append((path, "The simulator stands in for its CreationPolicy's signals."))
-        elif resolved.creation_policy:
-            message = "CreationPolicy needs cfn-signal, which nodes lack. Use a wait condition."
-            plan.diagnostics.append(Diagnostic(Severity.UNSUPPORTED, definition.position, message))
         if not path.isprintable():
             raise Invalid("", "A resource's name cannot hold control characters.")
         type_name, kind = self._matcher.type_of(definition)
@@ -89,6 +86,7 @@ class Planner:
             self._survey.add(definition, it, done=found.known)
         if "external_id" not in declared:
             self._examine(definition, it, found)
+            self._check_tools(definition, it)
         if definition.composite:
             resolved.size = sizes.size_of(definition, it, self._matcher.sizes)
             for verb in ("CREATE", "UPDATE"):
@@ -116,6 +114,14 @@ class Planner:
             self._kept.update(
                 str(asset.id) for asset in self._records.assets_of(it.id) if not asset.spec.is_link
             )
+
+    def _check_tools(self, definition: Definition, it: Instance) -> None:
+        plan, target = self._plan, self._matcher.target
+        for finding in tooling.findings(definition, it, target):
+            if target.simulated and finding.severity is Severity.UNSUPPORTED:
+                plan.notes.append((definition.path, f"On real nodes: {finding.message}"))
+            elif finding not in plan.diagnostics:  # Several servers may read one resource's.
+                plan.diagnostics.append(finding)
 
     def _part(self, definition: Definition, it: Instance, part: Part, found: Findings) -> None:
         path, plan, target, asset = definition.path, self._plan, self._matcher.target, part.asset

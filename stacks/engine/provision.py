@@ -1,7 +1,7 @@
 """Gives one resource its things, making way for them where it must."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import cast
 
@@ -47,6 +47,8 @@ class Provisioner:
         self._owner = owner
         self._planned = planned
         self._boots: list[Promise[None]] = []
+        self._errands: list[Promise[None]] = []
+        self._has_failed = False
         self._stop_watching_at = float("inf")
         self._built: Promise[None] = Promise(self._run.loop)
         self._booting = set(
@@ -108,11 +110,24 @@ class Provisioner:
                     server.facts = facts
                     self._lifecycle.save(server)
 
+    def alongside(self, attempt: Callable[[], Awaitable[bool]]) -> None:
+        self._errands.append(self._run.loop.spawn(self._keep_trying(attempt)))
+
+    async def _keep_trying(self, attempt: Callable[[], Awaitable[bool]]) -> None:
+        began = time.monotonic()
+        while not await attempt() and not self._has_failed:
+            await self._run.sleep(min(0.3 + (time.monotonic() - began) / 10, 4))
+
     async def end_boot_watch(self, *, patiently: bool) -> None:
+        self._has_failed = not patiently
+        for errand in self._errands:
+            await errand.ignoring_errors()
         self._stop_watching_at = time.monotonic() + (BOOT_GRACE_SECONDS if patiently else 0)
         self._built.settle()
         while self._boots:
             await self._boots.pop().ignoring_errors()
+        for errand in self._errands if patiently else ():
+            errand.result()
 
     def _new_asset(self, part: Part, version: Version, path: str) -> Asset:
         asset = self._lifecycle.new(part.spec, self._owner, path)

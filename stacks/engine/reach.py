@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 from nodes.drivers.kinds import Association, GroupRule, Server, Spec
@@ -15,6 +16,7 @@ from stacks.engine.records import parent_of
 from stacks.language.scope import Definition
 from stacks.language.values import LATER, UNKNOWN, revealed
 from stacks.resources.base import MAIN, Instance, Made
+from stacks.resources.machines import Machine, is_handed_tools
 from stacks.resources.waits import Handle, WaitCondition, is_kept_on_nodes
 
 
@@ -36,6 +38,8 @@ class Need(NamedTuple):
     """Each with whether it is surely one of them."""
     for_signals: bool = True
     """Then a signal URL would do in place of SSH."""
+    at_once: bool = False
+    """Before the server is complete, so an address that waits for the server comes too late."""
 
 
 class Survey:
@@ -77,12 +81,19 @@ class Survey:
             for seen in self._seen.values()
         )
         for need in self._needs_of_ssh():
-            for definition, message, stops in self._judge(need, layout, is_whole):
+            ways = self._layout_before(need.resource.path) if need.at_once else layout
+            for definition, message, stops in self._judge(need, ways, is_whole):
                 if stops and not (definition.uncertain or need.resource.uncertain):
                     finding = Diagnostic(Severity.UNSUPPORTED, definition.position, message)
                     plan.diagnostics.append(finding)
                 else:
                     plan.notes.append((definition.path, message))
+
+    def _layout_before(self, server: str) -> Layout:
+        def is_later(thing: Planned[Any]) -> bool:
+            return isinstance(thing.spec, Association) and server in thing.near - {thing.label}
+
+        return Layout(filterfalse(is_later, self._things), self._reach, LATER)
 
     def _needs_of_ssh(self) -> Iterator[Need]:
         """The one place that says what needs SSH."""
@@ -90,12 +101,27 @@ class Survey:
             if seen.it.type.needs_ssh and (not seen.done or seen.it.type.outdated(seen.it)):
                 why = f'"{seen.definition.path}" runs over SSH'
                 yield Need(seen.definition, why, self._hosts(seen.it), for_signals=False)
+            if isinstance(seen.it.type, Machine):
+                yield from self._for_tools(seen, seen.it.type)
             if seen.done or not isinstance(seen.it.type, WaitCondition):
                 continue
             handles = [path for path in seen.handles if is_kept_on_nodes(self._seen[path].it)]
             if handles and seen.it.marked.get(seen.it.type.words[1]) != 0:
                 why = f'With no signal URL, "{seen.definition.path}" needs SSH to collect signals'
                 yield Need(seen.definition, why, list(self._holders(handles)))
+
+    def _for_tools(self, seen: Seen, machine: Machine) -> Iterator[Need]:
+        it, path = seen.it, seen.definition.path
+        if MAIN not in it.made or not machine.uses_tools(it):
+            return
+        own = [(x, True) for x in self._things if x.label == path and isinstance(x.spec, Server)]
+        if it.main.id == LATER or not seen.done:
+            if is_handed_tools(it):
+                when = " before it is complete" if it.creation_policy else ""
+                why = f'With no signal URL, "{path}" needs SSH for the cfn tools{when}'
+                yield Need(seen.definition, why, own, at_once=bool(it.creation_policy))
+        elif (is_handed_tools(it) or machine.has_hooks(it)) and machine.outdated(it):
+            yield Need(seen.definition, f'"{path}" gets new metadata over SSH', own, False)
 
     def _hosts(self, deployment: Instance) -> list[tuple[Planned[Server], bool]]:
         """A new server has no id yet, so it is one of those that the deployment waits for."""
@@ -114,7 +140,9 @@ class Survey:
             held = self._seen[server.label].handles
             if any(user_data.holds(server.spec.user_data, token) for token in tokens):
                 yield server, len(handles) == 1
-            elif has_later(server.spec.user_data) and held.keys() & handles:
+            elif held.keys() & handles and (
+                has_later(server.spec.user_data) or server.spec.preparation
+            ):
                 yield server, all(held.get(path) for path in handles)
 
     def _judge(

@@ -21,6 +21,7 @@ class Declared(TypedDict):
     deletion_policy: NotRequired[str]
     replace_policy: NotRequired[str]
     update_policy: NotRequired[Value]
+    creation_policy: NotRequired[Value]
     external_id: NotRequired[Value]
 
 

@@ -1,10 +1,10 @@
 """What a resource type is: a schema, the things that it asks for, and what it answers.
 
-A type knows kinds and no driver. Apart from `finish` and `refresh`, its methods are pure,
-since a plan calls them too: there, a text that only the deploy will tell reads as LATER.
+A type knows kinds and no driver. Its methods that take no `Work` are pure, since a plan calls them
+too: there, a text that only the deploy will tell reads as LATER.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Final, NamedTuple, Protocol, TypeAlias
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from nodes.assets.lifecycle import Lifecycle
     from nodes.models import Asset
     from project.jobs.run import Run
+    from stacks.engine.records import Records
+    from stacks.language.scope import Definition
     from stacks.models import Stack
 
 MAIN: Final = "main"
@@ -85,6 +87,10 @@ class Instance:
     wait for this one."""
     needed: Callable[[], Iterable["Instance"]] = tuple
     """The resources that it waits for, or that the group waits for of which it is a member."""
+    metadata: Value = field(default_factory=dict)
+    creation_policy: Value = field(default_factory=dict)
+    definition: "Definition | None" = None
+    """Its entry in the template. None while it is only being compared with an earlier version."""
 
     @cached_property
     def properties(self) -> dict[str, Any]:
@@ -110,10 +116,16 @@ class Work(NamedTuple):
     save: Callable[[], None]
     """Stores `drawn` again, with the job's next commit."""
     lifecycle: "Lifecycle"
-    assets: Mapping[str, "Asset"]
-    """The stack's, by id. Other steps add to them meanwhile."""
+    records: "Records"
+    """The stack's. Other steps add to them meanwhile."""
     let_down: Mapping[str, str]
     """By a handle's path, the resource whose failure means that its signals will not all come."""
+    alongside: Callable[[Callable[[], Awaitable[bool]]], None]
+    """Tries something again and again until it says True. Only the deploy's end waits for that."""
+
+    @property
+    def assets(self) -> Mapping[str, "Asset"]:
+        return self.records.assets
 
 
 class Type:
@@ -126,6 +138,7 @@ class Type:
     """Its attributes follow from its marked properties alone, so a plan can tell them."""
     needs_ssh: ClassVar[bool] = False
     """It signs in to a server, so it comes after the ways in, and goes before them."""
+    takes_creation_policy: ClassVar[bool] = False
 
     @cached_property
     def finishes(self) -> bool:
@@ -143,11 +156,18 @@ class Type:
         """The things that it needs, in order and each under a lasting name, MAIN first."""
         return iter(())
 
+    def prepare(self, it: Instance, work: Work) -> None:
+        """At every deploy, before its things are made or changed."""
+
     async def finish(self, it: Instance, work: Work) -> None:
         """The last of its creation. A new turn of the job may call it again."""
 
     def replaced_by(self, it: Instance, name: str) -> bool:
         """Whether this change of a property makes a new resource, though its schema says not."""
+        return False
+
+    def spoilt(self, it: Instance) -> bool:
+        """Its creation failed in a way that only a new one can mend."""
         return False
 
     def outdated(self, it: Instance) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from nodes.drivers.kinds import Attachment, InstanceProfile, Interface, Server
 from stacks.language.schema import Property, Schema
-from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts
 from stacks.resources.declare import (
     flag,
     harmless,
@@ -20,6 +20,7 @@ from stacks.resources.declare import (
     zone_of,
 )
 from stacks.resources.disks import EC2_DISKS, ec2_disks
+from stacks.resources.machines import Machine
 from stacks.resources.ranges import address_of
 from stacks.resources.security_groups import group_ids
 from stacks.resources.tags import AWS_TAGS, aws_name, aws_tags
@@ -134,8 +135,7 @@ _OTHER_ATTRIBUTES: Final = (
 )
 
 
-class AwsInstance(Type):
-    kind = Server
+class AwsInstance(Machine):
     schema = Schema(
         "A machine, named by its tag `Name` if it has one. A reference gives its id.",
         _PROPERTIES,
@@ -163,12 +163,16 @@ class AwsInstance(Type):
     }
 
     def check(self, it: Instance) -> None:
+        super().check(it)
         if not it.properties.get("ImageId"):
             raise Invalid("ImageId", "An instance needs an ImageId.")
         only(it, "DisableApiTermination", False, "Protect the stack from deletion instead.")
         only(it, "SourceDestCheck", True, "Turn it off on a NetworkInterface instead.")
         only(it, "Tenancy", "default", "There is no dedicated hardware.")
         only(it, "InstanceInitiatedShutdownBehavior", "stop", "A shutdown removes no instance.")
+
+    def user_data(self, it: Instance) -> str:
+        return _decoded(it.properties.get("UserData", ""))
 
     def parts(self, it: Instance) -> Parts:
         given, cards, profile = it.properties, _cards(it), it.properties.get("IamInstanceProfile")
@@ -179,7 +183,8 @@ class AwsInstance(Type):
             image=given["ImageId"],
             flavor=given["InstanceType"],
             key_name=given.get("KeyName") or None,
-            user_data=_decoded(given.get("UserData", "")),
+            user_data=self.user_data(it),
+            preparation=self.preparation(it),
             security_groups=group_ids(it, groups + _card_groups(cards)),
             interfaces=() if interfaces == (Interface(),) else interfaces,
             public=cards[0].get("AssociatePublicIpAddress") if cards else None,

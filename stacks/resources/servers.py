@@ -7,10 +7,11 @@ from nodes.drivers.kinds import Interface, Server
 from stacks.language.schema import Property, Schema
 from stacks.language.values import LATER, Value, revealed
 from stacks.resources.addresses import association
-from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
+from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts
 from stacks.resources.configs import text_behind
 from stacks.resources.declare import SHOW, either, harmless, records, text, texts, unsupported
 from stacks.resources.disks import NOVA_DISKS, nova_disks
+from stacks.resources.machines import Machine
 from stacks.resources.ranges import address_of
 from stacks.resources.security_groups import group_ids
 from stacks.resources.server_addresses import address_attributes
@@ -81,8 +82,7 @@ _PROPERTIES: Final = {
 }
 
 
-class NovaServer(Type):
-    kind = Server
+class NovaServer(Machine):
     schema = Schema(
         "A machine. A reference gives its id.",
         _PROPERTIES,
@@ -115,6 +115,7 @@ class NovaServer(Type):
     }
 
     def check(self, it: Instance) -> None:
+        super().check(it)
         given = it.properties
         for hint in given.get("scheduler_hints", {}).keys() - {"group"}:
             message = f'The hint "{hint}" is not supported. Only "group" is.'
@@ -128,16 +129,20 @@ class NovaServer(Type):
         # encrypted, and unmarked so that the script's ordinary lines are not masked in logs.
         return {"user_data": _user_data(it)}
 
+    def user_data(self, it: Instance) -> str:
+        keeps = it.properties["user_data_update_policy"] == "IGNORE" and "user_data" in it.drawn
+        return _as_run(it, it.drawn["user_data"] if keeps else _user_data(it))
+
     def parts(self, it: Instance) -> Parts:
         given, networks = it.properties, it.properties.get("networks", [])
-        keeps = given["user_data_update_policy"] == "IGNORE" and "user_data" in it.drawn
         interfaces, disks = tuple(map(_interface, networks)), nova_disks(it)
         server = Server(
             name=given.get("name") or it.name,
             image=None if any(disk.boot for disk in disks) else given["image"],
             flavor=given["flavor"],
             key_name=given.get("key_name") or None,
-            user_data=_as_run(it, it.drawn["user_data"] if keeps else _user_data(it)),
+            user_data=self.user_data(it),
+            preparation=self.preparation(it),
             security_groups=group_ids(it, given.get("security_groups", [])),
             interfaces=() if interfaces == (Interface(),) else interfaces,
             disks=disks,

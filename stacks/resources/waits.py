@@ -8,8 +8,8 @@ from nodes.reach import kept
 from stacks.language.schema import Property, Schema
 from stacks.language.values import LATER, Secret, Value, revealed
 from stacks.resources.base import Answer, Instance, Invalid, Type, Work
+from stacks.resources.creation_policy import MOST_SECONDS, policy_of
 
-MOST_SECONDS = 43_200
 # A signal must not be lost because Stackyard was restarting just then.
 RETRY = "--retry 60 --retry-delay 2 --retry-connrefused"
 
@@ -88,29 +88,36 @@ class HeatHandle(Handle):
 
 
 class WaitCondition(Type):
+    takes_creation_policy = True
     words: ClassVar[tuple[str, str, str, str]]
     """The dialect's names for the handle, the count, the timeout and the data."""
 
     def check(self, it: Instance) -> None:
         name = self.words[0]
-        if name not in it.properties:
-            raise Invalid(name, f"A wait condition needs a {name}.", unsupported=True)
-        if it.properties[name] != LATER:
+        policy_of(it)
+        if name not in it.properties and not it.creation_policy:
+            raise Invalid(name, f"A wait condition needs a {name} or a CreationPolicy.")
+        if it.properties.get(name, LATER) != LATER:
             self._handle(it)
 
     async def finish(self, it: Instance, work: Work) -> None:
-        from stacks.signals.collecting import Collector
-        from stacks.signals.waiting import Wait, wait_for_signals
+        text = json.dumps(await self._wait(it, work))
+        it.drawn["data"] = text if work.run.mask(text) == text else Secret(text)
 
-        count, timeout = (it.properties[name] for name in self.words[1:3])
+    async def _wait(self, it: Instance, work: Work) -> dict[str, Value]:
+        from stacks.signals.sources import AtHandle, ForResource
+        from stacks.signals.waiting import Wait, wait_for_policy, wait_for_signals
+
+        policy = policy_of(it)
+        if self.words[0] not in it.properties:
+            return await wait_for_policy(work, it, policy) if policy else {}
+        count, timeout = policy or (it.properties[name] for name in self.words[1:3])
         handle = self._handle(it)
         # Either dialect's signal is taken at either handle, but the same id again differs.
         overwrite = isinstance(handle.type, HeatHandle)
-        wait, token = Wait(handle.id, count, timeout, overwrite), revealed(handle.drawn["token"])
-        collector = Collector(work, handle.id, token) if is_kept_on_nodes(handle) else None
-        data = await wait_for_signals(work, it.drawn, wait, collector)
-        text = json.dumps(data)
-        it.drawn["data"] = text if work.run.mask(text) == text else Secret(text)
+        at_handle = AtHandle(work, handle.id, handle.drawn)
+        source = ForResource(work, it, also=at_handle) if policy else at_handle
+        return await wait_for_signals(work, it.drawn, Wait(source, count, timeout, overwrite))
 
     def answer(self, it: Instance) -> Answer:
         return it.id, {self.words[3]: it.drawn.get("data")}

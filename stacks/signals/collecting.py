@@ -41,11 +41,13 @@ class Collector:
         return "".join(f" {label}: {fault}" for label, fault in sorted(self._faults.items())[:3])
 
     def _holders(self) -> list[Asset]:
+        """A server's own handle is its alone. Any other may be in metadata that the tools read."""
+        own = self._work.records.assets_of(self._handle_id)
         return [
             asset
-            for asset in self._work.assets.values()
+            for asset in own or self._work.assets.values()
             if isinstance(asset.spec, Server) and asset.state == Asset.State.READY
-            if user_data.holds(asset.spec.user_data, self._token)
+            if asset.spec.preparation or user_data.holds(asset.spec.user_data, self._token)
         ]
 
     def _taken(self, server: Asset) -> int:

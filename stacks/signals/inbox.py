@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from project.db import writing
 from project.errors import Refused
@@ -21,6 +21,8 @@ class Body(TypedDict):
     success: bool
     reason: str
     data: Any
+    resource: NotRequired[str]
+    """At a server's own handle: whose CreationPolicy it is for."""
 
 
 class NoSuchHandle(Refused):
@@ -54,12 +56,15 @@ def parse(raw: bytes) -> Body:
     if status not in ("SUCCESS", "FAILURE"):
         raise Refused("The status must be SUCCESS or FAILURE.")
     signal_id = fields.get("UniqueId", fields.get("id"))
-    return Body(
+    body = Body(
         id=None if signal_id is None else str(signal_id),
         success=status == "SUCCESS",
         reason=str(fields.get("Reason", fields.get("reason")) or ""),
         data=fields.get("Data", fields.get("data")),
     )
+    if "Resource" in fields:
+        body["resource"] = str(fields["Resource"])
+    return body
 
 
 def keep(handle_id: uuid.UUID, bodies: Sequence[Body]) -> None:

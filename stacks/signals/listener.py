@@ -18,7 +18,7 @@ from django.db import DatabaseError, close_old_connections
 
 from nodes.models import Provider
 from project.errors import Conflict, Refused
-from stacks import scaling
+from stacks import cfn_tools, scaling
 from stacks.signals import access_keys, inbox
 
 log = logging.getLogger(__name__)
@@ -45,12 +45,15 @@ async def application(
             return
         body, more = body + message.get("body", b""), message.get("more_body", False)
     status, document = await sync_to_async(_answer)(scope, body)
-    headers = [(b"content-type", b"application/json")]
+    is_text = isinstance(document, str)
+    headers = [(b"content-type", b"text/plain" if is_text else b"application/json")]
+    headers.append((b"cache-control", b"no-store"))
+    text = document if is_text else json.dumps(document)
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": f"{json.dumps(document)}\n".encode()})
+    await send({"type": "http.response.body", "body": f"{text}\n".encode()})
 
 
-def _answer(scope: Message, body: bytes) -> tuple[int, dict[str, Any]]:
+def _answer(scope: Message, body: bytes) -> tuple[int, dict[str, Any] | str]:
     if len(body) > inbox.MOST_BYTES:
         words = f"A signal has {inbox.MOST_BYTES} bytes at most."
         return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"message": words}
@@ -63,7 +66,7 @@ def _answer(scope: Message, body: bytes) -> tuple[int, dict[str, Any]]:
         return HTTPStatus.SERVICE_UNAVAILABLE, {"message": "The database is away. Try again."}
 
 
-def _route(scope: Message, body: bytes) -> dict[str, Any] | None:
+def _route(scope: Message, body: bytes) -> dict[str, Any] | str | None:
     headers = defaultdict(bytes, scope["headers"])
     match scope["method"], *scope["path"].strip("/").split("/", 1):
         case "PUT" | "POST", "signals", token:
@@ -74,6 +77,8 @@ def _route(scope: Message, body: bytes) -> dict[str, Any] | None:
             access_keys.signal(access_keys.stack_of(headers[b"authorization"]), handle, body)
         case "PUT" | "POST", "scale", token:
             return scaling.signal(token, body)
+        case "GET", "parcel", token:
+            return cfn_tools.parcel_for(token)
         case "GET", "stack":
             return access_keys.describe(access_keys.stack_of(headers[b"authorization"]))
         case _:

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 from project.jobs.run import Failure
 from stacks.models import Signal, SignalHandle
-from stacks.resources.base import Work
-from stacks.signals.collecting import Collector
+from stacks.resources.base import Instance, Work
+from stacks.resources.creation_policy import Policy
 from stacks.signals.inbox import Body, digest
+from stacks.signals.sources import AtHandle, ForResource
 
 LEAST_BETWEEN_ROUNDS, MOST_BETWEEN_ROUNDS = 1.0, 30.0
 
 
 class Wait(NamedTuple):
-    handle_id: str
+    source: AtHandle | ForResource
     wanted: int
     timeout: float
     overwrite: bool
@@ -39,11 +40,9 @@ def by_id(bodies: Iterable[Body], overwrite: bool) -> dict[str, Body]:
     return signals
 
 
-async def wait_for_signals(
-    work: Work, state: dict[str, Any], wait: Wait, collector: Collector | None
-) -> dict[str, Any]:
+async def wait_for_signals(work: Work, state: dict[str, Any], wait: Wait) -> dict[str, Any]:
     """Each signal's data, by its id. `state` outlives a turn, so the clock does not start again."""
-    run, (handle_id, count, timeout, overwrite) = work.run, wait
+    run, (source, count, timeout, overwrite) = work.run, wait
     if work.simulated:
         run.event(work.path, "", "The simulator stands in for the signals.")
         return {str(number + 1): "simulated" for number in range(min(count, 1000))}
@@ -52,9 +51,7 @@ async def wait_for_signals(
         work.save()
     await run.committed()  # The handle may have been opened just now.
     while True:
-        if collector:
-            await collector.collect()
-        rows = list(Signal.objects.filter(handle=uuid.UUID(handle_id)))
+        rows = await source.signals()
         _tell_of_new(work, state, rows)
         signals = by_id((row.body for row in rows), overwrite)
         if failed := [key for key, body in signals.items() if not body["success"]]:
@@ -62,19 +59,19 @@ async def wait_for_signals(
             raise Failure(f"A node signalled FAILURE: {reason}")
         if len(signals) >= count:
             return {key: body["data"] for key, body in signals.items()}
-        if work.let_down and (failed_one := work.let_down.get(_path_of(handle_id))):
+        if work.let_down and (failed_one := work.let_down.get(source.path)):
             raise Failure(f"Its signals cannot come, as {failed_one} failed.")
         if (left := state["until"] - time.time()) <= 0:
-            cause = collector.why_none_came() if collector else ""
+            cause = source.why_none_came()
             raise Failure(f"Only {len(signals)} of {count} signals came in {timeout:g} s.{cause}")
         # Rounds thin out, so that a long wait parks its job between them.
         pause = min(max((timeout - left) / 10, LEAST_BETWEEN_ROUNDS), MOST_BETWEEN_ROUNDS)
-        await run.nudged(min(left, pause) if collector else left)
+        await run.nudged(min(left, pause) if source.is_collected else left)
 
 
-def _path_of(handle_id: str) -> str:
-    paths = SignalHandle.objects.filter(id=uuid.UUID(handle_id)).values_list("path", flat=True)
-    return paths.first() or ""
+async def wait_for_policy(work: Work, it: Instance, policy: Policy) -> dict[str, Any]:
+    wait = Wait(ForResource(work, it), policy.wanted, policy.timeout, overwrite=False)
+    return await wait_for_signals(work, it.drawn, wait)
 
 
 def _tell_of_new(work: Work, state: dict[str, Any], rows: list[Signal]) -> None:

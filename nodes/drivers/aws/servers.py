@@ -44,7 +44,7 @@ class Servers(Tagged[Server]):
         | {"instance_profile", "metadata_options", "monitoring"}
     )
     honours = updatable.union(
-        {"image", "key_name", "authorized_keys", "user_data"},
+        {"image", "key_name", "authorized_keys", "user_data", "preparation"},
         {"interfaces", "public", "disks", "server_group", "zone"},
     )
 

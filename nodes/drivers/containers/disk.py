@@ -56,6 +56,8 @@ def seed(record: ServerRecord, spec: Server, user_keys: list[str], host_key: Key
         ("etc/stackyard/host_key", "etc/ssh/ssh_host_ed25519_key"), host_key.private
     )
     runnable = {"var/lib/cloud/seed/nocloud/user-data": spec.user_data}
+    if spec.preparation:
+        runnable["etc/stackyard/preparation"] = spec.preparation
     return _archive({0o644: public, 0o600: secret, 0o700: runnable})
 
 

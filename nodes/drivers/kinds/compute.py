@@ -81,7 +81,7 @@ class Server(Spec):
     kind = "server"
     names = {"image": "image", "flavor": "flavor", "key_name": "key"}
     refers = ("security_groups", "interfaces", "disks", "server_group", "instance_profile")
-    hints = frozenset({"size", "management_key", "expects_public"})
+    hints = frozenset({"size", "management_key", "expects_public", "preparation"})
 
     name: str
     image: str | None
@@ -97,6 +97,9 @@ class Server(Spec):
     """The public key with which Stackyard signs in, as the user `stackyard` with sudo."""
     user_data: str = ""
     """As cloud-init reads it: a script, cloud-config or a MIME archive."""
+    preparation: str = ""
+    """A shell script that runs as root before the user data, and may run again at any start. It
+    holds a secret. A server keeps the one that it was made with."""
     security_groups: tuple[str, ...] = ()
     """Ids or names. With none, the provider's `default` group applies. A port has its own."""
     interfaces: tuple[Interface, ...] = ()

@@ -29,7 +29,7 @@ from nodes.drivers.contract import DriverError, Facts, Marker, Objection, State,
 from nodes.drivers.kinds import Interface, Server
 from nodes.ssh import keys
 
-UNRECORDED = {"user_data": "", "authorized_keys": (), "management_key": None}
+UNRECORDED = {"user_data": "", "preparation": "", "authorized_keys": (), "management_key": None}
 LEAST_RAM = 64
 
 

@@ -1,0 +1,1 @@
+"""Stackyard's own cfn-init, cfn-signal, cfn-hup and cfn-get-metadata."""
