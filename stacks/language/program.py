@@ -85,7 +85,12 @@ class Program:
         findings.add(*self.diagnostics)
         if self._root is None:
             raise Refusal(*self.diagnostics)
-        values = self._bind(self._root, parameters, findings, lenient=True)
+        declared = self._root.parameters
+        for name in parameters.keys() - declared.keys():
+            message = f'"{name}" is not an input, so its value is not used.'
+            findings.add(self._root.place.warning(message + findings.suggest(name, declared)))
+        given = {name: value for name, value in parameters.items() if name in declared}
+        values = self._bind(self._root, given, findings, lenient=True)
         if (translation := self._translate(values, catalogue)) is None:
             raise Refusal(self._root.place.error("This is not a TOSCA template."))
         findings.add(*translation.diagnostics, *translation.obstacles)

@@ -101,8 +101,7 @@ def compare(translation, expected_files):
 def test_the_translation_is_heat_translators(entry, alternatives):
     program = load(bundle_for(entry), SCHEMAS)
     *others, last = alternatives
-    given = {k: v for k, v in last["parameters"].items() if k in program.parameters}
-    translation = program.translate(given)
+    translation = program.translate(last["parameters"])
     if blocking := [each for each in translation.diagnostics if each.blocks]:
         assert "etsi_nfv" in entry["path"]
         assert all("nfv" in each.message or "custom." in each.message for each in blocking)

@@ -63,7 +63,8 @@ def translate(
     whole = Whole(service, Shapes(Findings()), choices, values, catalogue)
     main = translate_topology(whole, service.topology, values)
     folder, entry = posixpath.split(service.files.entry.file)
-    sheets = {f"{posixpath.splitext(entry)[0]}_hot.yaml": main, **whole.nested}
+    stem = posixpath.splitext(entry)[0].strip("()")
+    sheets = {f"{stem}_hot.yaml": main, **whole.nested}
     inputs = service.topology.inputs
     return Translation(
         [Generated(posixpath.join(folder, name), sheet) for name, sheet in sheets.items()],

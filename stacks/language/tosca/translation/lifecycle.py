@@ -80,15 +80,13 @@ class Lifecycle:
             draft.sheet.resources[name].depends_on += self._for_resource(node, required)
         before = [*own, *draft.attachments.get(node, ())] if own else required
         last: list[str] = []
-        for steps in filter(None, map(stages.get, _RISE)):
-            for step in steps:
-                step.after(last or before)
-            last = _names(steps)
-        for word, earlier in (("configure", "create"), ("start", "configure")):
-            for step in stages.get(word, ()):
-                step.after(_names(stages.get(earlier, ())))
-        for step in stages.get("create", ()) if stages.get("prepare") else ():
-            step.after(before)
+        last_own = before  # Said again, so that the order of its own operations shows.
+        for stage in filter(stages.get, _RISE):
+            is_own = stage in node.operations
+            for step in stages[stage]:
+                step.after([*last_own, *last] if is_own else last or before)
+            last = _names(stages[stage])
+            last_own = last if is_own else last_own
         self._ready[node] = [*own, *last] if last else before
         self._order_teardown(node)
 
