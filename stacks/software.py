@@ -1,7 +1,7 @@
 """The engine's side of running software on a stack's servers.
 
-It keeps two entries in a version's `drawn`: `run`, while a run may be under way on a node, and
-`farewell`, the task to run before the resource or its server goes.
+It keeps three entries in a version's `drawn`: `run`, while a run may be under way on a node,
+`farewell`, the task to run before the resource or its server goes, and `undone` once that began.
 """
 
 import json
@@ -60,7 +60,7 @@ class Errand(NamedTuple):
         self.forget_run()
         if outcome.exit_code:
             words = f"It ended with status {outcome.exit_code} on {server.label}."
-            raise Failure(f"{words}\n{outcome.last_lines}".strip())
+            raise Failure(f"{words}\n{outcome.last_lines(lifecycle.run.mask)}".strip())
         return outcome
 
     def forget_run(self) -> None:
@@ -121,6 +121,8 @@ async def say_farewell(errand: Errand, assets: Mapping[str, Asset]) -> None:
     server = server_among(assets.values(), task.inputs["deploy_server_id"])
     for secret in farewell["hidden"]:
         lifecycle.run.mask.add(secret)
+    errand.drawn["undone"] = True
+    errand.save()
     is_open = server and (not lifecycle.driver.reach or was_reached(server))
     if server and is_open and await lifecycle.watcher.look(server):
         await errand.perform(server, task, FAREWELL_PATIENCE_SECONDS)

@@ -51,7 +51,7 @@ async def run_as_root(lifecycle: Lifecycle, asset: Asset, script: str, in_thread
     """What a shell script printed. It goes by standard input, so it may hold secrets."""
     result = await _run(lifecycle, asset, AS_ROOT, script, in_thread)
     if result.exit_code:
-        raise Failure(f"{asset.label} refused to work as root. {result.stderr.strip()[-500:]}")
+        raise Failure(f"{asset.label} could not work as root. {result.stderr.strip()[-500:]}")
     return result.stdout
 
 

@@ -79,24 +79,29 @@ class Follower:
             if any(is_behind):
                 continue
             if state == "lost":
-                raise RunLost("The run was cut short on the node, as by a restart.")
+                raise RunLost("The run was cut short on the node, as by a restart or a full disk.")
             if ended:
                 return _outcome(task, int(state), lines[2:])
             await self._run.sleep(min((time.monotonic() - began) / 20, 1))
 
     async def _ask(self, calls: str, patience: float) -> list[str]:
+        """Once a node has worn out the job's patience, each run that waited behind gets one try."""
         since, told = time.monotonic(), False
+        silent = f"silent {self._server.id}"
         while True:
             try:
                 answer = await run_as_root(
                     self._lifecycle, self._server, _script(self._ticket, calls), self._run.call
                 )
+                if self._run.job.result.get(silent):
+                    self._run.remember(**{silent: False})
                 return answer.split("\n")[:-1]
             except WrongHostKey as error:
                 raise Failure(f"{self._server.label}: {error}") from None
             except NoWayIn as error:
                 waited = time.monotonic() - since
-                if waited > patience:
+                if waited > patience or self._run.job.result.get(silent):
+                    self._run.remember(**{silent: True})
                     words = f"{self._server.label} gave no answer over SSH for {patience:g} s."
                     raise Failure(f"{words} {error}") from None
                 if waited > 5 and not told:

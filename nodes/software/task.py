@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
     outputs: dict[str, str]
     """Those that were written."""
 
-    @property
-    def last_lines(self) -> str:
-        lines = self.stdout.splitlines()[-6:] + self.stderr.splitlines()[-6:]
-        return "\n".join(lines)
+    def last_lines(self, mask: Callable[[str], str]) -> str:
+        """Masked before they are cut, since part of a secret would not be recognized."""
+        ends = (mask(stream).splitlines()[-6:] for stream in (self.stdout, self.stderr))
+        return "\n".join("\n".join(lines)[-3000:] for lines in ends if lines)

@@ -30,7 +30,7 @@ _JINJA: Final = re.compile(r"\{[{%#]")
 _NEED_ANSIBLE: Final = "need ansible-playbook ansible-core ansible"
 _WITH_ODD_NAMES: Final = (
     "import json, os, sys; "
-    'os.execvpe(sys.argv[1], sys.argv[1:], {**os.environ, **json.load(open("variables.json"))})'
+    "os.execve(sys.argv[1], sys.argv[1:2], {**os.environ, **json.load(open(sys.argv[2]))})"
 )
 _HIERA: Final = {
     "version": 5,
@@ -46,10 +46,14 @@ def files(task: Task, folder: str) -> dict[str, str]:
     return _FILES[task.tool](task, inputs)
 
 
+def has_interpreter(script: str) -> bool:
+    return script.lstrip().startswith("#!")
+
+
 def _script(task: Task, inputs: Mapping[str, Any]) -> dict[str, str]:
     needs = [_NEED_ANSIBLE] if "ansible-galaxy" in task.text else []
-    text = task.text if task.text.startswith("#!") else f"#!/bin/sh\n{task.text}"
-    return {"script": text, **_in_environment(needs, "./script", inputs)}
+    text = task.text.lstrip() if has_interpreter(task.text) else f"#!/bin/sh\n{task.text}"
+    return {"script": text, **_in_environment(needs, inputs)}
 
 
 def _ansible(task: Task, inputs: Mapping[str, Any]) -> dict[str, str]:
@@ -69,13 +73,15 @@ def _ansible(task: Task, inputs: Mapping[str, Any]) -> dict[str, str]:
 
 def _puppet(task: Task, inputs: Mapping[str, Any]) -> dict[str, str]:
     switches = {
-        "enable_hiera": "--hiera_config=hiera.yaml",
         "enable_debug": "--debug",
         "enable_verbose": "--verbose",
     }
     flags = [flag for option, flag in switches.items() if task.options.get(option)]
     flags += _flags(task, modulepath="--modulepath", tags="--tags")
     run = shlex.join(["puppet", "apply", "--detailed-exitcodes", "--color=false", *flags])
+    if task.options.get("enable_hiera"):
+        run += ' --hiera_config="${0%/*}/hiera.yaml"'
+    run += ' "${0%/*}/manifest.pp"'
     given = inputs if task.options.get("enable_facter", True) else ["heat_outputs_path"]
     facts = {f"FACTER_{name}": inputs[name] for name in given}
     return {
@@ -83,19 +89,21 @@ def _puppet(task: Task, inputs: Mapping[str, Any]) -> dict[str, str]:
         "hiera.yaml": json.dumps(_HIERA),
         "data.json": json.dumps(inputs),
         # Without detailed codes, Puppet gives 0 after a failure. With them, 2 is "changed".
-        "script": f'#!/bin/bash\n{run} manifest.pp\nended=$?\n[ "$ended" = 2 ] || exit "$ended"\n',
-        **_in_environment(["need puppet puppet-agent puppet"], "./script", facts),
+        "script": f'#!/bin/bash\n{run}\nended=$?\n[ "$ended" = 2 ] || exit "$ended"\n',
+        **_in_environment(["need puppet puppet-agent puppet"], facts),
     }
 
 
-def _in_environment(before: list[str], program: str, values: Mapping[str, Any]) -> dict[str, str]:
+def _in_environment(before: list[str], values: Mapping[str, Any]) -> dict[str, str]:
+    """Runs the file `script` from `/`, since its own folder is private and does not last."""
+    before = [*before, 'set -- "$PWD"', "cd /"]
     texts = {name: _as_text(value) for name, value in values.items()}
     if all(map(_IDENTIFIER.fullmatch, texts)):
         exports = (f"export {name}={shlex.quote(text)}" for name, text in texts.items())
-        return {"command": "\n".join((*before, *exports, f"exec {program}"))}
+        return {"command": "\n".join((*before, *exports, 'exec "$1/script"'))}
     # No shell can set a variable such as `db-port`.
-    run = shlex.join(["python3", "-c", _WITH_ODD_NAMES, program])
-    command = "\n".join((*before, "need python3 python3", f"exec {run}"))
+    run = f'exec python3 -c {shlex.quote(_WITH_ODD_NAMES)} "$1/script" "$1/variables.json"'
+    command = "\n".join((*before, "need python3 python3", run))
     return {"command": command, "variables.json": json.dumps(texts)}
 
 

@@ -3,11 +3,12 @@
 import graphlib
 import itertools
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from project.jobs.graph import Steps
 from project.jobs.run import Run
 from stacks.engine.disposal import Disposal
+from stacks.engine.farewells import needed_for_farewells, server_of
 from stacks.engine.leftovers import Fate, Occasion, is_retained
 from stacks.engine.order import WAYS_IN
 from stacks.engine.progress import Progress, report
@@ -92,13 +93,23 @@ class Cleanup:
             for need in each
             if need in needs
         }
-        # Another template of the stack may hold the way in, and say nothing of who needs it.
-        ways_in = [name for name, asset in self._assets.items() if isinstance(asset.spec, WAYS_IN)]
-        declared |= set(itertools.product(ways_in, self._farewells))
-        for later, earlier in declared:
+        declared |= {(first_step(need), path) for need, path in self._needed_for_farewells()}
+        hosts = {
+            (by_id[server_id], path)
+            for path, due in self._farewells.items()
+            for server_id in by_id.keys() & map(server_of, due)
+        }
+        for later, earlier in declared | hosts:
             after[later].add(earlier)
         _break_circles(after, declared)
         return after
+
+    def _needed_for_farewells(self) -> Iterator[tuple[str, str]]:
+        # Another template of the stack may hold the way in, and say nothing of who needs it.
+        ways_in = [name for name, asset in self._assets.items() if isinstance(asset.spec, WAYS_IN)]
+        yield from itertools.product(ways_in, self._farewells)
+        if self._staying and self._farewells:
+            yield from needed_for_farewells(self._records, self._farewells, self._resources)
 
     def _going(self, resource: Resource) -> list[Version]:
         versions: list[Version] = resource.versions

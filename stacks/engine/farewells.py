@@ -1,11 +1,14 @@
 """Runs the DELETE actions of software, while its server and the way to that are still there."""
 
-from functools import partial
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset
 from project.jobs.loop import Promise
-from stacks.engine.records import Records, Version
+from stacks.engine.order import reachable
+from stacks.engine.records import Records, Version, parent_of
 from stacks.models import Resource
 from stacks.software import Errand, say_farewell
 
@@ -28,12 +31,39 @@ class Farewells:
     async def before_losing(self, server: Asset) -> None:
         """For a server that must go before its successor comes. What came last goes first."""
         due = [
-            (farewell["since"], resource, version)
+            (version["drawn"]["farewell"]["since"], resource, version)
             for resource in self._records.resources.values()
             for version in resource.versions
-            if (farewell := version["drawn"].get("farewell"))
-            if farewell["task"]["inputs"]["deploy_server_id"] == server.outside_id
+            if "farewell" in version["drawn"] and server_of(version) == server.outside_id
             if version["declared"].get("replace_policy") != "Retain"
         ]
         for _, resource, version in sorted(due, key=lambda each: -each[0]):
             await self.say(resource, version)
+
+
+def server_of(version: Version) -> str:
+    """The outside id of the server on which its farewell runs."""
+    return str(version["drawn"]["farewell"]["task"]["inputs"]["deploy_server_id"])
+
+
+def needed_for_farewells(
+    records: Records, paths: Collection[str], going: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """Pairs of one of `going` and one of `paths` that needs it, however indirectly: a group or a
+    nested stack that stays may be what waits, or what is waited for."""
+    needs = {
+        path: {need for version in resource.versions for need in version["needs"]}
+        for path, resource in records.resources.items()
+    }
+    edges = defaultdict(set, {path: set(each) for path, each in needs.items()})
+    for path in needs:
+        edges[parent_of(path)].add(path)
+
+    @cache
+    def behind(path: str) -> set[str]:
+        if not path:
+            return set()
+        own = {each for each in reachable(needs.get(path, set()), edges) if each in going}
+        return own | behind(parent_of(path))
+
+    return ((need, path) for path in paths for need in behind(path) - {path})

@@ -10,7 +10,7 @@ import yaml
 
 from nodes.drivers.kinds import Server
 from nodes.software.task import Task, Tool
-from nodes.software.tools import OPTIONS
+from nodes.software.tools import OPTIONS, has_interpreter
 from stacks.language.composites.schemas import DEPLOYMENT, STRUCTURED
 from stacks.language.schema import Schema
 from stacks.language.values import LATER, UNKNOWN, Value, is_known, revealed
@@ -86,6 +86,8 @@ class Deployment(Type):
         return any(new is UNKNOWN or old.get(each) != new.get(each) for each in critical)
 
     def outdated(self, it: Instance) -> str:
+        if "undone" in it.drawn:
+            return "its DELETE action was run"
         if "applied" not in it.drawn:
             return "its last run did not succeed"
         return "" if it.drawn["applied"] == _digest(it) else "what it runs has changed"
@@ -95,7 +97,7 @@ class Deployment(Type):
 
     async def refresh(self, it: Instance, work: Work) -> None:
         if self.outdated(it):
-            await self._apply(it, work, "UPDATE")
+            await self._apply(it, work, "CREATE" if "undone" in it.drawn else "UPDATE")
         else:
             self._prepare_to_go(it, work)
 
@@ -111,6 +113,7 @@ class Deployment(Type):
             errors = [each["name"] for each in given.get("outputs", ()) if each["error_output"]]
             it.drawn["results"] = await carry_out(work, it.drawn, task, errors)
         it.drawn["applied"] = _digest(it)
+        it.drawn.pop("undone", None)
         it.drawn["replace_on_change"] = [
             each["name"] for each in given.get("inputs", ()) if each["replace_on_change"]
         ]
@@ -198,7 +201,7 @@ def _tool(piece: Piece) -> Tool:
         return cast(Tool, piece.group)
     if piece.group == LATER or piece.config == LATER:
         raise NotYet
-    if not piece.group and isinstance(piece.config, str) and piece.config.startswith("#!"):
+    if not piece.group and isinstance(piece.config, str) and has_interpreter(piece.config):
         return "script"
     named = f'The group "{piece.group}" is not supported' if piece.group else "It has no group"
     message = f"The config cannot be run. {named}. Use {', '.join(OPTIONS)}."

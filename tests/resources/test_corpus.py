@@ -10,12 +10,13 @@ from stacks.resources import TYPES
 from tests.resources.corpus import bundle_of, needs_corpus, parameters_for, rows
 
 NOT_EXPORTED = re.compile(r'no stack of this network exports: "(.*?)"')
+NO_SUCH_TOOL = "unsupported: The config cannot be run."
 
 
-def is_within_reach(row):
-    """It has only types that exist here, and all its files."""
+def is_within_reach(row, fault):
+    """It has only types and software tools that exist here, and all its files."""
     known = all(name in TYPES or name in COMPOSITES for name in row["types"])
-    return known and not (row.get("missing_files") or row["needs_network"])
+    return known and not (row.get("missing_files") or row["needs_network"] or NO_SUCH_TOOL in fault)
 
 
 def exporter(names):
@@ -51,7 +52,7 @@ def share(chosen, faults):
 def test_public_templates_deploy_and_delete(yard):
     everything = rows()
     faults = {row["path"]: fault_of(yard, row) for row in everything}
-    reachable = list(filter(is_within_reach, everything))
+    reachable = [row for row in everything if is_within_reach(row, faults[row["path"]])]
     valid = [row for row in reachable if row["valid"]]
     for chosen in (everything, reachable, valid):
         cfn, hot = ([row for row in chosen if row["dialect"] == each] for each in ("cfn", "hot"))

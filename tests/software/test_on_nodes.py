@@ -1,10 +1,12 @@
 """Real tools on real nodes."""
 
 import threading
+from collections import Counter
 
 import pytest
 from django.db import connection
 
+from nodes.reach.visits import NoWayIn
 from nodes.software import runs
 from nodes.ssh import pool
 from project.jobs.lease import LeaseLost
@@ -176,3 +178,61 @@ def test_a_run_outlives_its_worker_and_its_connection_and_a_cancel_ends_it(stack
     job = until_it_runs_then_die(stack, request("sleep 4713"), monkeypatch)
     on_web(stack, "sudo pkill -KILL -s $(ps -o sid= -p $(pgrep -f '^sleep 4713'))")
     assert "cut short" in stack.finish(job).error
+
+
+def test_scripts_as_people_write_them(stack):
+    scripts = {
+        "daemon": "cat; sleep 4714 & echo kept >srv/relative",
+        "other_user": "setpriv --reuid nobody sh -c 'cd \"$(pwd -P)\" && echo in'",
+        "binary": r"printf 'a\000\377b' | tee $heat_outputs_path.o",
+        "late": "\n#!/bin/bash\n[[ a == a ]] && echo bash",
+    }
+    made = {"web": server("web")}
+    for name, text in scripts.items():
+        made |= software(name, text, outputs=["o"])
+    printed = outputs(**{name: attr(name, "deploy_stdout") for name in scripts})
+    assert stack.deploy(hot(made, outputs=printed)) == {
+        "daemon": "",
+        "other_user": "in\n",
+        "binary": "a\0\ufffdb",
+        "late": "bash\n",
+    }
+    assert on_web(stack, "cat /srv/relative; pgrep -cf '^sleep 4714'") == "kept\n1\n"
+
+    noisy = "printf %09000d 1; echo why >&2; false"
+    assert stack.attempt(hot(made | software("noisy", noisy))).error.endswith("1\nwhy")
+    made |= software("telling", 'echo "$key"; seq 5; false', key=param("key"))
+    template = hot(made, parameters={"key": {"type": "string", "hidden": True}})
+    assert stack.attempt(template, {"key": "two\nlines"}).error.endswith("******\n1\n2\n3\n4\n5")
+
+
+@pytest.mark.parametrize("damage", ["rm -r $run", ": >$run/status"])
+def test_a_run_whose_record_was_lost_with_the_power_fails(stack, monkeypatch, damage):
+    request = stack.request(hot({"web": server("web"), **software("app", "true")}))
+    show = runs.Follower._show
+
+    def damaged(*arguments):
+        monkeypatch.setattr(runs.Follower, "_show", show)
+        on_web(stack, f"sleep 0.3; sudo sh -c 'run=$(echo {runs.RUNS}/*/); {damage}'")
+        return True
+
+    monkeypatch.setattr(runs.Follower, "_show", damaged)
+    assert "cut short" in stack.run(request).error
+
+
+def test_a_silent_node_is_waited_for_once(stack, monkeypatch):
+    made = {"web": server("web")}
+    for name in "abc":
+        made |= software(name, "true", actions=["DELETE"])
+    stack.deploy(hot(made))
+    tries = Counter()
+
+    async def unanswered(_, __, script, ___):
+        tries[script.partition("\n")[0]] += 1
+        raise NoWayIn("It is off.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(runs, "run_as_root", unanswered)
+        patch.setattr("stacks.software.FAREWELL_PATIENCE_SECONDS", 0.3)
+        assert "no answer" in stack.delete().error
+    assert [count > 1 for count in tries.values()] == [True, False, False]

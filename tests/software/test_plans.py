@@ -157,3 +157,10 @@ def test_software_does_not_run_on_the_server_of_another_stack(yard):
     made = {"c": config("x"), "d": deployment("c")}
     made["d"]["properties"]["server"] = yard.ids("other")["web"]
     assert "own servers" in faults(yard, hot(made))[0][1]
+
+
+def test_a_group_is_read_by_a_name_that_is_a_number(yard):
+    given = {"config": ref("c"), "servers": {0: ref("web")}}
+    made = {"c": config("x"), "all": resource("OS::Heat::SoftwareDeploymentGroup", given)}
+    read = outputs(code=attr("all", "deploy_status_codes", 0))
+    assert yard.deploy(hot({"web": server("web"), **made}, outputs=read)) == {"code": 0}

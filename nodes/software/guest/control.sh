@@ -15,6 +15,9 @@ launch() {
     chmod 700 ./*
     setsid sh "$work/run.sh" </dev/null >/dev/null 2>&1 &
     cd "$run" || exit
+    for pause in 0.002 0.005 0.01 0.02 0.05 0.1 0.2 0.5 1 2 4 4; do
+        [ -L claimed ] || sleep "$pause"
+    done
     find .. -mindepth 1 -maxdepth 1 -type d -mtime +30 -exec rm -rf {} +
 }
 
@@ -25,13 +28,15 @@ encoded() {
 
 # follow MOST_BYTES STDOUT_OFFSET STDERR_OFFSET: a line for the state, and one for each stream.
 follow() {
+    # A run that is not claimed by now was lost with the node's power, and must not start later.
+    [ -L claimed ] || ln -s lost claimed 2>/dev/null
     for pause in 0.01 0.02 0.03 0.04 0.1 0.1 0.2; do
         [ -e status ] || sleep "$pause"
     done
-    if [ ! -e status ] && { [ ! -L claimed ] || is_alive; }; then
+    if [ ! -e status ] && is_alive; then
         echo running
     else
-        cat status 2>/dev/null || { rm -rf work.*; echo lost; }
+        grep -s . status || { rm -rf work.*; echo lost; }
     fi
     tail -c "+$(($2 + 1))" stdout 2>/dev/null | head -c "$1" | encoded
     tail -c "+$(($3 + 1))" stderr 2>/dev/null | head -c "$1" | encoded

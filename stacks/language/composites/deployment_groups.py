@@ -20,7 +20,9 @@ class DeploymentGroup(Group):
             return {name: self.attribute([name], place) for name in _PLURALS}
         name = revealed(path[0])
         by_server = self.of_each([name.removesuffix("s") if name in _PLURALS else name], place)
-        return follow(by_server, path[1:])
+        # YAML's keys are read as text, so the 0 in a path means the server called "0".
+        server = [str(step) if isinstance(step, int) else step for step in path[1:2]]
+        return follow(by_server, server + path[2:])
 
 
 def expand_deployments(owner: Definition, resolved: Resolved) -> Group | None:
@@ -29,7 +31,8 @@ def expand_deployments(owner: Definition, resolved: Resolved) -> Group | None:
     if servers is UNKNOWN:
         return None
     if not isinstance(servers, dict) and is_secret(servers):
-        raise Refusal((place / "servers").error("The names of the servers cannot be secret."))
+        message = "The names of the servers cannot be secret: they name the group's members."
+        raise Refusal((place / "servers").unsupported(message))
     owner.scope.run.make_room(len(servers), place / "servers")
     member_type = owner.type.removesuffix("Group").removesuffix("s")
     members = [
