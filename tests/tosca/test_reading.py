@@ -94,16 +94,22 @@ def test_inputs_keep_their_types_and_constraints(definition, good, bad):
     assert said(text, {"x": bad})[0].startswith('3 error: Parameter "x": The value')
 
 
-def doubling(levels):
-    steps = [
-        f"p{n}: {{concat: [{{get_property: [SELF, p{n + 1}]}}, {{get_property: [SELF, p{n + 1}]}}]}}"
-        for n in range(levels)
-    ]
-    names = ", ".join(f"p{n}: {{type: string}}" for n in range(levels + 1))
-    node = f"{{type: T, properties: {{{', '.join(steps)}, p{levels}: {'x' * 9999}}}}}"
-    return tosca(
-        f"node_templates: {{n: {node}}}", f"node_types: {{T: {{properties: {{{names}}}}}}}"
-    )
+def of_type(properties, nodes):
+    return {
+        "tosca_definitions_version": "tosca_simple_yaml_1_3",
+        "node_types": {"T": {"properties": properties}},
+        "topology_template": {"node_templates": nodes},
+    }
+
+
+DOUBLES = {f"p{n}": {"concat": [{"get_property": ["SELF", f"p{n + 1}"]}] * 2} for n in range(30)}
+DOUBLING = of_type(
+    {name: {"type": "string", "default": "x" * 9999} for name in [*DOUBLES, "p30"]},
+    {"n": {"type": "T", "properties": DOUBLES}},
+)
+WIDE = of_type(
+    {f"p{n}": {"default": 1} for n in range(2000)}, {f"n{n}": {"type": "T"} for n in range(2000)}
+)
 
 
 @pytest.mark.parametrize(
@@ -124,9 +130,10 @@ def doubling(levels):
             """),
             "limit of 10,000 resources",
         ),
-        (doubling(30), "limit of 1,000,000 values"),
+        (DOUBLING, "limit of 1,000,000 values"),
+        (WIDE, "limit of 1,000,000 values"),
     ],
-    ids=["types", "functions", "hosts", "count", "doubling"],
+    ids=["types", "functions", "hosts", "count", "doubling", "wide"],
 )
 def test_circles_and_huge_results_are_refused(text, expected):
     assert any(expected in each and "error" in each for each in said(text))

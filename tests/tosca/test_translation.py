@@ -143,6 +143,13 @@ def test_a_secret_is_not_in_the_translation():
         assert "hunter2" not in translation.text + "".join(translation.files.values())
 
 
+def test_the_secret_default_of_a_substitute_is_not_either():
+    inner = INNER.replace("inputs: {", "inputs: {password: {type: string, default: hunter2}, ")
+    translation = program(EVERYTHING, FILES | {"inner.yaml": inner}).translate({})
+    assert "hunter2" not in translation.text
+    assert "must come from a property" in translation.diagnostics[0].message
+
+
 def test_it_deploys_scales_and_is_deleted(yard):
     outputs = yard.deploy(EVERYTHING, files=FILES)
     assert len(set(outputs["public"])) == len(set(outputs["workers"])) == 2

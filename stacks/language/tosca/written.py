@@ -1,9 +1,12 @@
 """A value of a TOSCA file, together with the place where it stands."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Final, NamedTuple
 
+from project.documents.diagnostics import LimitReached
 from project.documents.document import Place
+from stacks.language import limits
 from stacks.language.reading import Reader
 
 FUNCTIONS: Final = frozenset({
@@ -31,13 +34,23 @@ class Written(NamedTuple):
         return type(value) is dict and len(value) == 1 and next(iter(value)) in FUNCTIONS
 
 
+@dataclass(slots=True)
 class Shapes(Reader):
     """Takes written values apart. One of the wrong shape is reported, and then counts as empty."""
+
+    effort: int = 0
+
+    def spend(self, effort: int, place: Place) -> None:
+        """Each node has all that its type has, so a small file can stand for very much."""
+        self.effort += effort
+        if self.effort > limits.TRANSLATED_VALUES:
+            raise LimitReached(place.error(limits.TOO_MUCH_TO_TRANSLATE))
 
     def map(self, written: Written | None) -> dict[str, Written]:
         if written is None or written.value is None:
             return {}
         items = self.of_kind(dict, *written)
+        self.spend(len(items), written.place)
         return {key: Written(value, written.place / key) for key, value in items.items()}
 
     def record(self, written: Written, keys: Collection[str], what: str) -> dict[str, Written]:
@@ -50,6 +63,7 @@ class Shapes(Reader):
         if written is None:
             return []
         items = self.of_kind(list, *written)
+        self.spend(len(items), written.place)
         return [Written(value, written.place / index) for index, value in enumerate(items)]
 
     def pairs(self, written: Written | None) -> list[tuple[str, Written]]:

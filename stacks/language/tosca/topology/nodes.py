@@ -57,6 +57,7 @@ class Nodes:
             ):
                 entity.given[name] = each
         defaults, required = self._defaults_of(kind)
+        shapes.spend(1 + len(defaults) + len(required), entity.place)
         entity.properties = defaults | entity.given
         for name in required if strict else ():
             if name not in written:

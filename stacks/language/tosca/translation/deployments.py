@@ -147,7 +147,7 @@ class Deployments:
     def _place(self, name: str, on: Node, owner: Node, artifact: str, path: str) -> Step:
         file = owner.artifacts[artifact].file
         content = self._files.shelf.files[self._files.find(file) or ""]
-        self._draft.whole.spend(len(content) // 100, file.place)
+        self._draft.shapes.spend(len(content) // 100, file.place)
         name = re.sub(r"[^\w.-]", "_", name)
         return self._step(f"{name}_file", on, file.place, scripts.write_file(path, content))
 
@@ -169,7 +169,7 @@ class Deployments:
         targets: list[tuple[str, str, dict[str, Any]]] = [
             (f"_{each}" if apart else "", _ONE, {"server": resource_id(each)}) for each in servers
         ]
-        draft.whole.spend(len(servers), place)
+        draft.shapes.spend(len(servers), place)
         if facts.has_many(draft, on) and not apart:
             targets = [("", _GROUP, {"servers": plain_map({n: resource_id(n) for n in servers})})]
         for suffix, type_name, where in targets:

@@ -33,16 +33,10 @@ class Whole:
     """What keeps a translation from being deployed here, though it lacks nothing."""
     can_run: bool = True
     resources: int = 0
-    effort: int = 0
 
     def make_room(self, count: int, place: Place) -> None:
         if self.resources + count > limits.RESOURCES:
             raise LimitReached(place.error(limits.TOO_MANY_RESOURCES))
-
-    def spend(self, effort: int, place: Place) -> None:
-        self.effort += effort
-        if self.effort > limits.TRANSLATED_VALUES:
-            raise LimitReached(place.error(limits.TOO_MUCH_TO_TRANSLATE))
 
     def nest(self, name: str, sheet: Sheet) -> str:
         """The name of its file."""

@@ -97,5 +97,5 @@ def _of_each(
     if view.needs and view.server in servers and has_many(draft, node):
         view.needs.own_host = True
         return values[servers.index(view.server) % len(values)], path
-    draft.whole.spend(len(values), node.place)
+    draft.shapes.spend(len(values), node.place)
     return values[0] if len(values) == 1 else values, path

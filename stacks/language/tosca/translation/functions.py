@@ -96,7 +96,7 @@ class Functions:
     def value(self, written: Written, view: View) -> Any:
         """Raises Refusal."""
         value, place = written
-        self.draft.whole.spend(1 + len(value) // 100 if type(value) is str else 1, place)
+        self.draft.shapes.spend(1 + len(value) // 100 if type(value) is str else 1, place)
         if not view.trial:
             self.read.add(id(written))
         if type(value) is not dict and type(value) is not list:
@@ -125,7 +125,7 @@ class Functions:
         if name in texts.FUNCTIONS:
             parts = [self.value(each, view) for each in shapes.sequence(listed)]
             result = texts.FUNCTIONS[name](parts, place, view.now)
-            self.draft.whole.spend(len(result) // 100 if type(result) is str else 0, place)
+            self.draft.shapes.spend(len(result) // 100 if type(result) is str else 0, place)
             return result
         words = [self.value(each, view._replace(now=True)) for each in shapes.sequence(listed)]
         if UNKNOWN in words:

@@ -74,7 +74,7 @@ class Lifecycle:
     def _order(self, node: Node) -> None:
         draft, stages = self._draft, self._stages[node]
         required = distinct(name for link in node.links for name in self._ready[link.target])
-        draft.whole.spend(len(required), node.place)
+        draft.shapes.spend(len(required), node.place)
         own = draft.copies.get(node, [])
         for name in own:
             draft.sheet.resources[name].depends_on += self._for_resource(node, required)
@@ -105,7 +105,7 @@ class Lifecycle:
     def _order_teardown(self, node: Node) -> None:
         """Resources are removed in reverse, so what must run last comes first here."""
         outlasting = distinct(name for link in node.links for name in self._last_to_go[link.target])
-        self._draft.whole.spend(len(outlasting), node.place)
+        self._draft.shapes.spend(len(outlasting), node.place)
         for steps in filter(None, map(self._stages[node].get, reversed(_FALL))):
             for step in steps:
                 step.after([*self._ready[node], *outlasting])

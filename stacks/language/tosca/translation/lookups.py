@@ -51,7 +51,7 @@ def _entities(
         found = [view.node]
     elif word == "HOST" and view.node:
         found = _below(view.node)
-        functions.draft.whole.spend(len(found), place)
+        functions.draft.shapes.spend(len(found), place)
         if view.server:  # Of several Computes, only the one that the operation runs on.
             copies = functions.draft.copies
             found = [n for n in found if n not in n.hosts or view.server in copies.get(n, ())]

@@ -67,7 +67,7 @@ def image(functions: Functions, node: Node) -> Any:
     asked = matching.describe_system(wanted) or "any system"
     match: Callable[[], Match] = partial(matching.best_image, wanted, catalogue.images)
     if catalogue.has_every_image:
-        match = partial(Match, asked.lower().replace(" ", "-"))
+        match = partial(Match, asked.lower().replace(" ", "-") if wanted else "linux")
     found = _pick(functions, node, asked, match)
     if found.name:
         return Written(found.name, os.place)

@@ -43,10 +43,9 @@ def translate_topology(
     draft = Draft(whole, topology, inputs, Sheet(topology.place, topology.description), prefix)
     for name, each in topology.inputs.items():
         if not (each.optional and revealed(inputs[name]) == ""):
-            default = each.parameter.default if prefix else inputs[name]
-            draft.sheet.parameters[name] = hot_parameter(
-                each, None if each.optional and prefix else default
-            )
+            declared = secret_if(each.parameter.secret, each.parameter.default)
+            default = (None if each.optional else declared) if prefix else inputs[name]
+            draft.sheet.parameters[name] = hot_parameter(each, default)
     functions = Functions(draft)
     _add_nodes(functions)
     lifecycle = Lifecycle(functions)
@@ -132,6 +131,9 @@ def _accepted(functions: Functions, node: Node, name: str, value: Value) -> Valu
         shapes.error(node.place, f'The substitute for "{node.name}" needs the input "{name}".')
         return UNKNOWN
     try:
+        if value is None and parameter.secret and parameter.default:
+            message = f'The secret "{name}" of its substitute must come from a property.'
+            shapes.unsupported(node.place, message)
         if value is None:
             return secret_if(parameter.secret, parameter.default)
         return parameter.accept(value) if is_known(value) else UNKNOWN
@@ -168,7 +170,7 @@ def _check_call(functions: Functions, node: Node, entity: Entity, name: str) -> 
     shapes, trial = whole.shapes, Findings()
     whole.shapes = replace(shapes, findings=trial)
     value = functions.translate(written, View(node, now=True, trial=True))
-    whole.shapes = shapes
+    shapes.effort, whole.shapes = whole.shapes.effort, shapes
     shapes.findings.add(*(each for each in trial.diagnostics if each.severity is Severity.ERROR))
     if name in entity.type.properties and is_known(value):
         rules = whole.service.rules
