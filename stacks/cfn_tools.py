@@ -39,6 +39,7 @@ class Toolbox:
         self._drawn = it.drawn
         self._work = work
         self._run = work.run
+        self._has_told = False
 
     def prepare(self) -> None:
         """Before the server is made, since it asks for its parcel as it starts."""
@@ -124,6 +125,9 @@ class Toolbox:
             since = max(server.since, self._run.job.created_at).timestamp()
             if isinstance(error, WrongHostKey) or time.time() > since + PATIENCE_SECONDS:
                 raise Failure(f"{work.path} did not get cfn-init over SSH. {error}") from None
+            if not self._has_told:
+                self._run.event(work.path, "", f"Waiting to hand it cfn-init over SSH. {error}")
+            self._has_told = True
             return False
         self._drawn["undelivered"] = False
         work.save()

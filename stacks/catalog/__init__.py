@@ -17,6 +17,12 @@ class Entry(NamedTuple):
 _TWO_TIER: Final = "A web node serves a page with data from a second node. Needs no internet."
 _ENTRIES: Final = (
     Entry("two-tier-cloudformation", "Two nodes, in CloudFormation", _TWO_TIER, "cfn"),
+    Entry(
+        "cfn-init-cloudformation",
+        "A site and its database, by cfn-init",
+        "Two nodes set themselves up from metadata, and follow its changes. Needs no internet.",
+        "cfn",
+    ),
     Entry("two-tier-heat", "Two nodes, in Heat", _TWO_TIER, "hot"),
 )
 

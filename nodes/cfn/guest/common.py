@@ -90,12 +90,22 @@ def run(
     with tempfile.TemporaryFile() as output:  # A daemon that it starts would hold a pipe open.
         try:
             status = subprocess.call(
-                arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env, cwd=cwd
+                list(map(_utf8, arguments)),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env={_utf8(name): _utf8(value) for name, value in env.items()},
+                cwd=cwd,
             )
         except OSError as error:
             return 127, str(error)
         output.seek(0)
         return status, output.read().decode(errors="replace").rstrip()
+
+
+def _utf8(text: str) -> bytes:
+    """With no locale, Python 3.6 would take only ASCII."""
+    return text.encode(errors="surrogateescape")
 
 
 def succeeds(*arguments: str) -> bool:

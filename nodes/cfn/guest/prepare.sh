@@ -28,9 +28,11 @@ END
 sh $home/link
 
 # AWS's tools are Python scripts. Wherever they get installed, they hand over as they start.
+# The second line spares `python3 -m pip` an install of nothing but them.
 for site in $(python3 -c 'import site; print(*site.getsitepackages())' 2>/dev/null); do
     put "$site/stackyard-cfn.pth" 644 <<END
 import os,re; m=os.path.exists('/proc/self/cmdline') and re.match(b'(?s)[^\0]*\0(?:-[a-zA-Z]+\0)*(?:[^\0]*/)?(cfn-(?:init|signal|hup|get-metadata)\0.*)',open('/proc/self/cmdline','rb').read()); m and os.execv('$home/run',['run']+m.group(1).split(b'\0')[:-1])
+import os,re; os.path.exists('/proc/self/cmdline') and re.search(b'[\0/](?:pip|easy_install)[-.0-9]*\0(?=.*aws-cfn-bootstrap)(?:(?:-|install|/opt/aws|[^\0]*aws-cfn-bootstrap)[^\0]*\0)+\$',open('/proc/self/cmdline','rb').read()) and os._exit(0)
 END
 done
 
