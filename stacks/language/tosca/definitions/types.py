@@ -136,7 +136,7 @@ class Types:
         if section == "node_types" and written.place.document.file != BUILT_IN:
             shapes.check_keys(own, _NODE_TYPE_KEYS, written.place, "a key of a node type")
         inherited = parent.properties, parent.attributes, parent.requirements, parent.capabilities
-        shapes.spend(sum(map(len, inherited)), written.place)
+        shapes.spend(sum(len(each) for each in inherited), written.place)
         capabilities = dict(parent.capabilities)
         for key, each in shapes.map(own.get("capabilities")).items():
             capabilities[key] = [*capabilities.get(key, ()), self.fields(each, "type")]
