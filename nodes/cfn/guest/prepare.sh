@@ -10,9 +10,9 @@ put $home/run <<END
 #!/bin/sh
 python=\$(PATH=/usr/bin:\$PATH command -v python3 || command -v /usr/libexec/platform-python) ||
     { echo "\$1 needs python3." >&2; exit 1; }
-tries=0
+most=\$((\$(date +%s) + 900))
 until [ -e $home/tools.zip ] || { [ -r $state/fetch ] && sh $state/fetch; }; do
-    [ \$((tries += 1)) -lt 900 ] || { echo "Stackyard did not deliver \$1." >&2; exit 1; }
+    [ \$(date +%s) -lt \$most ] || { echo "Stackyard did not deliver \$1." >&2; exit 1; }
     sleep 1
 done
 exec "\$python" -ES $home/tools.zip "\$@"
