@@ -56,10 +56,21 @@ def differences(old: Declared, new: Declared, schema: Schema) -> list[Difference
     ]
     if len(old) > 1 or len(new) > 1:
         found += [
-            Difference(name.replace("_", " "), before, after, name == "external_id")
+            Difference(name.replace("_", " "), *_narrowed(before, after), name == "external_id")
             for name, before, after in _changed({**old, "properties": 0}, {**new, "properties": 0})
         ]
     return found
+
+
+def _narrowed(old: Value, new: Value) -> tuple[Value, Value]:
+    """Only the keys that differ, since metadata may hold whole programs."""
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return old, new
+    pairs = {name: _narrowed(before, after) for name, before, after in _changed(old, new)}
+    return (
+        {name: pair[0] for name, pair in pairs.items() if name in old},
+        {name: pair[1] for name, pair in pairs.items() if name in new},
+    )
 
 
 def _changed(old: Mapping[str, Value], new: Mapping[str, Value]) -> list[tuple[str, Value, Value]]:

@@ -69,6 +69,13 @@ def test_metadata_updates_in_place_just_the_servers_that_read_it(yard):
     assert (yard.ids(), yard.actions(template, {"Word": "second"})) == (ids, {})
 
 
+def test_the_plan_shows_only_the_metadata_that_changes(yard):
+    template = stack(["Word"], Config=holder(writes(WORD) | {"other": {"files": "unchanged"}}))
+    yard.deploy(template)
+    shown = json.dumps(yard.plan(template, {"Word": "second"})["changes"])
+    assert [word in shown for word in ("first", "second", "unchanged")] == [True, True, False]
+
+
 def test_metadata_that_comes_later_replaces_nothing(yard):
     yard.deploy(stack(Web=instance("./fetched")))
     ids, later = yard.ids(), stack(Web=instance("./fetched", writes("x"), {}))

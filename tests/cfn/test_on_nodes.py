@@ -53,9 +53,7 @@ CONFIG = {
             "/lib/systemd/system/cfn-hup.service": {"content": UNIT},
         },
         "commands": {
-            "check": {
-                "command": "cat /etc/app; echo; echo [$(cut -c-6 /etc/app)]; ! grep -q wrong /etc/app"
-            }
+            "check": {"command": "cd /etc; cat app; echo [$(cut -c-6 app)]; ! grep -q wrong app"}
         },
         "services": {"systemd": {"cfn-hup": {"ensureRunning": "true", "files": ["/etc/app"]}}},
     }
