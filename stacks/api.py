@@ -2,12 +2,12 @@
 
 import json
 import uuid
-from typing import Any
+from typing import Any, Self
 
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
-from pydantic import ConfigDict
+from pydantic import Base64Bytes, ConfigDict, model_validator
 
 from project.api import access_to, caller
 from project.errors import Refused
@@ -19,7 +19,7 @@ from project.networks.models import Network, Role
 from stacks import actions, reports, scaling
 from stacks.checking import refuse_what_is_plainly_wrong
 from stacks.engine.request import Request
-from stacks.language.bundle import Bundle, unpack
+from stacks.language.bundle import Bundle, entry_candidates, unpack
 from stacks.models import Stack, StoredBundle
 
 MOST_WAIT_SECONDS = 300
@@ -43,25 +43,39 @@ class Scale(Options):
 
 class Upload(Options):
     provider: str | None = None
-    template: str | dict[str, Any]
+    template: str | dict[str, Any] | None = None
+    archive: Base64Bytes | None = None
     files: dict[str, str] = {}
     environment: str | dict[str, Any] | None = None
     parameters: dict[str, Any] = {}
     keep_parameters: bool = True
     renames: dict[str, str] = {}
 
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.template is None) == (self.archive is None):
+            raise ValueError("Give either a template, or an archive that holds one.")
+        return self
+
     def bundle(self) -> Bundle:
-        files = (
-            unpack({name: _as_bytes(text) for name, text in self.files.items()})
-            if self.files
-            else {}
-        )
-        files["(template)"] = _as_bytes(self.template)
+        uploads = {name: _as_bytes(text) for name, text in self.files.items()}
+        uploads |= {} if self.archive is None else {"archive.zip": self.archive}
+        files = unpack(uploads) if uploads else {}
+        if self.template is None:
+            entry = _entry_of(files)
+        else:
+            files[entry := "(template)"] = _as_bytes(self.template)
         if self.environment is None:
-            return Bundle("(template)", files)
-        return Bundle(
-            "(template)", files | {"(environment)": _as_bytes(self.environment)}, ("(environment)",)
-        )
+            return Bundle(entry, files)
+        files["(environment)"] = _as_bytes(self.environment)
+        return Bundle(entry, files, ("(environment)",))
+
+
+def _entry_of(files: dict[str, bytes]) -> str:
+    found = entry_candidates(files)
+    if len(found) != 1:
+        raise Refused(f"The archive needs one main template. It has: {', '.join(found) or 'none'}.")
+    return found[0]
 
 
 def _as_bytes(content: str | dict[str, Any]) -> bytes:

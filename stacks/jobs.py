@@ -27,7 +27,12 @@ async def plan(run: Run) -> None:
     await attempt.load()
     await attempt.look_at_the_unsure()
     made = await attempt.plan_afresh()
-    run.remember(plan=made.as_json(), blocked=made.blocked, digest=made.digest())
+    run.remember(
+        plan=made.as_json(),
+        blocked=made.blocked,
+        digest=made.digest(),
+        dialect=attempt.program and attempt.program.dialect,
+    )
 
 
 @register.chore

@@ -127,6 +127,10 @@ class Stack(models.Model):
         return f"The stack {self} is protected from deletion. An admin can lift that."
 
     @property
+    def is_tosca(self) -> bool:
+        return self.revisions.filter(id=self.revision_id or 0, dialect="tosca").exists()
+
+    @property
     def in_progress(self) -> bool:
         return self.status.endswith("_IN_PROGRESS")
 
@@ -142,6 +146,7 @@ class Revision(models.Model):
     given = EncryptedField(help_text="The parameters as they were given.")
     parameters = ValuesField(help_text="Every parameter's value.")
     renames = models.JSONField(default=list, help_text="Old and new resource paths, in order.")
+    dialect = models.CharField(max_length=10, default="hot")
     picks = models.JSONField(
         default=dict, help_text="The flavors and images picked for TOSCA nodes, up to this one."
     )

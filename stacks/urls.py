@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from stacks.actions import NAME
-from stacks.views import buttons, drafts, history, parameters, plans, stacks, uploads
+from stacks.views import buttons, drafts, history, parameters, plans, stacks, translations, uploads
 
 of_stack = [
     path("", stacks.stack, name="stack"),
@@ -9,6 +9,7 @@ of_stack = [
     path("drift/", stacks.drift, name="stack-drift"),
     path("outputs/", stacks.reveal, name="stack-reveal"),
     path("template/", history.template, name="stack-template"),
+    path("translation/", translations.of_stack, name="stack-translation"),
     path("revisions/", history.revisions, name="stack-revisions"),
     path("revisions/diff/", history.diff, name="stack-diff"),
     path("revisions/<int:number>/return/", buttons.return_to, name="stack-return"),
@@ -30,6 +31,7 @@ urlpatterns = [
     path("stacks/~drafts/<uuid:pk>/", drafts.files, name="draft"),
     path("stacks/~drafts/<uuid:pk>/parameters/", parameters.parameters, name="draft-parameters"),
     path("stacks/~plans/<uuid:pk>/", plans.plan, name="plan"),
+    path("stacks/~plans/<uuid:pk>/translation/", translations.of_plan, name="plan-translation"),
     path("stacks/~plans/<uuid:pk>/again/", plans.again, name="plan-again"),
     path("stacks/~plans/<uuid:pk>/deploy/", plans.deploy, name="plan-deploy"),
     re_path(rf"^stacks/(?P<name>{NAME.pattern})/", include(of_stack)),

@@ -17,7 +17,7 @@ from stacks.engine.diff import same
 from stacks.engine.exports import Exports
 from stacks.engine.leftovers import Occasion
 from stacks.engine.matching import Matcher, Target
-from stacks.engine.plan import Plan
+from stacks.engine.plan import Action, Plan
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
 from stacks.engine.request import Request
@@ -26,7 +26,7 @@ from stacks.language.context import Catalogue
 from stacks.language.program import Program, load
 from stacks.language.scope import Scope
 from stacks.models import Resource, Stack, StoredBundle
-from stacks.resources import SCHEMAS
+from stacks.resources import SCHEMAS, TYPES
 
 
 class Attempt:
@@ -109,7 +109,9 @@ class Attempt:
 
     def matcher(self) -> Matcher:
         target = Target.of(self.lifecycle.provider, self.pinned)
-        return Matcher(self.records, target, self.request.name, self.request.revisits)
+        matcher = Matcher(self.records, target, self.request.name, self.request.revisits)
+        matcher.sizes = self.request.sizes
+        return matcher
 
     async def plan(self, *, live: bool = False) -> Plan:
         """A `live` plan is for its outputs alone, as `stacks.engine.live` has them."""
@@ -151,7 +153,7 @@ class Attempt:
                 (name, "The parameter keeps its earlier value.") for name in sorted(kept)
             ]
         if not plan.blocked:
-            plan.diagnostics += map(self.error, self._protection())
+            plan.diagnostics += map(self.error, (*self._protection(), *self._surprises(plan)))
             plan.diagnostics += map(self.error, self.exports.problems(plan.exports))
             plan.diagnostics += [
                 self.error(self._no_such(p)) for p in self._absent(self.request.leave)
@@ -179,6 +181,12 @@ class Attempt:
     def _protection(self) -> Iterator[str]:
         if self.program is None and self.stack and self.stack.protected:
             yield self.stack.protection_message
+
+    def _surprises(self, plan: Plan) -> Iterator[str]:
+        harmful = (Action.REPLACE, Action.MAY_REPLACE)
+        for path, change in plan.changes.items() if self.request.unattended else ():
+            if change.action in harmful and change.type in TYPES and TYPES[change.type].kind:
+                yield f"This would replace {path}. Scale it by hand, and read the plan."
 
     def _immutables(self, scope: Scope) -> Iterator[Diagnostic]:
         before = self.good_revision.parameters if self.good_revision else {}

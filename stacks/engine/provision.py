@@ -162,12 +162,23 @@ class Provisioner:
         fate = self._planned.get(key, None if asset.was_ready else Fate.DELETE)
         if fate is None or fate is Fate.RETAIN:
             return
-        if asset.kind == Server.kind:
-            await self._disposal.farewells.before_losing(asset)
+        for server in self._cut_off_by(asset):
+            await self._disposal.farewells.before_losing(server)
         for user in self._records.users_of(asset):
             await self._evict(user)
         if key not in self.kept:
             await self._disposal.dispose(asset, fate)
+
+    def _cut_off_by(self, going: Asset) -> list[Asset]:
+        """The servers that will go, and that Stackyard can no longer reach once this has gone."""
+        if not (isinstance(going.spec, Association) and self._lifecycle.driver.reach):
+            return [going] if going.kind == Server.kind else []
+        return [
+            asset
+            for key, asset in self._records.assets.items()
+            if key in self._planned and key not in self.kept
+            if asset.kind == Server.kind and _is_concerned(asset, going.spec)
+        ]
 
     async def _watch_boot(self, asset: Asset, is_new: bool) -> None:
         if self._lifecycle.driver.reach:

@@ -33,7 +33,7 @@ class Request(BaseModel):
     sizes: dict[str, int] = {}
     """New sizes for scaling groups, by path."""
     unattended: bool = False
-    """A program asked for the sizes, so nothing outside those groups may be replaced or removed."""
+    """A program asked for the sizes, so no thing may be replaced."""
 
     leave: list[str] = []
     """Resources that are to stay behind at the provider."""

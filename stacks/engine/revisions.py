@@ -29,6 +29,7 @@ def record(attempt: "Attempt", stack: Stack, parameters: dict[str, Value]) -> No
         given=attempt.given,
         parameters=parameters,
         renames=attempt.renames,
+        dialect=attempt.program.dialect or "",
         picks={**(last.picks if last else {}), **attempt.program.picks},
         description=attempt.program.description,
         note=request.note,

@@ -21,6 +21,7 @@ from stacks.models import Stack
 from stacks.sources import Sources
 from stacks.views.finding import any_stack, live_stack
 from stacks.views.history import MOST_LINES
+from stacks.views.translations import by_node
 
 MOST_EVENTS = 12
 MOST_NODES = 50
@@ -78,8 +79,10 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
     counts = dict(resources.values_list("status").annotate(Count("id")).order_by("status"))
     only = request.GET.get("status", "")
     failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
+    page = page_of(request, resources.filter(status=only) if only in counts else resources)
     return {
-        "page": page_of(request, resources.filter(status=only) if only in counts else resources),
+        "page": page,
+        "by_node": by_node(stack, page),
         "counts": counts.items(),
         "size": sum(counts.values()),
         "only": only,

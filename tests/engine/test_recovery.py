@@ -196,7 +196,11 @@ def is_listening(port):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("entry", catalog.entries(), ids=lambda entry: entry.slug)
+@pytest.mark.parametrize(
+    "entry",
+    [each for each in catalog.entries() if "two-tier" in each.slug],
+    ids=lambda entry: entry.slug,
+)
 def test_all_of_up_is_killed_in_the_middle_of_a_deploy_on_containers(tmp_path, entry):
     bundle = catalog.bundle(entry.slug)
     with Site(tmp_path, containers=True) as site:

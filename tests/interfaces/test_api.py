@@ -1,4 +1,7 @@
+import base64
+import io
 import json
+import zipfile
 
 import pytest
 from django.contrib.auth.models import User
@@ -7,6 +10,7 @@ from project.api import api
 from project.jobs.models import Job
 from project.networks import tokens
 from project.networks.models import Role
+from stacks import catalog
 from tests.fixtures.templates import attr, outputs, param, value, volume
 from tests.fixtures.yard import Yard, hot
 
@@ -117,6 +121,16 @@ def test_bad_input_is_told_why_and_leaves_nothing(yard, call, path, body, status
     assert answer.status_code == status
     assert words in answer.json()["error"]
     assert not yard.network.stacks.exists()
+
+
+def test_a_csar_is_deployed_from_an_archive(yard, run, call):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, content in catalog.bundle("three-tier-tosca").files.items():
+            archive.writestr(name, content)
+    body = {"archive": base64.b64encode(buffer.getvalue()).decode()}
+    assert run("PUT", STACK, body)["status"] == "succeeded"
+    assert yard.statuses()["app_create_deploy"] == "CREATE_COMPLETE"
+    assert "either" in call("PUT", STACK, body | {"template": hot()}).json()["error"]
 
 
 def test_every_route_holds_to_roles(yard, client, caller, run):

@@ -46,6 +46,7 @@ PAGES = {
     "draft": (OPERATOR, OPERATOR, "bundle"),
     "draft-parameters": (OPERATOR, OPERATOR, "bundle"),
     "plan": (OPERATOR, None, "plan"),
+    "plan-translation": (OPERATOR, None, "plan"),
     "plan-again": (None, OPERATOR, "plan"),
     "plan-deploy": (None, OPERATOR, "plan"),
     "stack": (VIEWER, None, "stack"),
@@ -53,7 +54,7 @@ PAGES = {
     "stack-return": (None, OPERATOR, "stack number"),
     **{
         f"stack-{name}": (VIEWER, None, "stack")
-        for name in ("events", "drift", "template", "revisions", "diff")
+        for name in ("events", "drift", "template", "translation", "revisions", "diff")
     },
     **{
         f"stack-{name}": (None, OPERATOR, "stack")

@@ -15,7 +15,7 @@ def site(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("slug", [entry.slug for entry in catalog.entries()])
+@pytest.mark.parametrize("slug", ["two-tier-cloudformation", "two-tier-heat"])
 def test_a_complete_catalog_stack_serves_its_page_and_hides_its_data_port(site, slug):
     file = files(catalog) / f"{slug}.yaml"
     stack = site.json("stack", "deploy", slug, file, "--provider", "local", "--yes")

@@ -186,7 +186,10 @@ def test_a_catalog_template_deploys_with_its_defaults_and_opens_only_what_it_nee
         for rule in group["rules"]
         if rule["direction"] == "ingress"
     }
-    assert opened == {(22, 22, False), (80, 80, False), (8000, 8000, True)}
+    if entry.dialect == "tosca":  # An endpoint that is not public admits the private ranges.
+        assert opened == {(80, 80, False), (8000, 8000, False)}
+    else:
+        assert opened == {(22, 22, False), (80, 80, False), (8000, 8000, True)}
     settles_and_goes(yard, bundle)
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.fixtures.templates import attr, outputs
+from nodes.software.task import Outcome
+from tests.fixtures.templates import attr, outputs, ref, resource
 from tests.fixtures.yard import hot
 from tests.reach.clouds import ContainerCloud, SimulatedCloud, configure, use
 from tests.reach.templates import firewall, node, ssh_from
@@ -25,6 +26,30 @@ def test_the_plan_says_that_there_is_no_way_in(yard, monkeypatch):
     assert finding["severity"] == "unsupported"
     assert finding["message"].startswith('"app" runs over SSH. No security group of "web" admits')
     assert yard.plan(template(ssh_from("203.0.113.7/32")))["diagnostics"] == []
+
+
+def test_a_farewell_comes_before_the_address_moves_to_a_new_server(yard, monkeypatch):
+    def reached_by_address(user_data):
+        door = {"floating_ip": ref("address"), "server_id": ref("web")}
+        resources = template(ssh_from("203.0.113.7/32"))["resources"] | {
+            "web": node(user_data),
+            "address": resource("OS::Nova::FloatingIP", {}),
+            "door": resource("OS::Nova::FloatingIPAssociation", door),
+        }
+        return hot(resources)
+
+    async def note(errand, server, task, *_):
+        (door,) = yard.things("association").values()
+        ran.append((task.inputs["deploy_action"], door["server"] == server.outside_id))
+        return Outcome(0, "", "", {})
+
+    ran = []
+    use(yard, monkeypatch, SimulatedCloud, ssh_source="203.0.113.7")
+    monkeypatch.setattr("stacks.software.Errand.perform", note)
+    monkeypatch.setattr("stacks.software.was_reached", lambda _: True)
+    yard.deploy(reached_by_address("#1"))
+    yard.deploy(reached_by_address("#2"))
+    assert ran == [("CREATE", True), ("DELETE", True), ("CREATE", True)]
 
 
 @pytest.mark.slow

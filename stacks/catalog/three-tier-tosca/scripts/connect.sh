@@ -1,0 +1,2 @@
+#!/bin/sh
+printf %s "http://$address:$port/$database" >/srv/app/database

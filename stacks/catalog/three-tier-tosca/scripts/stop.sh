@@ -1,0 +1,2 @@
+#!/bin/sh
+start-stop-daemon --stop --oknodo --pidfile /run/serve.pid

@@ -1,0 +1,2 @@
+#!/bin/sh
+printf %s "$title" >/srv/app/title
