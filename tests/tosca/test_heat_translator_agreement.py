@@ -82,6 +82,7 @@ def compare_parameters(theirs, ours):
             entry.pop("default", None)
         assert (own["type"], str(own.get("default"))) == (entry["type"], str(entry.get("default")))
         assert own.get("constraints") == entry.get("constraints")
+        assert own.get("description", "").split() == entry.get("description", "").split()
 
 
 def compare(translation, expected_files):
@@ -104,8 +105,10 @@ def test_the_translation_is_heat_translators(entry, alternatives):
     translation = program.translate(last["parameters"])
     if blocking := [each for each in translation.diagnostics if each.blocks]:
         assert "etsi_nfv" in entry["path"]
-        assert all("nfv" in each.message or "custom." in each.message for each in blocking)
-        return
+        for each in blocking:
+            assert each.severity == "unsupported"
+            assert "nfv" in each.message or "custom." in each.message
+        pytest.skip("The types of ETSI NFV are unsupported, so nothing is compared.")
     for case in others:  # heat-translator numbers attachments in either order.
         with suppress(AssertionError):
             compare(translation, case["expected_hot"])

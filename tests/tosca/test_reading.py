@@ -191,3 +191,15 @@ def test_a_value_of_the_wrong_shape_gives_findings_in_the_users_files(path, odd)
 def test_other_dialects_cannot_be_translated():
     with pytest.raises(Refusal, match="not a TOSCA template"):
         load(bundle_of({"heat_template_version": "rocky"}), SCHEMAS).translate({})
+
+
+def test_a_misspelt_function_is_not_taken_for_a_map_in_silence():
+    text = tosca(SERVER + "\noutputs: {ip: {value: {get_atribute: [s, private_address]}}}")
+    assert said(text) == [
+        '4 warning: "get_atribute" is no function, so this is a map. Did you mean "get_attribute"?'
+    ]
+
+
+def test_an_empty_version_is_not_called_none():
+    (finding,) = said("tosca_definitions_version:\ntopology_template: {}\n")
+    assert finding.startswith('1 error: "" is not a version of TOSCA.')

@@ -263,3 +263,42 @@ def test_a_map_that_looks_like_a_function_of_hot_stays_data(yard):
     text = tosca("node_templates: {}\noutputs: {o: {value: {get_file: a.sh}}}")
     assert yard.deploy(text, files=SCRIPTS) == {"o": {"get_file": "a.sh"}}
     assert yaml.safe_load(program(text).translate({}).text)["heat_template_version"] == "2016-10-14"
+
+
+def attached(properties):
+    return tosca(f"""
+        node_templates:
+          disk: {{type: BlockStorage, properties: {{size: 1 GB}}}}
+          s:
+            type: Compute
+            requirements:
+              - local_storage: {{node: disk, relationship: {{properties: {properties}}}}}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("properties", "device"),
+    [
+        ("{location: /data}", None),
+        ("{location: /data, device: /dev/vdc}", "/dev/vdc"),
+        ("{location: /dev/vdd}", "/dev/vdd"),
+    ],
+)
+def test_a_provider_is_asked_for_a_device_and_never_for_a_folder(yard, properties, device):
+    yard.deploy(attached(properties))
+    assert [each.get("device") for each in yard.things("attachment").values()] == [device]
+
+
+def test_concat_keeps_a_number_and_gives_a_text(yard):
+    text = tosca("""
+        node_templates: {s: {type: Compute}}
+        outputs: {address: {value: {concat: ["host:", 80, /, true]}}}
+    """)
+    assert translated(text)["outputs"]["address"]["value"]["str_replace"]["params"]["$s1"] == 80
+    assert yard.deploy(text) == {"address": "host:80/true"}
+
+
+def test_images_of_which_nothing_is_known_are_said_to_be_so():
+    translation = program(compute()).translate({}, Catalogue(CLOUD.flavors, {"mystery": {}}))
+    (finding,) = translation.diagnostics
+    assert finding.message.startswith("No image has a known system. The closest is mystery")

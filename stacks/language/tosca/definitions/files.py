@@ -101,7 +101,7 @@ class Files:
         return posixpath.relpath(f"/{key}", f"/{posixpath.dirname(self.entry.file)}")
 
     def _check_version(self, version: Written) -> None:
-        word = str(version.value)
+        word = "" if version.value is None else str(version.value)
         if word in (*_VERSIONS, NFV):
             return
         if word.startswith(("tosca_2", "tosca_simple_profile_for_", "cloudify_", "alien_")):

@@ -10,7 +10,7 @@ from stacks.language.tosca.topology.model import Entity, Link, Node
 from stacks.language.tosca.translation import lookups, texts
 from stacks.language.tosca.translation.draft import Draft
 from stacks.language.tosca.translation.sheet import Call, bare, plain_map
-from stacks.language.tosca.written import Written
+from stacks.language.tosca.written import FUNCTIONS, Written
 from stacks.language.values import UNKNOWN, Value, is_secret, revealed
 
 SIZE: Final = "scalar-unit.size"
@@ -117,6 +117,7 @@ class Functions:
         if type(written.value) is list:
             return [self.value(each, view) for each in shapes.sequence(written)]
         if not written.is_call:
+            self._warn_of_unknown_function(written)
             items = {key: self.value(each, view) for key, each in shapes.map(written).items()}
             return items if view.now else plain_map(items)
         ((name, argument),) = written.value.items()
@@ -135,6 +136,13 @@ class Functions:
         if name == "get_input":
             return self._input(words[0], words[1:], place, view)
         return lookups.FUNCTIONS[name](self, words, place, view)
+
+    def _warn_of_unknown_function(self, written: Written) -> None:
+        """No error, since a map may have any key."""
+        name, shapes = str(next(iter(written.value), "")), self.draft.shapes
+        if len(written.value) == 1 and name.startswith(("get_", "$get_")):
+            hint = shapes.findings.suggest(name, FUNCTIONS)
+            shapes.warn(written.at(name).key, f'"{name}" is no function, so this is a map.{hint}')
 
     def _input(self, name: str, path: list[Any], place: Place, view: View) -> Any:
         inputs = self.draft.topology.inputs

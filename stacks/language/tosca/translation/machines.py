@@ -73,7 +73,8 @@ def image(functions: Functions, node: Node) -> Any:
         return Written(found.name, os.place)
     about = matching.describe_system(catalogue.images.get(found.closest, {})) or "system unknown"
     closest = found.closest and f"{found.closest} ({about})"
-    return _let_choose(functions, os, name, f"No image is known to be {asked}.", closest)
+    lack = f"No image is known to be {asked}." if wanted else "No image has a known system."
+    return _let_choose(functions, os, name, lack, closest)
 
 
 def _artifact(node: Node) -> Written | None:

@@ -1,7 +1,7 @@
 """Volumes, their attachments, and object storage."""
 
 from stacks.language.tosca.definitions.scalars import GIBIBYTE
-from stacks.language.tosca.topology.model import COMPUTE, VOLUME, Node
+from stacks.language.tosca.topology.model import COMPUTE, VOLUME, Entity, Node
 from stacks.language.tosca.translation.functions import Functions
 from stacks.language.tosca.translation.sheet import Call, present, resource_id
 from stacks.language.tosca.written import Written
@@ -37,24 +37,32 @@ def add_attachments(functions: Functions, computes: list[Node]) -> None:
         node, relationship = link.source, link.relationship
         if not relationship.type.is_a("tosca.relationships.AttachesTo"):
             continue
-        location = functions.of(node, "location", relationship)
-        device = functions.of(node, "device", relationship)
-        path = functions.known(node, relationship, "location")
-        if location and type(path) is str and not path.startswith("/dev/"):
-            message = "The volume is attached, but an operation must format and mount it."
-            draft.shapes.warn(location.place, message)
+        mountpoint = _mountpoint(functions, node, relationship)
         for index, server in enumerate(draft.copies[node]):
             name = f"{relationship.name.lower()}_{number}"
             name = draft.fresh(f"{name}_{index}" if index else name)
             properties = present(
                 instance_uuid=resource_id(server),
                 volume_id=draft.reference(link.target, index),
-                mountpoint=location or device,
+                mountpoint=mountpoint,
             )
             draft.add(
                 name, "OS::Cinder::VolumeAttachment", node, properties
             ).place = relationship.place
             draft.attachments.setdefault(node, []).append(name)
+
+
+def _mountpoint(functions: Functions, node: Node, relationship: Entity) -> Written | None:
+    """TOSCA's location is usually a folder, but a provider takes only the name of a device."""
+    location = functions.of(node, "location", relationship)
+    device = functions.of(node, "device", relationship)
+    path = functions.known(node, relationship, "location")
+    if location and type(path) is str and not path.startswith("/dev/"):
+        message = "The volume is attached, but an operation must format and mount it."
+        functions.draft.shapes.warn(location.place, message)
+        if functions.draft.whole.catalogue is not None:
+            return device
+    return location or device
 
 
 def add_container(functions: Functions, node: Node) -> None:

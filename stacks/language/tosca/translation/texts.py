@@ -14,10 +14,11 @@ def _concat(parts: list[Any], place: Place, now: bool) -> Any:
         raise Refusal(place.error("concat takes a list of texts."))
     if any(type(each) in (list, dict) for each in parts):
         raise Refusal(place.unsupported("concat joins texts, and one of these is a list or a map."))
-    parts = [_as_text(each) for each in parts]
     if now:
-        return "".join(parts) if is_known(parts) else UNKNOWN
-    params = {f"$s{index}": each for index, each in enumerate(parts)}
+        return "".join(map(_as_text, parts)) if is_known(parts) else UNKNOWN
+    params = {
+        f"$s{n}": each if type(each) is int else _as_text(each) for n, each in enumerate(parts)
+    }
     return Call(str_replace={"template": "".join(params), "params": params})
 
 
