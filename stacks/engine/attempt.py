@@ -120,8 +120,10 @@ class Attempt:
     async def plan_afresh(self) -> Plan:
         """A name that the provider's last listing lacks may be newer than the listing."""
         lifecycle, provider = self.lifecycle, self.lifecycle.provider
-        if self.program and provider.listed_at is None and lifecycle.driver.has_flavors:
-            await refresh_offers(lifecycle)
+        if self.program and provider.listed_at is None:
+            picks_images = self.program.dialect == "tosca" and not provider.is_simulated
+            if picks_images or lifecycle.driver.has_flavors:
+                await refresh_offers(lifecycle)
             self._read_catalogue()
         plan = await self.plan()
         if plan.blocked and self._catalogue and lifecycle.driver.has_flavors:

@@ -41,7 +41,7 @@ FILES = {
 def test_a_role_is_there_for_create_and_a_removed_node_is_stopped_then_deleted(local):
     try:
         for topology in (HOST + APP, HOST):
-            local.deploy(bundle_of(tosca(topology), FILES), {"box_image": "debian"})
+            local.deploy(bundle_of(tosca(topology), FILES))
         assert local.ssh(local.ids()["box"], "cat /srv/log") == "hello\nstop hello\ndelete\n"
     finally:
         assert local.delete().status == "succeeded"
