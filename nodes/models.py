@@ -14,6 +14,9 @@ from nodes.drivers.kinds import KINDS, Size, Spec
 from project.networks.models import Network
 from project.vault import EncryptedField
 
+OWN = "node:"
+"""With a UUID after it, the owner of the assets of a node that a person added."""
+
 
 class Provider(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -272,6 +275,11 @@ class Node(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("node", args=[self.network.name, self.id])
+
+    @property
+    def is_its_own(self) -> bool:
+        """No stack holds it."""
+        return not self.owner or self.owner.startswith(OWN)
 
 
 class BootLog(models.Model):

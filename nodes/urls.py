@@ -12,6 +12,12 @@ of_provider = [
 ]
 
 urlpatterns = [
+    path("", include("nodes.batches.urls")),
+    path("", include("nodes.control.urls")),
+    path("", include("nodes.groups.urls")),
+    path("", include("nodes.machines.urls")),
+    path("", include("nodes.provisioning.urls")),
+    path("", include("nodes.terminal.urls")),
     path("nodes/", nodes.nodes, name="nodes"),
     path("nodes/<uuid:pk>/", nodes.node, name="node"),
     path("volumes/", holdings.volumes, name="volumes"),

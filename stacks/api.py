@@ -13,6 +13,7 @@ from project.api import access_to, caller
 from project.errors import Refused
 from project.jobs import control
 from project.jobs.models import Job
+from project.jobs.reports import event_report, job_report
 from project.jobs.waiting import while_active
 from project.networks.access import Access
 from project.networks.models import Network, Role
@@ -114,7 +115,7 @@ def _deploy(access: Access, request: Request, options: Options | None) -> dict[s
 
 
 def _started(job: Job) -> dict[str, Any]:
-    return {"job": reports.job_report(job)}
+    return {"job": job_report(job)}
 
 
 @router.get("networks/{network}/stacks")
@@ -182,7 +183,7 @@ def check_drift(request: HttpRequest, network: str, name: str) -> Any:
 @router.get(f"{STACK}/events")
 def list_events(request: HttpRequest, network: str, name: str, after: int = 0) -> Any:
     events = reports.events_of(_stack(request, network, name)[1]).filter(id__gt=after)
-    return [reports.event_report(event) for event in events[:MOST_EVENTS]]
+    return [event_report(event) for event in events[:MOST_EVENTS]]
 
 
 @router.get(f"{STACK}/revisions")
@@ -212,7 +213,7 @@ def show_job(request: HttpRequest, job_id: uuid.UUID, wait: float = 0) -> Any:
     job = _job(request, job_id)
     for _ in while_active(job, min(wait, MOST_WAIT_SECONDS)):
         pass
-    return reports.job_report(job)
+    return job_report(job)
 
 
 @router.post("jobs/{uuid:job_id}/cancel")

@@ -14,7 +14,8 @@ from itertools import chain
 
 from nodes.cfn import kit
 from nodes.models import Asset
-from nodes.reach.visits import NoWayIn, WrongHostKey, run_as_root
+from nodes.reach.doors import NoWayIn, WrongHostKey
+from nodes.reach.visits import run_as_root
 from nodes.software.runs import PATIENCE_SECONDS
 from nodes.software.task import Task
 from project.jobs.run import Failure

@@ -5,14 +5,11 @@ from typing import Any
 from django.db.models import QuerySet
 
 from nodes.models import BootLog
-from project.jobs.models import Event, Job
+from project.jobs.models import Event
 from project.networks.access import Access
 from stacks import actions, scaling
 from stacks.language.values import masked
 from stacks.models import Revision, Stack
-
-# The rest of a job's result is its own working state, which holds parameters.
-PUBLIC_RESULTS = ("plan", "diagnostics", "unknown_names", "drift")
 
 
 def stack_summary(stack: Stack) -> dict[str, Any]:
@@ -67,27 +64,5 @@ def revision_report(revision: Revision) -> dict[str, Any]:
     }
 
 
-def job_report(job: Job) -> dict[str, Any]:
-    return {
-        "id": str(job.id),
-        "title": job.title,
-        "actor": job.actor,
-        "status": job.status,
-        "error": job.error,
-        "created_at": job.created_at.isoformat(),
-    } | {key: job.result[key] for key in PUBLIC_RESULTS if key in job.result}
-
-
 def events_of(stack: Stack) -> QuerySet[Event]:
     return Event.objects.filter(job__subject=stack.key)
-
-
-def event_report(event: Event) -> dict[str, Any]:
-    return {
-        "id": event.id,
-        "at": event.at.isoformat(),
-        "level": event.level,
-        "resource": event.about,
-        "status": event.status,
-        "message": event.message,
-    }

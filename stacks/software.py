@@ -15,7 +15,8 @@ from nodes.assets.boot import wait_for_boot
 from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.kinds import Server
 from nodes.models import Asset
-from nodes.reach.visits import NoWayIn, was_reached
+from nodes.reach.doors import NoWayIn
+from nodes.reach.visits import was_reached
 from nodes.software import runs
 from nodes.software.task import Outcome, Task
 from project.jobs.models import Level

@@ -11,7 +11,8 @@ from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.contract import Boot
 from nodes.models import Asset, BootLog
 from nodes.reach import cloud_init
-from nodes.reach.visits import NoWayIn, WrongHostKey, run_on
+from nodes.reach.doors import NoWayIn, WrongHostKey
+from nodes.reach.visits import run_on
 from project.jobs.masking import Masker
 from project.jobs.models import Level
 from project.jobs.run import Failure

@@ -16,7 +16,8 @@ from typing import Final, TypedDict
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset
-from nodes.reach.visits import NoWayIn, WrongHostKey, run_as_root
+from nodes.reach.doors import NoWayIn, WrongHostKey
+from nodes.reach.visits import run_as_root
 from nodes.software import tools
 from nodes.software.task import Outcome, Task
 from project.jobs.models import Level

@@ -78,7 +78,11 @@ def socket_of(transport: paramiko.Transport) -> socket.socket:
 
 
 def sign_in(
-    transport: paramiko.Transport, host_key: str | None, user: str, private_key: str
+    transport: paramiko.Transport,
+    host_key: str | None,
+    user: str,
+    private_key: str,
+    certificate: str = "",
 ) -> None:
     if (sock := socket_of(transport)).family != socket.AF_UNIX:
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms, not 45.
@@ -88,7 +92,7 @@ def sign_in(
     else:
         transport.start_client()
     try:
-        transport.auth_publickey(user, _parse_private(private_key))
+        transport.auth_publickey(user, _parse_private(private_key, certificate))
     except paramiko.AuthenticationException as error:
         raise SSHError(f'It refused the key for the user "{user}".') from error
 
@@ -118,19 +122,26 @@ def deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
 
 
 def _start_with(transport: paramiko.Transport, host_key: str) -> None:
-    kind, encoded = host_key.split()[:2]
+    kind = host_key.split()[0]
     options = transport.get_security_options()
     # A node has several keys, and shows the first kind that is asked for.
     asked = "rsa-sha2" if kind == "ssh-rsa" else kind
     options.key_types = sorted(options.key_types, key=lambda one: not one.startswith(asked))
     transport.start_client()
     shown = transport.get_remote_server_key()
-    if shown.asbytes() != base64.b64decode(encoded):
+    if shown.asbytes() != base64.b64decode(host_key.split()[1]):
         raise HostKeyChanged(f"Its host key has changed. It is now {shown.fingerprint}.")
 
 
 @functools.lru_cache(maxsize=64)
-def _parse_private(text: str) -> paramiko.PKey:
+def _parse_private(text: str, certificate: str) -> paramiko.PKey:
+    key = _as_paramiko_has_it(text)
+    if certificate:
+        key.load_certificate(paramiko.Message(base64.b64decode(certificate.split()[1])))
+    return key
+
+
+def _as_paramiko_has_it(text: str) -> paramiko.PKey:
     try:
         key = load_private(text)
     except ValueError as error:

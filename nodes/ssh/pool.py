@@ -20,8 +20,7 @@ class Login(NamedTuple):
     machine: Hashable
     user: str
     private_key: str
-    host_key: str | None
-    """None for a first contact."""
+    certificate: str = ""
 
 
 class _Slot:
@@ -39,24 +38,33 @@ _lock = threading.Lock()
 
 @contextmanager
 def session(
-    login: Login, dial: Callable[[], socket.socket], timeout: float
+    login: Login, host_key: str | None, dial: Callable[[], socket.socket], timeout: float
 ) -> Iterator[client.Session]:
-    """The timeout, in seconds, covers signing in, and then all that is done with the session."""
+    """The timeout, in seconds, covers signing in, and then all that is done with the session.
+    With no `host_key` this is a first contact."""
     with _slot_for(login) as slot, slot.channels:
         with slot.opening:
+            if (
+                slot.session
+                and host_key
+                and slot.session.host_key.split()[1] != host_key.split()[1]
+            ):
+                slot.session.transport.close()
             if not (slot.session and slot.session.transport.is_active()):
-                slot.session = _open(login, dial(), timeout)
+                slot.session = _open(login, host_key, dial(), timeout)
             opened = slot.session
         with client.deadline(client.socket_of(opened.transport), timeout):
             yield opened
 
 
-def _open(login: Login, sock: socket.socket, timeout: float) -> client.Session:
+def _open(
+    login: Login, host_key: str | None, sock: socket.socket, timeout: float
+) -> client.Session:
     with ExitStack() as unless_it_works:
         unless_it_works.enter_context(sock)
         transport = unless_it_works.enter_context(paramiko.Transport(sock))
         with client.deadline(sock, timeout):
-            client.sign_in(transport, login.host_key, login.user, login.private_key)
+            client.sign_in(transport, host_key, login.user, login.private_key, login.certificate)
         unless_it_works.pop_all()
     return client.Session(transport)
 

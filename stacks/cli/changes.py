@@ -5,13 +5,13 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from nodes.cli.following import follow
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
 from project.jobs.models import Job, Status
+from project.shell.verbs import Shell, Unsuccessful, write
 from stacks import actions, reports
 from stacks.cli import text
-from stacks.cli.base import Shell, Unsuccessful, write
-from stacks.cli.following import follow
 from stacks.engine.request import Request
 from stacks.engine.revisions import data_loss_message
 

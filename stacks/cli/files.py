@@ -9,15 +9,9 @@ from zipfile import is_zipfile
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.documents.limits import BUNDLE_BYTES
 from project.errors import Refused
+from project.shell.verbs import pair
 from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
 from stacks.language.tosca.csar import META, declared_entry
-
-
-def pair(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not (key and equals):
-        raise ArgumentTypeError("it must be like KEY=VALUE")
-    return key, value
 
 
 def _url_pair(text: str) -> tuple[str, str]:

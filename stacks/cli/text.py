@@ -2,11 +2,10 @@
 
 import json
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-Document: TypeAlias = Mapping[str, Any]
+from project.shell.lines import Document, moment, table
 
 SIGNS = {
     "create": "+",
@@ -18,18 +17,6 @@ SIGNS = {
 }
 
 
-def table(rows: Iterable[Sequence[object]], indent: str = "") -> Iterator[str]:
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        padded = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        yield indent + padded.rstrip()
-
-
-def moment(text: str, form: str = "%Y-%m-%d %H:%M") -> str:
-    return datetime.fromisoformat(text).astimezone().strftime(form)
-
-
 def _brief(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= 100 else f"{text[:99]}…"
@@ -37,11 +24,6 @@ def _brief(value: Any) -> str:
 
 def diagnostic(each: Document) -> str:
     return "{file}:{line}:{column}: {severity}: {message}".format_map(each)
-
-
-def event(each: Document) -> str:
-    words = (moment(each["at"], "%H:%M:%S"), each["resource"], each["status"], each["message"])
-    return "  ".join(filter(None, words)).replace("\n", "\n          ")
 
 
 def plan(document: Document) -> Iterator[str]:

@@ -5,7 +5,8 @@ import uuid
 from nodes.drivers.kinds import Server
 from nodes.models import Asset
 from nodes.reach import kept, user_data
-from nodes.reach.visits import NoWayIn, WrongHostKey, run_on
+from nodes.reach.doors import NoWayIn, WrongHostKey
+from nodes.reach.visits import run_on
 from project.errors import Refused
 from project.jobs.models import Level
 from project.jobs.run import Failure

@@ -4,6 +4,7 @@ import json
 
 from nodes.drivers.contract import Boot
 from nodes.drivers.simulator.driver import Simulator
+from project.jobs.reports import job_report
 from stacks import actions, reports
 from tests.fixtures.templates import (
     attr,
@@ -47,7 +48,7 @@ def test_a_secret_in_a_drifted_field_stays_hidden(yard):
     row.spec["tags"] = {}
     row.save()
     job = yard.finish(actions.check_drift(yard.access, yard.stack()))
-    assert SECRET not in json.dumps(reports.job_report(job))
+    assert SECRET not in json.dumps(job_report(job))
 
 
 def script(secret):

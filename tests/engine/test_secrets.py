@@ -4,6 +4,7 @@ import json
 from django.apps import apps
 from django.db import connection
 
+from project.jobs.reports import job_report
 from stacks import actions, reports
 from stacks.history import compare
 from tests.fixtures.templates import attr, key_pair, outputs, param, ref, resource, server, value
@@ -61,7 +62,7 @@ def test_no_secret_is_stored_or_shown_in_clear(yard, caplog):
     shown += [reports.stack_detail(yard.access, stack), compare(*stack.revisions.all())]
     yard.simulate(faults=[{"call": "delete", "message": f"{BY_NAME} is busy"}])
     yard.delete()
-    shown += [reports.job_report(job) for job in yard.network.jobs.all()]
+    shown += [job_report(job) for job in yard.network.jobs.all()]
 
     assert revealed["copy"] == {"inner": [BY_NAME, f"{DEFAULT}1"]}
     everything = json.dumps(shown) + whole_database() + caplog.text

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -13,6 +14,7 @@ from project.networks.models import Role
 from stacks import catalog
 from tests.fixtures.templates import attr, outputs, param, value, volume
 from tests.fixtures.yard import Yard, hot
+from tests.routes import AREAS
 
 STACK = "networks/test/stacks/app"
 GREETING = hot(
@@ -139,6 +141,10 @@ def test_every_route_holds_to_roles(yard, client, caller, run):
     yard.network.stacks.update(status="UPDATE_FAILED")
     viewer, outsider = caller(Role.VIEWER), caller(Role.ADMIN, Yard("other").network)
     fill = {"network": "test", "name": "app", "uuidstr:job_id": planned["id"], "int:number": "1"}
+    bodies = {}
+    for area in AREAS:
+        fill |= {name: str(each) for name, each in area.things(yard).items()}
+        bodies |= area.BODIES
     routes = [
         (method, path)
         for _, router in api._routers
@@ -148,11 +154,11 @@ def test_every_route_holds_to_roles(yard, client, caller, run):
     ]
     assert len(routes) > 10
     for method, path in routes:
-        for name, text in fill.items():
-            path = path.replace(f"{{{name}}}", text)
         body = {"template": hot()} if method == "PUT" or path.endswith("/plan") else None
         body = {"resource": "pool"} if path.endswith("/scale") else body
+        body, viewers_get = bodies.get((method, path), (body, 200 if method == "GET" else 403))
+        path = re.sub(r"\{(.*?)\}", lambda m: fill.get(m[1]) or fill[m[1].split(":")[-1]], path)
         assert client.generic(method, f"/api/v1/{path}").status_code == 401
         assert outsider(method, path, body).status_code == 404, path
-        assert viewer(method, path, body).status_code == (200 if method == "GET" else 403), path
+        assert viewer(method, path, body).status_code == viewers_get, path
     assert viewer("GET", f"{STACK}?reveal=true").status_code == 403

@@ -14,6 +14,7 @@ from stacks import actions
 from tests.fixtures.templates import PUBLIC_KEYS, server, two_tier, volume
 from tests.fixtures.yard import Yard, hot
 from tests.pages.visitor import Visitor
+from tests.routes import AREAS
 
 VIEWER, OPERATOR, ADMIN = Role
 # By name: the roles that GET and POST need, and what the URL's arguments name.
@@ -64,6 +65,8 @@ PAGES = {
         )
     },
 }
+for area in AREAS:
+    PAGES |= area.PAGES
 
 
 def names(patterns):
@@ -93,6 +96,8 @@ def url(yard, viewer):
         "stack": "app",
         "number": 1,
     }
+    for area in AREAS:
+        things |= area.things(yard)
 
     def url(name, network="test"):
         arguments = [things[key] for key in PAGES[name][2].split()]

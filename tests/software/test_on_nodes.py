@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from django.db import connection
 
-from nodes.reach.visits import NoWayIn
+from nodes.reach.doors import NoWayIn
 from nodes.software import runs
 from nodes.ssh import pool
 from project.jobs.lease import LeaseLost

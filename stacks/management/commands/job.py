@@ -1,14 +1,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from nodes.cli.following import follow
 from project.errors import Refused
 from project.jobs import control
 from project.jobs.models import Job, Status
+from project.jobs.reports import job_report
 from project.jobs.sweep import do_chores
-from stacks import reports
-from stacks.cli import text
-from stacks.cli.base import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
-from stacks.cli.following import follow
+from project.shell.lines import moment, table
+from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
 
@@ -35,12 +35,12 @@ def _job(shell: Shell, start: str) -> Job:
 def _answer(shell: Shell, jobs: Iterable[Job], if_none: str = "") -> None:
     def lines(found: Sequence[dict[str, Any]]) -> Iterable[str]:
         rows = [
-            (j["id"][:8], j["status"], text.moment(j["created_at"]), j["actor"], j["title"])
+            (j["id"][:8], j["status"], moment(j["created_at"]), j["actor"], j["title"])
             for j in found
         ]
-        return text.table([("ID", "STATUS", "AT", "BY", "JOB"), *rows]) if rows else [if_none]
+        return table([("ID", "STATUS", "AT", "BY", "JOB"), *rows]) if rows else [if_none]
 
-    shell.answer([reports.job_report(job) for job in jobs], lines)
+    shell.answer([job_report(job) for job in jobs], lines)
 
 
 @verb("list", flag("--all", "plans and routine checks too"))

@@ -5,16 +5,15 @@ import yaml
 
 from nodes import actions as node_actions
 from nodes import providers
+from nodes.cli.following import follow
 from nodes.drivers import DRIVERS
 from nodes.models import Provider
 from nodes.names import OFFERINGS, Names
 from project.errors import Refused
 from project.jobs.models import Status
+from project.shell.lines import table
+from project.shell.verbs import Shell, VerbCommand, Verbs, argument, pair
 from stacks.actions import find_provider
-from stacks.cli import text
-from stacks.cli.base import Shell, VerbCommand, Verbs, argument
-from stacks.cli.files import pair
-from stacks.cli.following import follow
 
 verb = Verbs()
 
@@ -31,7 +30,7 @@ def list_providers(shell: Shell) -> None:
     """List the providers."""
     found = list(shell.access.network.providers.values("name", "driver"))
     shell.answer(
-        found, lambda _: text.table([("NAME", "DRIVER"), *(tuple(each.values()) for each in found)])
+        found, lambda _: table([("NAME", "DRIVER"), *(tuple(each.values()) for each in found)])
     )
 
 
@@ -47,7 +46,7 @@ def show(shell: Shell) -> None:
     rows = [(str(what), *offer[:2]) for what in OFFERINGS for offer in names.choices(what)]
     rows += [(what, pattern, f"stands for {target}") for what, pattern, target in names.aliases]
     document = {"name": provider.name, "offers": names.offers, "aliases": names.aliases}
-    shell.answer(document, lambda _: text.table(sorted(rows, key=lambda row: row[0])))
+    shell.answer(document, lambda _: table(sorted(rows, key=lambda row: row[0])))
 
 
 SETTINGS = (

@@ -1,14 +1,16 @@
 from datetime import timedelta
 
+from nodes.cli.following import follow
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.models import Status
+from project.jobs.reports import event_report, job_report
+from project.shell.lines import event, moment, table
+from project.shell.verbs import Shell, VerbCommand, Verbs, argument, flag, pair
 from stacks import actions, reports, scaling
 from stacks.cli import text
-from stacks.cli.base import Shell, VerbCommand, Verbs, argument, flag
 from stacks.cli.changes import carry_out, planned
-from stacks.cli.files import Source, inputs, pair
-from stacks.cli.following import follow
+from stacks.cli.files import Source, inputs
 from stacks.engine.request import Request
 from stacks.history import compare
 from stacks.models import Revision, Stack, StoredBundle
@@ -101,8 +103,8 @@ def events(shell: Shell) -> None:
     """Show what has happened to a stack, oldest first."""
     stacks = shell.access.network.stacks.filter(name=shell.options.name)
     stack = stacks.order_by("created_at").last() or _stack(shell)
-    found = [reports.event_report(event) for event in reports.events_of(stack)]
-    shell.answer(found, lambda each: map(text.event, each))
+    found = [event_report(each) for each in reports.events_of(stack)]
+    shell.answer(found, lambda each: map(event, each))
 
 
 @verb(
@@ -146,17 +148,15 @@ def cancel(shell: Shell) -> None:
     """Stop what is being done to a stack."""
     stack = _stack(shell)
     follow(shell, job := actions.cancel(shell.access, stack), quietly=True)
-    shell.answer(reports.job_report(job), lambda each: ["{title}: {status}".format_map(each)])
+    shell.answer(job_report(job), lambda each: ["{title}: {status}".format_map(each)])
 
 
 @verb("revisions", NAME)
 def revisions(shell: Shell) -> None:
     """List who deployed what."""
     found = [reports.revision_report(each) for each in _stack(shell).revisions.all()]
-    rows = [
-        (each["number"], text.moment(each["at"]), each["actor"], each["note"]) for each in found
-    ]
-    shell.answer(found, lambda _: text.table([("REVISION", "AT", "BY", "NOTE"), *rows]))
+    rows = [(each["number"], moment(each["at"]), each["actor"], each["note"]) for each in found]
+    shell.answer(found, lambda _: table([("REVISION", "AT", "BY", "NOTE"), *rows]))
 
 
 @verb(

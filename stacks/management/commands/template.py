@@ -6,10 +6,10 @@ from typing import Any
 from nodes.models import Provider
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
+from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, write
 from stacks import actions
 from stacks.checking import findings
 from stacks.cli import text
-from stacks.cli.base import Shell, Unsuccessful, VerbCommand, Verbs, argument, write
 from stacks.cli.files import Source, inputs
 from stacks.inputs import listed_catalogue
 from stacks.language.program import load

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, TextIO, TypeAlias
 
@@ -62,9 +62,18 @@ def flag(name: str, words: str) -> Arguments:
     return argument(name, action="store_true", help=words)
 
 
+def pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise ArgumentTypeError("it must be like KEY=VALUE")
+    return key, value
+
+
 class Verbs:
-    def __init__(self) -> None:
-        self.all: dict[str, tuple[Callable[[Shell], None], Sequence[Arguments]]] = {}
+    def __init__(self, *parts: "Verbs") -> None:
+        self.all: dict[str, tuple[Callable[[Shell], None], Sequence[Arguments]]] = {
+            name: each for part in parts for name, each in part.all.items()
+        }
 
     def __call__(
         self, name: str, *arguments: Arguments

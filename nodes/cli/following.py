@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
+from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
 
 from nodes.models import Provider
 from project.errors import Refused
 from project.jobs import control
 from project.jobs.models import Job
+from project.jobs.reports import event_report
 from project.jobs.turn import take_turn
 from project.jobs.waiting import while_active
-from stacks import reports
-from stacks.cli import text
-from stacks.cli.base import Shell
+from project.shell.lines import event
+from project.shell.verbs import Shell
 
 
 class StandIn:
@@ -40,11 +42,13 @@ class StandIn:
         self._threads.shutdown()
 
     def _start_services(self, job: Job) -> None:
-        provider_id = job.payload.get("provider_id") or job.payload.get("provider")
-        for provider in Provider.objects.filter(id=provider_id).exclude(id__in=self._started):
+        payload = job.payload
+        ids = payload.get("providers") or [payload.get("provider_id") or payload.get("provider")]
+        for provider in Provider.objects.filter(id__in=ids):
             driver = provider.connect()
-            self._stack.enter_context(driver.standing_in())
-            if not driver.answers_signals and not self._listening:
+            if provider.id not in self._started:
+                self._stack.enter_context(driver.standing_in())
+            if job.kind == "deploy" and not driver.answers_signals and not self._listening:
                 self._stack.enter_context(_listening_for_signals())
                 self._listening = True
             self._started.add(provider.id)
@@ -59,8 +63,7 @@ def _turn(job: Job) -> None:
 
 @contextmanager
 def _listening_for_signals() -> Iterator[None]:
-    from stacks.signals.listener import serve
-
+    serve = import_string(settings.SIGNAL_LISTENER)
     listener = threading.Thread(target=serve, args=[stop := threading.Event()])
     listener.start()
     try:
@@ -117,5 +120,5 @@ def follow(shell: Shell, *jobs: Job, quietly: bool = False) -> None:
 def _tell(shell: Shell, job: Job, seen: int) -> int:
     events = list(job.events.filter(id__gt=seen))
     if events:
-        shell.say("\n".join(text.event(reports.event_report(each)) for each in events))
+        shell.say("\n".join(event(event_report(each)) for each in events))
     return events[-1].id if events else seen

@@ -1,0 +1,1 @@
+"""One errand on many nodes, with the truth about each."""

@@ -1,0 +1,81 @@
+"""What a batch does to each of its nodes, and what it has to do that with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Final, Literal
+
+from django.utils.module_loading import import_string
+from pydantic import BaseModel, ConfigDict
+
+from nodes.assets.lifecycle import Lifecycle
+from nodes.models import Asset, Node
+from nodes.reach.doors import Door
+from project.jobs.run import Run
+
+ERRANDS: Final = {
+    "command": "nodes.batches.commands.Command",
+    "script": "nodes.batches.commands.Script",
+    "upload": "nodes.batches.files.Upload",
+    "download": "nodes.batches.files.Download",
+    "authorize": "nodes.batches.keys.Authorize",
+    "revoke": "nodes.batches.keys.Revoke",
+    "facts": "nodes.batches.facts.GatherFacts",
+    "provision": "nodes.provisioning.errands.Provision",
+    "start": "nodes.control.errands.Start",
+    "stop": "nodes.control.errands.Stop",
+    "reboot": "nodes.control.errands.Reboot",
+    "image": "nodes.control.errands.MakeImage",
+    "destroy": "nodes.control.errands.Destroy",
+}
+
+
+class Skipped(Exception):
+    """The errand does not apply to this node, for this reason. That is no success."""
+
+
+@dataclass
+class Stop:
+    """One node of a batch."""
+
+    run: Run
+    node: Node
+    asset: Asset
+    lifecycle: Lifecycle
+    door: Door
+    state: dict[str, Any]
+    """The errand's own notes, which are stored encrypted and outlive a turn."""
+    save: Callable[[], None]
+    """Stores `state` with the job's next commit."""
+    write: Callable[[Literal["stdout", "stderr"], str], None]
+    """Adds whole lines to the node's live output. They are masked, and capped in size."""
+
+
+class Errand(BaseModel):
+    """Its fields are the job's payload. A new turn of the job calls `do` again on each node that
+    has no result yet, so it must go by `state`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    kind: ClassVar[str]
+    needs_ssh: ClassVar[bool] = True
+    """Then a node that is stopped or simulated is skipped."""
+
+    @property
+    def title(self) -> str:
+        """Such as "Reboot". The batch adds its nodes. It must hold no secret."""
+        return self.kind.capitalize()
+
+    def check(self, node: Node) -> None:
+        """Raises Refused, before any job exists, for a node that it must not be tried on."""
+
+    async def do(self, stop: Stop) -> int | None:
+        """Gives an exit status, if it has one: any but 0 fails the node, as Failure does."""
+        raise NotImplementedError
+
+    async def interrupt(self, stop: Stop) -> None:
+        """After a cancel or a time-out: ends whatever `state` says is under way on the node."""
+
+
+def errand_class(kind: str) -> type[Errand]:
+    found: type[Errand] = import_string(ERRANDS[kind])
+    return found

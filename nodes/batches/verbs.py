@@ -1,0 +1,3 @@
+from project.shell.verbs import Verbs
+
+verb = Verbs()

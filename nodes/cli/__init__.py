@@ -1,0 +1,1 @@
+"""What the commands that run jobs on providers and nodes share."""

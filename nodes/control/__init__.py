@@ -1,0 +1,1 @@
+"""What a provider does to a node: start, stop, reboot, image, destroy and discover."""

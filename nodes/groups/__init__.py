@@ -1,0 +1,1 @@
+"""Groups of nodes, references to nodes, and settings in layers."""

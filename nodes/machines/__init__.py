@@ -1,0 +1,1 @@
+"""Machines that exist already, and how Stackyard signs in to them."""

@@ -1,0 +1,1 @@
+"""Adds a node, and bootstraps, seeds and provisions it."""

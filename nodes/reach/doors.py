@@ -1,0 +1,81 @@
+"""All that it takes to sign in to a node, as data that a thread can use with no database."""
+
+import socket
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from nodes.drivers.contract import Driver, DriverError
+from nodes.models import Asset, HostKey
+from project.networks.models import Network
+
+if TYPE_CHECKING:
+    from nodes.ssh.client import Session
+
+USER = "stackyard"
+
+
+class NoWayIn(Exception):
+    """In words for an operator. It may well pass, as when the node is still starting."""
+
+
+class WrongHostKey(NoWayIn):
+    pass
+
+
+@dataclass
+class Door:
+    machine: UUID
+    """The asset under which its host key is pinned."""
+    dial: Callable[[], socket.socket]
+    user: str
+    private_key: str = field(repr=False)
+    host_key: str | None
+    """None until the first contact."""
+    proven: bool
+    """Stackyard has signed in under that key, or the provider has told it."""
+    certificate: str = ""
+    sudo: bool = True
+
+    @contextmanager
+    def session(self, timeout: float) -> Iterator["Session"]:
+        """Blocks. Raises NoWayIn. Unless it is `proven`, the caller then calls `pin`."""
+        from nodes.ssh import client, pool  # paramiko is slow to import.
+
+        login = pool.Login(self.machine, self.user, self.private_key, self.certificate)
+        try:
+            with pool.session(login, self.host_key, self.dial, timeout) as session:
+                yield session
+        except client.HostKeyChanged as error:
+            raise WrongHostKey(str(error)) from error
+        except (client.SSHError, DriverError) as error:
+            raise NoWayIn(str(error)) from error
+
+
+def doors_of(
+    network: Network, assets: Sequence[Asset], drivers: Mapping[UUID, Driver]
+) -> dict[UUID, Door]:
+    """By asset, in a fixed number of queries. `drivers` are by provider."""
+    key = network.key_pairs.get(is_management=True).private_key
+    pins = HostKey.objects.in_bulk([asset.id for asset in assets])
+
+    def door(asset: Asset) -> Door:
+        told, pin = asset.facts.get("host_key"), pins.get(asset.id)
+        dial = partial(drivers[asset.provider_id].dial, asset.outside_id)
+        proven = bool(told or (pin and pin.proven))
+        return Door(asset.id, dial, USER, key, told or (pin.key if pin else None), proven)
+
+    return {asset.id: door(asset) for asset in assets}
+
+
+def pin(door: Door, key: str, *, proven: bool) -> None:
+    """Another job may be at the same node, and the first key counts. It is then the door's."""
+    if Asset.objects.filter(id=door.machine).exists():
+        stored, _ = HostKey.objects.get_or_create(asset_id=door.machine, defaults={"key": key})
+        if proven and stored.key == key:
+            HostKey.objects.filter(asset_id=door.machine).update(proven=True)
+        key, proven = stored.key, proven and stored.key == key
+    door.host_key, door.proven = key, proven

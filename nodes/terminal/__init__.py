@@ -1,0 +1,1 @@
+"""A terminal on a node, in the browser."""

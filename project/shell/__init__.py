@@ -1,0 +1,1 @@
+"""What every command shares: verbs, and lines for people."""
