@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from nodes.groups.views import matches
+
+urlpatterns = [
+    path("nodes/matches/", matches.matches, name="matches"),
+]

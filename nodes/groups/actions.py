@@ -1,0 +1,160 @@
+"""What a person can do to groups and settings. Pages, the API and commands all call these."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db.models import Max
+
+from nodes.groups import marks, references
+from nodes.groups.layers import Owner, layer_of, leaves, title_of
+from nodes.groups.marks import Tree
+from nodes.groups.models import Group, Membership
+from nodes.groups.nesting import Nesting
+from nodes.models import Node
+from project.db import writing
+from project.documents.diagnostics import did_you_mean
+from project.documents.limits import MEGABYTE
+from project.errors import Conflict, Refused
+from project.networks.access import Access
+from project.networks.models import Network, Role
+
+_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
+
+def check_names(names: Iterable[str]) -> None:
+    for name in names:
+        if name == references.ALL:
+            raise Refused('"all" means every node, so no group can have that name.')
+        if not _NAME.fullmatch(name):
+            raise Refused(
+                f'"{name[:100]}" cannot name a group. Use up to 100 letters, digits, dots, hyphens '
+                "and underscores, and start with no dot or hyphen."
+            )
+
+
+def group_named(network: Network, name: str) -> Group:
+    check_names([name])
+    if found := network.node_groups.filter(name=name).first():
+        return found
+    hint = did_you_mean(name, network.node_groups.values_list("name", flat=True))
+    raise Refused(f'There is no group "{name}".{hint}')
+
+
+def ensure(network_id: int, names: Sequence[str]) -> list[Group]:
+    """These groups in order, each once, made as needed."""
+    check_names(names)
+    made = [Group(network_id=network_id, name=name) for name in names]
+    Group.objects.bulk_create(made, ignore_conflicts=True)
+    found = {each.name: each for each in Group.objects.filter(network=network_id, name__in=names)}
+    return [found[name] for name in dict.fromkeys(names)]
+
+
+def join(node: Node, group_names: Sequence[str]) -> None:
+    """Adds to the end of the node's groups. It is safe to repeat, and checks no role."""
+    _join([node.id], ensure(node.network_id, group_names))
+
+
+def _join(node_ids: Sequence[object], groups: Sequence[Group]) -> None:
+    held = Membership.objects.filter(node__in=node_ids)
+    start = (held.aggregate(last=Max("position"))["last"] or 0) + 1
+    rows = (
+        Membership(node_id=node_id, group=group, position=position)
+        for node_id in node_ids
+        for position, group in enumerate(groups, start)
+    )
+    Membership.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+@contextmanager
+def changing(access: Access, role: Role = Role.OPERATOR) -> Iterator[None]:
+    """All or nothing, and one at a time in a network: two changes could each close half a circle."""
+    access.require(role)
+    with writing():
+        Network.objects.select_for_update(no_key=True).get(id=access.network.id)
+        yield
+
+
+def add(access: Access, name: str, nodes: Sequence[str] = (), holds: Sequence[str] = ()) -> Group:
+    """Makes the group if need be, and puts nodes and other groups in it."""
+    with changing(access):
+        found = references.match(access.network, nodes) if nodes else []
+        [group] = ensure(access.network.id, [name])
+        _join([each.id for each in found], [group])
+        group.holds.add(*(group_named(access.network, each) for each in holds))
+        Nesting(access.network.id)
+        access.audit("group.add", name, ", ".join([*nodes, *holds]))
+    return group
+
+
+def take_out(
+    access: Access, group: Group, nodes: Sequence[str] = (), holds: Sequence[str] = ()
+) -> None:
+    with changing(access):
+        if not (nodes or holds):
+            raise Refused("Name the nodes or groups to take out.")
+        ids = [each.id for each in references.match(access.network, nodes)] if nodes else []
+        if ids and not group.memberships.filter(node__in=ids).delete()[0]:
+            raise Refused(f"No such node was put in {group} itself.")
+        for name in holds:
+            if not (held := group.holds.filter(name=name).first()):
+                raise Refused(f'{group} does not hold a group "{name}".')
+            group.holds.remove(held)
+        access.audit("group.take_out", group.name, ", ".join([*nodes, *holds]))
+
+
+def delete(access: Access, group: Group) -> None:
+    """With its settings. Its nodes stay."""
+    with changing(access):
+        group.delete()
+        access.audit("group.delete", group.name)
+
+
+def set_groups(access: Access, node: Node, names: Sequence[str]) -> None:
+    with changing(access):
+        node.memberships.all().delete()
+        join(node, names)
+        access.audit("node.groups", node.name[:255], ", ".join(names))
+
+
+def set_settings(
+    access: Access, owner: Owner, tree: Tree, version: int | None = None, *, imported: bool = False
+) -> list[str]:
+    """Replaces a layer, but for the secrets that `tree` hides, and says what changed.
+
+    `version` is that of the layer which the person saw. An import removes no secret.
+    """
+    with changing(access):
+        layer = layer_of(owner)
+        if version not in (None, layer.version):
+            raise Conflict("Somebody has changed these settings since. Load them again.")
+        if len(json.dumps(tree)) > MEGABYTE:
+            raise Refused("The settings are larger than the limit of 1 MB for a layer.")
+        if not marks.is_map(new := marks.marked(tree)):
+            raise Refused("Settings are a map of names to values.")
+        new = marks.restored(new, layer.tree, may_lack=imported)
+        if imported:
+            new = marks.with_secrets_of(layer.tree, new)
+        if changes := list(_changes(layer.tree, new)):
+            layer.tree, layer.version = new, layer.version + 1
+            layer.save()
+            detail = ", ".join(change.partition(":")[0] for change in changes)
+            access.audit("settings.change", title_of(owner)[:255], detail)
+    return changes
+
+
+def _changes(old: Tree, new: Tree) -> Iterator[str]:
+    def shown(value: object) -> str:
+        return json.dumps(marks.masked(value), ensure_ascii=False, sort_keys=True)
+
+    before, after = dict(leaves(old)), dict(leaves(new))
+    for path, value in (before | after).items():
+        name = marks.dotted(path)
+        if path not in after:
+            yield f"remove {name}"
+        elif path not in before:
+            is_unset = any(secret is None for _, secret in marks.secrets_in(value))
+            yield f"add {name}: {'a secret that needs a value' if is_unset else shown(value)}"
+        elif json.dumps(before[path], sort_keys=True) != json.dumps(value, sort_keys=True):
+            yield f"change {name}: to {shown(value)}"

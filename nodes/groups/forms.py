@@ -1,0 +1,71 @@
+from typing import Any
+
+from django import forms
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from nodes.groups import actions, references
+from project.errors import Refused
+from project.networks.models import Network
+
+
+class WordsField(forms.CharField):
+    """A list of words, typed on one line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        return " ".join(each if references.split(each) == [each] else f'"{each}"' for each in value)
+
+    def clean(self, value: Any) -> list[str]:
+        words = references.split(super().clean(value))
+        try:
+            if words or self.required:
+                self.check(words)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        return words
+
+    def check(self, words: list[str]) -> None:
+        raise NotImplementedError
+
+
+class GroupsField(WordsField):
+    """Names of groups, which need not exist yet."""
+
+    def check(self, words: list[str]) -> None:
+        actions.check_names(words)
+
+
+class ReferencesInput(forms.TextInput):
+    def __init__(self, network: Network) -> None:
+        super().__init__({"autocomplete": "off", "spellcheck": "false", "class": "mono"})
+        self._url = reverse("matches", args=[network.name])
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        live = {
+            "hx-get": f"{self._url}?field={name}",
+            "hx-trigger": "load, input changed delay:150ms",
+            "hx-target": "next .matches",
+            "hx-swap": "innerHTML",
+            "hx-sync": "this:replace",
+        }
+        field = super().render(name, value, (attrs or {}) | live, renderer)
+        return format_html('{}<div class="matches help" aria-live="polite"></div>', field)
+
+
+class ReferencesField(WordsField):
+    """Cleans to a list of references, each of which matches. It shows the nodes as one types.
+
+    A form sets it in `__init__`: `self.fields["nodes"] = ReferencesField(access.network)`.
+    """
+
+    def __init__(self, network: Network, **options: Any) -> None:
+        words = "Names, groups, addresses, globs such as web-*, provider:::name, or all."
+        usual = {"label": "Nodes", "help_text": words, "widget": ReferencesInput(network)}
+        super().__init__(**usual | options)
+        self._network = network
+
+    def check(self, words: list[str]) -> None:
+        references.match(self._network, words)
