@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from nodes.reach.settings import CloudSettings
 
 S = TypeVar("S", bound=Spec)
+Power = Literal["start", "stop", "reboot"]
 
 
 class DriverError(Exception):
@@ -110,6 +111,18 @@ class Thing:
     actual: Mapping[str, Any] = field(default_factory=dict)
     """The spec's fields as the provider has them now, as JSON, for those that it can tell."""
     message: str = ""
+
+
+class Machine(NamedTuple):
+    """A server that the provider has, whoever made it."""
+
+    id: str
+    name: str
+    facts: Facts
+    image: str = ""
+    flavor: str = ""
+    attempt: str = ""
+    """Its marker's, if Stackyard made it and the id does not follow from that."""
 
 
 class Boot(NamedTuple):
@@ -256,3 +269,23 @@ class Driver(ABC):
     def dial(self, server_id: str) -> "socket.socket":
         """A connection to the server's sshd."""
         raise DriverError("This provider's nodes cannot be reached over SSH.")
+
+    def power(self, server_id: str, action: Power) -> None:
+        """The server is then pending until it is done. All but a reboot is repeatable."""
+        raise DriverError(f"This provider cannot {action} its machines.")
+
+    def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
+        """Starts copying the server's boot disk. The id is what `Server.image` takes."""
+        raise DriverError("This provider cannot make images.")
+
+    def find_image(self, name: str, marker: Marker) -> Thing | None:
+        """What `make_image` with this marker made, as it is now."""
+        return None
+
+    def delete_image(self, name: str, marker: Marker) -> None:
+        """Removes all that `make_image` with this marker made, which may be nothing."""
+        raise DriverError("This provider cannot remove images.")
+
+    def discover(self) -> Sequence[Machine]:
+        """Every server of the account, in a few calls that change nothing."""
+        raise DriverError("This provider cannot list its machines.")
