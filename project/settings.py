@@ -143,6 +143,8 @@ CELERY_BROKER_URL = environment.broker_url(DATA)
 # What `up` runs beside the dashboard and the workers: see project.site.services.Part.
 UP_PARTS = {"containers": "nodes.management.containers"}
 SIGNAL_LISTENER = "stacks.signals.listener.serve"
+# By the name of a page's URL, the ASGI application that takes a WebSocket at the same address.
+WEBSOCKETS = {"terminal": "nodes.terminal.websocket.serve"}
 
 LOGGING = {
     "version": 1,

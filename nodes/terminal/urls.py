@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from nodes.terminal import views
+
+urlpatterns = [path("nodes/<uuid:pk>/terminal/", views.terminal, name="terminal")]

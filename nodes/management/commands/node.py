@@ -3,9 +3,10 @@ from nodes.control.verbs import verb as control
 from nodes.groups.verbs import verb as groups
 from nodes.machines.verbs import verb as machines
 from nodes.provisioning.verbs import verb as provisioning
+from nodes.terminal.verbs import verb as terminal
 from project.shell.verbs import VerbCommand, Verbs
 
 
 class Command(VerbCommand):
     help = "List, add and run nodes."
-    verbs = Verbs(groups, provisioning, machines, batches, control)
+    verbs = Verbs(groups, provisioning, machines, batches, control, terminal)

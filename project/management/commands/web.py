@@ -29,6 +29,9 @@ class Command(BaseCommand):
         config = uvicorn.Config(
             "project.asgi:application",
             lifespan="off",
+            ws="websockets-sansio",
+            ws_max_size=64 * 1024,
+            ws_per_message_deflate=False,  # The lengths of frames would hint at typed secrets.
             log_config=None,
             access_log=False,  # A sign-in link's path is a secret.
             server_header=False,
