@@ -10,6 +10,7 @@ def node_of(asset: Asset, provider: Provider, mask: Callable[[str], str]) -> Nod
     status = asset.state
     if status == Asset.State.READY:
         status = "running" if facts.get("running", True) else "stopped"
+        status = facts.get("lease") or status  # An existing machine's, while it is not free.
     asked = asset.memo.get("asked", {})
     return Node(
         id=asset.id,

@@ -20,6 +20,7 @@ DRIVERS: Final = {
         "Containers", "nodes.drivers.containers.driver.Containers", reaches_host=True
     ),
     "openstack": Entry("OpenStack", "nodes.drivers.openstack.driver.OpenStack"),
+    "servers": Entry("Servers", "nodes.drivers.servers.driver.Servers"),
     "simulator": Entry("Simulator", "nodes.drivers.simulator.driver.Simulator"),
 }
 

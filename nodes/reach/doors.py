@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from nodes.drivers.contract import Driver, DriverError
+from nodes.machines.models import JumpHost, Lease, Login
+from nodes.machines.route import Route
 from nodes.models import Asset, HostKey
 from project.networks.models import Network
 
@@ -39,13 +41,17 @@ class Door:
     """Stackyard has signed in under that key, or the provider has told it."""
     certificate: str = ""
     sudo: bool = True
+    route: Route | None = None
+    """Where a `Login` says how to get there, and no driver does."""
 
     @contextmanager
     def session(self, timeout: float) -> Iterator["Session"]:
         """Blocks. Raises NoWayIn. Unless it is `proven`, the caller then calls `pin`."""
         from nodes.ssh import client, pool  # paramiko is slow to import.
 
-        login = pool.Login(self.machine, self.user, self.private_key, self.certificate)
+        login = pool.Login(
+            (self.machine, self.route), self.user, self.private_key, self.certificate
+        )
         try:
             with pool.session(login, self.host_key, self.dial, timeout) as session:
                 yield session
@@ -60,9 +66,12 @@ def doors_of(
 ) -> dict[UUID, Door]:
     """By asset, in a fixed number of queries. `drivers` are by provider."""
     key = network.key_pairs.get(is_management=True).private_key
-    pins = HostKey.objects.in_bulk([asset.id for asset in assets])
+    logins = logins_of(assets)
+    pins = HostKey.objects.in_bulk([(logins.get(asset.id) or asset).pk for asset in assets])
 
     def door(asset: Asset) -> Door:
+        if login := logins.get(asset.id):
+            return door_by(login, pins.get(login.pk))
         told, pin = asset.facts.get("host_key"), pins.get(asset.id)
         dial = partial(drivers[asset.provider_id].dial, asset.outside_id)
         proven = bool(told or (pin and pin.proven))
@@ -71,8 +80,36 @@ def doors_of(
     return {asset.id: door(asset) for asset in assets}
 
 
+def logins_of(assets: Sequence[Asset]) -> dict[UUID, Login]:
+    """By asset, for those that have one. A leased server's is that of its machine."""
+    own = Login.objects.select_related("jump").in_bulk([asset.id for asset in assets])
+    others = {asset.outside_id: asset.id for asset in assets if asset.id not in own}
+    leases = Lease.objects.exclude(state=Lease.State.ENDED).select_related("machine__login__jump")
+    return own | {others[key]: each.machine.login for key, each in leases.in_bulk(others).items()}
+
+
+def door_by(login: Login, pinned: HostKey | None) -> Door:
+    route = Route.of(login)
+    proven = bool(pinned and pinned.proven and (not route.hop or route.hop.host_key))
+    return Door(
+        login.pk,
+        route.dial,
+        login.user,
+        login.private_key,
+        pinned.key if pinned else None,
+        proven,
+        login.certificate,
+        login.sudo,
+        route,
+    )
+
+
 def pin(door: Door, key: str, *, proven: bool) -> None:
     """Another job may be at the same node, and the first key counts. It is then the door's."""
+    if door.route and (hop := door.route.hop) and hop.host_key:
+        jump = JumpHost.objects.filter(id=hop.id)
+        jump.filter(host_key="").update(host_key=hop.host_key)
+        proven = proven and jump.filter(host_key=hop.host_key).exists()
     if Asset.objects.filter(id=door.machine).exists():
         stored, _ = HostKey.objects.get_or_create(asset_id=door.machine, defaults={"key": key})
         if proven and stored.key == key:

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 import paramiko
@@ -16,19 +17,25 @@ class NoWayOn(OSError):
 def through(
     sock: socket.socket,
     *,
-    host_key: str,
+    host_key: str | None,
     user: str,
     private_key: str,
     to: tuple[str, int],
     timeout: float,
     dial_timeout: float,
+    certificate: str = "",
+    met: Callable[[str], object] = str,
 ) -> socket.socket:
-    """A connection to `to`. Closing it closes `sock`, which leads to the jump host."""
+    """A connection to `to`. Closing it closes `sock`, which leads to the jump host.
+
+    `met` is told the jump host's key, which is news at a first contact, with no `host_key`.
+    """
     with ExitStack() as held:
         held.enter_context(sock)
         transport = held.enter_context(paramiko.Transport(sock))
         with client.deadline(sock, timeout):
-            client.sign_in(transport, host_key, user, private_key)
+            client.sign_in(transport, host_key, user, private_key, certificate)
+        met(client.Session(transport).host_key)
         try:
             channel = transport.open_channel("direct-tcpip", to, ("", 0), timeout=dial_timeout)
         except (paramiko.SSHException, EOFError) as error:

@@ -2,13 +2,15 @@
 
 import base64
 import hashlib
+import time
 from typing import Literal, NamedTuple
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import ed25519, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 RSA_BITS = 3072
+PrivateKey = ed25519.Ed25519PrivateKey | ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
 
 
 class KeyMaterial(NamedTuple):
@@ -22,6 +24,10 @@ def generate(kind: Literal["ed25519", "rsa"] = "ed25519") -> KeyMaterial:
         if kind == "rsa"
         else ed25519.Ed25519PrivateKey.generate()
     )
+    return _material(key)
+
+
+def _material(key: PrivateKey) -> KeyMaterial:
     private = key.private_bytes(
         serialization.Encoding.PEM,
         serialization.PrivateFormat.OpenSSH,
@@ -53,6 +59,49 @@ def load_private(text: str) -> serialization.SSHPrivateKeyTypes:
         return serialization.load_ssh_private_key(text.encode(), password=None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
         raise ValueError("The private key is not in OpenSSH's format, or has a password.") from None
+
+
+def unlock(text: str, passphrase: str = "") -> KeyMaterial:
+    """A key in any of ssh-keygen's formats, as OpenSSH's with no passphrase. Raises ValueError."""
+    data = "".join(f"{line.strip()}\n" for line in text.strip("\ufeff \r\n").splitlines()).encode()
+    if data.startswith(b"PuTTY"):
+        raise ValueError("This is a PuTTY key. Have PuTTYgen export it as an OpenSSH key.")
+    if b"PRIVATE KEY-----" not in data:
+        raise ValueError('This is not a private key, which starts with "-----BEGIN".')
+    is_openssh = b"OPENSSH PRIVATE" in data
+    load = serialization.load_ssh_private_key if is_openssh else serialization.load_pem_private_key
+    try:
+        try:
+            key = load(data, None)
+        except TypeError:
+            if not passphrase:
+                raise
+            key = load(data, passphrase.encode())
+    except TypeError:
+        raise ValueError("The private key needs its passphrase.") from None
+    except (ValueError, UnsupportedAlgorithm):
+        raise ValueError("The private key is damaged, or the passphrase is wrong.") from None
+    if not isinstance(key, PrivateKey):
+        raise ValueError("Only Ed25519, ECDSA and RSA keys can be used.")
+    return _material(key)
+
+
+def check_certificate(text: str, public: str) -> str:
+    """A user certificate for that key, as one line. Raises ValueError."""
+    line = " ".join(text.split()[:2])
+    try:
+        found = serialization.load_ssh_public_identity(line.encode())
+    except (ValueError, UnsupportedAlgorithm):
+        found = None
+    if not isinstance(found, serialization.SSHCertificate):
+        raise ValueError("This is not an SSH certificate. Give the -cert.pub file.")
+    if found.type is not serialization.SSHCertificateType.USER:
+        raise ValueError("This is a host's certificate, and not a user's.")
+    if found.public_key() != serialization.load_ssh_public_key(public.encode()):
+        raise ValueError("The certificate is for another key.")
+    if found.valid_before < time.time():
+        raise ValueError("The certificate has expired.")
+    return line
 
 
 def fingerprint(public: str) -> str:

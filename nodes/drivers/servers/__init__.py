@@ -1,0 +1,1 @@
+"""Existing machines, which stacks lease."""
