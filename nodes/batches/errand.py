@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Final, Literal
+from typing import Any, ClassVar, Final, Literal, TypeAlias
 
 from django.utils.module_loading import import_string
 from pydantic import BaseModel, ConfigDict
 
 from nodes.assets.lifecycle import Lifecycle
+from nodes.batches.output import Output
 from nodes.models import Asset, Node
 from nodes.reach.doors import Door
 from project.jobs.run import Run
+from project.networks.models import Role
+
+Stream: TypeAlias = Literal["stdout", "stderr"]
+STREAMS: Final[tuple[Stream, Stream]] = ("stdout", "stderr")
 
 ERRANDS: Final = {
     "command": "nodes.batches.commands.Command",
@@ -46,8 +51,19 @@ class Stop:
     """The errand's own notes, which are stored encrypted and outlive a turn."""
     save: Callable[[], None]
     """Stores `state` with the job's next commit."""
-    write: Callable[[Literal["stdout", "stderr"], str], None]
+    write: Callable[[Stream, str], None]
     """Adds whole lines to the node's live output. They are masked, and capped in size."""
+    outputs: dict[Stream, Output]
+    """For bytes as they come. `save` stores them."""
+    settings: dict[str, Any]
+    """The node's, merged."""
+    is_at_the_door: bool = False
+    """It is waiting to be let in over SSH."""
+    is_over: bool = False
+    """Tells the errand's threads of a cancel or a time-out."""
+
+    def give_up(self) -> None:
+        self.is_over = True
 
 
 class Errand(BaseModel):
@@ -59,6 +75,8 @@ class Errand(BaseModel):
     kind: ClassVar[str]
     needs_ssh: ClassVar[bool] = True
     """Then a node that is stopped or simulated is skipped."""
+    role: ClassVar[Role] = Role.OPERATOR
+    usual_timeout: ClassVar[float] = 3600
 
     @property
     def title(self) -> str:

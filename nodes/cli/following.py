@@ -3,7 +3,7 @@
 import signal
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
@@ -88,8 +88,10 @@ def _interrupt_cancels(interrupted: threading.Event) -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def follow(shell: Shell, *jobs: Job, quietly: bool = False) -> None:
-    """Returns when the jobs have ended."""
+def follow(
+    shell: Shell, *jobs: Job, quietly: bool = False, look: Callable[[], None] | None = None
+) -> None:
+    """Returns when the jobs have ended. `look` is called all along, and after each."""
     interrupted = threading.Event()
     with ExitStack() as services, _interrupt_cancels(interrupted):
         stand_in = StandIn(services)
@@ -112,8 +114,12 @@ def follow(shell: Shell, *jobs: Job, quietly: bool = False) -> None:
                         stand_in.offer(each)
                     untaken = ours.due()
                 seen = seen if quietly else _tell(shell, job, seen)
+                if look:
+                    look()
             if not quietly:
                 _tell(shell, job, seen)
+            if look:
+                look()
         stand_in.close()
 
 

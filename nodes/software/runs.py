@@ -72,11 +72,14 @@ class Follower:
         while True:
             look = shlex.join(["follow", str(CHUNK_BYTES), *map(str, self._ticket["shown"])])
             gather = shlex.join(["results", str(MOST_KEPT_BYTES), *task.outputs])
-            state, *lines = await self._ask(f"{start}\n{look}\n{gather}", patience)
+            state, sizes, *lines = await self._ask(f"{start}\n{look}\n{gather}", patience)
             start, ended = "", state != "running"
             if not task.awaited:
                 return Outcome(0, "", "", {})
-            is_behind = [self._show(stream, b64decode(lines[stream]), ended) for stream in (0, 1)]
+            is_behind = [
+                self.show(stream, b64decode(lines[stream]), ended, int(sizes.split()[stream]))
+                for stream in (0, 1)
+            ]
             if any(is_behind):
                 continue
             if state == "lost":
@@ -110,13 +113,12 @@ class Follower:
                     told = True
                 await self._run.sleep(min(0.2 + waited / 4, 4))
 
-    def _show(self, stream: int, chunk: bytes, ended: bool) -> bool:
-        """Makes events of whole lines, since half a secret would not be masked. Says whether more
-        is waiting."""
+    def show(self, stream: int, chunk: bytes, ended: bool, size: int) -> bool:
+        """Makes events of the next chunk of a stream of that size. Says whether more is waiting."""
         shown, is_full = self._ticket["shown"], len(chunk) == CHUNK_BYTES
         if shown[stream] >= MOST_SHOWN_BYTES or not chunk:
             return False
-        whole = chunk if ended and not is_full else chunk[: chunk.rfind(b"\n") + 1]
+        whole = whole_lines(chunk, ended)
         for text in _pieces(self._run.mask(whole.decode(errors="replace"))):
             self._run.event(self._about, "", text, Level.OUTPUT)
         shown[stream] += len(whole)
@@ -126,6 +128,11 @@ class Follower:
             self._run.event(self._about, "", f"The rest is too long to show. The node has {file}.")
         self._save()
         return is_full
+
+
+def whole_lines(chunk: bytes, ended: bool) -> bytes:
+    """Half a secret would not be masked."""
+    return chunk if ended and len(chunk) < CHUNK_BYTES else chunk[: chunk.rfind(b"\n") + 1]
 
 
 async def stop(lifecycle: Lifecycle, server: Asset, ticket: Ticket) -> None:
@@ -138,17 +145,19 @@ def _folder(ticket: Ticket) -> str:
 
 
 @cache
-def _guest(name: str) -> str:
-    return (Path(__file__).with_name("guest") / name).read_text()
+def guest_script(module: str, name: str) -> str:
+    """From the folder `guest` beside a module's file."""
+    return (Path(module).with_name("guest") / name).read_text()
 
 
 def _script(ticket: Ticket, calls: str) -> str:
-    return f"run={_folder(ticket)}\n{_guest('control.sh')}\n{calls}\n"
+    return f"run={_folder(ticket)}\n{guest_script(__file__, 'control.sh')}\n{calls}\n"
 
 
 def _start(task: Task, ticket: Ticket) -> Iterator[str]:
     yield "if prepare; then"
-    for name, text in {**tools.files(task, _folder(ticket)), "run.sh": _guest("run.sh")}.items():
+    files = tools.files(task, _folder(ticket)) | {"run.sh": guest_script(__file__, "run.sh")}
+    for name, text in files.items():
         if "\0" in text:
             raise Failure("A script or an input cannot hold a NUL character.")
         yield f"printf %s {shlex.quote(text)} >{name} || exit"  # A builtin, so `ps` shows nothing.

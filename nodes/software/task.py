@@ -12,7 +12,7 @@ Tool: TypeAlias = Literal["script", "ansible", "puppet"]
 
 class Task(BaseModel, frozen=True):
     tool: Tool
-    text: str
+    text: str = ""
     inputs: dict[str, Any] = {}
     outputs: tuple[str, ...] = ()
     """It writes each to the file `$heat_outputs_path.NAME`."""
@@ -20,6 +20,14 @@ class Task(BaseModel, frozen=True):
     """Those of `nodes.software.tools.OPTIONS` for its tool."""
     awaited: bool = True
     """Otherwise it is only started."""
+    check: bool = False
+    """A dry run. A script has none, so it is only named."""
+    environment: dict[str, Any] = {}
+    """Variables for any tool. A script's inputs are variables too, and come first."""
+    directory: str = ""
+    """Where it runs."""
+    path: str = ""
+    """A file on the node to run instead of `text`, from `directory`."""
 
     @property
     def digest(self) -> str:

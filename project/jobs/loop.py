@@ -73,16 +73,18 @@ class Loop:
         self.ready: deque[Callable[[], None]] = deque()
         self.calls_in_flight = 0
         self._fatal = fatal
-        self._unfinished: set[Work[Any]] = set()
+        self._unfinished: dict[Promise[Any], Work[Any]] = {}
         self._timers: list[tuple[float, int, Promise[None]]] = []
         self._order = itertools.count()
-        self._threads = ThreadPoolExecutor(MOST_CALLS, "call")
+        self._pools = [ThreadPoolExecutor(MOST_CALLS, "call")]
         self._answers: queue.SimpleQueue[tuple[Promise[Any], Future[Any]]] = queue.SimpleQueue()
 
     def spawn(self, work: Work[T]) -> Promise[T]:
         promise: Promise[T] = Promise(self)
 
         def advance() -> None:
+            if promise.settled:  # It was abandoned.
+                return
             try:
                 work.send(None).append(advance)
                 return
@@ -92,16 +94,27 @@ class Loop:
                 raise
             except Exception as error:
                 promise.settle(error=error)
-            self._unfinished.discard(work)
+            del self._unfinished[promise]
 
-        self._unfinished.add(work)
+        self._unfinished[promise] = work
         self.ready.append(advance)
         return promise
+
+    def abandon(self, spawned: Promise[Any], error: Exception) -> None:
+        """Ends a coroutine where it waits, as a crash would. A call that it made goes on."""
+        if work := self._unfinished.pop(spawned, None):
+            work.close()
+            spawned.settle(error=error)
+
+    def widen(self, calls: int) -> None:
+        """From now on, so many calls may be in flight."""
+        if calls > MOST_CALLS:
+            self._pools.append(ThreadPoolExecutor(calls, "call"))
 
     def in_thread(self, function: Callable[[], T]) -> Promise[T]:
         promise: Promise[T] = Promise(self)
         self.calls_in_flight += 1
-        future = self._threads.submit(function)
+        future = self._pools[-1].submit(function)
         future.add_done_callback(lambda _: self._answers.put((promise, future)))
         return promise
 
@@ -134,6 +147,7 @@ class Loop:
             heapq.heappop(self._timers)[2].settle()
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
-        for work in self._unfinished:
+        for pool in self._pools:
+            pool.shutdown(cancel_futures=True)
+        for work in self._unfinished.values():
             work.close()

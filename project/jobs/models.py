@@ -1,5 +1,5 @@
 import uuid
-from typing import Self
+from typing import ClassVar, Self
 
 from django.db import models
 from django.db.models.functions import Now
@@ -61,6 +61,9 @@ class Job(models.Model):
 
     objects = JobQuerySet.as_manager()
 
+    pages: ClassVar[dict[str, str]] = {}
+    """The URL's name, for each kind of job that has a page of its own."""
+
     class Meta:
         ordering = ["-created_at"]
         indexes = [models.Index(fields=["network", "-created_at"])]
@@ -74,7 +77,7 @@ class Job(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return reverse("job", args=[self.network.name, self.id])
+        return reverse(self.pages.get(self.kind, "job"), args=[self.network.name, self.id])
 
     @property
     def is_active(self) -> bool:

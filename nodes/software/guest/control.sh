@@ -26,7 +26,8 @@ encoded() {
     echo
 }
 
-# follow MOST_BYTES STDOUT_OFFSET STDERR_OFFSET: a line for the state, and one for each stream.
+# follow MOST_BYTES STDOUT_OFFSET STDERR_OFFSET: a line for the state, one for the streams' sizes,
+# and one for each stream.
 follow() {
     # A run that is not claimed by now was lost with the node's power, and must not start later.
     [ -L claimed ] || ln -s lost claimed 2>/dev/null
@@ -38,6 +39,7 @@ follow() {
     else
         grep -s . status || { rm -rf work.*; echo lost; }
     fi
+    echo $(stat -c %s stdout stderr 2>/dev/null) 0 0
     tail -c "+$(($2 + 1))" stdout 2>/dev/null | head -c "$1" | encoded
     tail -c "+$(($3 + 1))" stderr 2>/dev/null | head -c "$1" | encoded
 }

@@ -1,0 +1,40 @@
+"""A batch's results, the same for pages, the API and commands."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from nodes.batches.models import FAILURES, Result, Status
+
+_ORDER = (*FAILURES, Status.RUNNING, Status.CANCELLED, Status.SUCCEEDED, Status.SKIPPED)
+
+
+def result_report(result: Result) -> dict[str, Any]:
+    return {
+        "node": result.name,
+        "node_id": str(result.node_id),
+        "status": result.status,
+        "exit_code": result.exit_code,
+        "stdout": result.stdout,
+        "stderr": result.stderr,
+        "reason": result.reason,
+        "stdout_bytes": result.printed("stdout")[1],
+        "stderr_bytes": result.printed("stderr")[1],
+    }
+
+
+def folded(results: Iterable[Result]) -> list[list[Result]]:
+    """Those that ended alike and printed the same are together. Failures come first."""
+    folds = defaultdict(list)
+    for result in results:
+        folds[result.status, result.exit_code, result.reason, result.likeness].append(result)
+    return sorted(folds.values(), key=lambda fold: _rank(fold[0].status))
+
+
+def tally(results: Iterable[Result]) -> list[tuple[str, int]]:
+    counts = Counter(result.status for result in results)
+    return [(Status(each).label.lower(), counts[each]) for each in sorted(counts, key=_rank)]
+
+
+def _rank(status: str) -> int:
+    return _ORDER.index(status) if status in _ORDER else len(_ORDER)
