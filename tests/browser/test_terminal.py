@@ -145,3 +145,20 @@ def test_the_command_takes_a_script_from_a_pipe(site):
     assert ended.stdout.endswith(b"out\xff")
     assert ended.stderr.endswith(b"err\nerror: The shell ended with status 4.\n")
     assert ended.returncode == 1
+
+
+def test_the_command_is_audited_even_when_it_is_ended(site):
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    with subprocess.Popen(
+        [*STACKYARD, "node", "ssh", "web"], env=site.environment, **pipes
+    ) as command:
+        command.stdin.write(b"echo there\n")
+        command.stdin.flush()
+        assert b"there\n" in command.stdout
+        command.terminate()
+        assert command.wait(30) == 1
+    last = site.python(
+        "each = AuditRecord.objects.filter(action__startswith='terminal').first()\n"
+        "print(each.actor, each.action, each.detail)"
+    )
+    assert re.fullmatch(r"\(command line\) terminal.close After .* was interrupted\.", last)
