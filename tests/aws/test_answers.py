@@ -287,3 +287,27 @@ def test_a_role_is_assumed_with_its_external_id_and_again_before_it_expires():
             sts.add_response("assume_role", {"Credentials": given}, asked)
         tokens = [connector.credentials.get_frozen_credentials().token for _ in range(3)]
     assert tokens == ["first", "second", "second"]
+
+
+def test_an_image_takes_only_the_root_disk_and_reboots_nothing(driver, ec2):
+    disks = [{"DeviceName": name} for name in ("/dev/xvda", "/dev/sdf")]
+    instance = {"InstanceId": "i-1", "RootDeviceName": "/dev/xvda", "BlockDeviceMappings": disks}
+    ec2.add_response("describe_instances", {"Reservations": [{"Instances": [instance]}]})
+    asked = {"InstanceId": "i-1", "Name": "golden", "NoReboot": True, "TagSpecifications": ANY}
+    left_out = {"BlockDeviceMappings": [{"DeviceName": "/dev/sdf", "NoDevice": ""}]}
+    ec2.add_response("create_image", {"ImageId": AMI}, asked | left_out)
+    failed = IMAGE | {"State": "failed", "StateReason": {"Message": "No room."}}
+    ec2.add_response("describe_images", {"Images": [failed]})
+    assert driver.make_image("i-1", "golden", mark := marker()).state is State.PENDING
+    found = driver.find_image("golden", mark)
+    assert (found.state, found.message) == (State.FAILED, "No room.")
+
+
+def test_an_images_snapshot_is_marked_before_the_image_goes_and_then_deleted(driver, ec2):
+    disk = {"DeviceName": "/dev/xvda", "Ebs": {"SnapshotId": "snap-1"}}
+    ec2.add_response("describe_images", {"Images": [IMAGE | {"BlockDeviceMappings": [disk]}]})
+    ec2.add_response("create_tags", {}, {"Resources": ["snap-1"], "Tags": ANY})
+    ec2.add_response("deregister_image", {}, {"ImageId": AMI})
+    ec2.add_response("describe_snapshots", {"Snapshots": [{"SnapshotId": "snap-1"}]})
+    ec2.add_response("delete_snapshot", {}, {"SnapshotId": "snap-1"})
+    driver.delete_image("golden", marker())

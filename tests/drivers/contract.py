@@ -8,7 +8,9 @@ import pytest
 from nodes.assets.compare import drift
 from nodes.drivers.contract import State
 from nodes.drivers.kinds import KINDS
+from tests.drivers.samples import unique
 from tests.drivers.yard import marker
+from tests.labs.processes import wait_until
 
 
 def assert_matches(thing, spec):
@@ -26,6 +28,11 @@ class Contract:
     def stranger(self, new_yard):
         """A driver of another account, which may well be on the same cloud."""
         return new_yard().driver
+
+    @pytest.fixture
+    def upload(self):
+        """Does for an image what a lab's fake hypervisor leaves undone."""
+        return lambda image_id: None
 
     def pytest_generate_tests(self, metafunc):
         if "kind" in metafunc.fixturenames:
@@ -69,3 +76,32 @@ class Contract:
         for _ in range(2):
             yard.delete(kind, thing.id)
             assert handler.find(spec, mark) is None
+
+    def test_a_server_is_stopped_started_rebooted_and_discovered(self, yard, samples):
+        spec = samples.server()
+        made = yard.make(spec)
+        for action in ("stop", "stop", "start", "start", "reboot"):
+            yard.driver.power(made.id, action)
+            facts = yard.settled("server", made.id).facts
+            assert facts["running"] == (action != "stop")
+            assert facts["address"] == made.facts["address"]
+            (seen,) = (each for each in yard.driver.discover() if each.id == made.id)
+            assert (seen.name, seen.flavor, seen.facts) == (spec.name, spec.flavor, facts)
+
+    def test_an_image_is_made_found_started_from_and_deleted(self, yard, samples, upload):
+        driver, name, mark = yard.driver, unique("golden"), marker()
+        first = yard.make(samples.server())
+        assert driver.find_image(name, mark) is None
+        image = driver.make_image(first.id, name, mark)
+        upload(image.id)
+        wait_until(lambda: driver.find_image(name, mark).state != State.PENDING, "the image")
+        found = driver.find_image(name, mark)
+        assert (found.id, found.state) == (image.id, State.READY)
+        assert driver.find_image(name, marker()) is None
+
+        second = yard.make(samples.server(image=image.id))
+        assert second.facts.get("user") == first.facts.get("user")
+        yard.delete("server", second.id)
+        for _ in range(2):
+            driver.delete_image(name, mark)
+            assert driver.find_image(name, mark) is None

@@ -16,6 +16,8 @@ class TestContainers(Contract):
                 for kind in KINDS
             ]
             metafunc.parametrize("kind", kinds)
+        elif "samples" in metafunc.fixturenames:
+            metafunc.parametrize((), [pytest.param(marks=pytest.mark.slow, id="nodes")])
 
     @pytest.fixture
     def new_yard(self, provider):

@@ -92,6 +92,16 @@ class TestOpenStack(Contract):
     def samples(self, yard, names):
         return Samples(yard, **names)
 
+    @pytest.fixture
+    def upload(self, member):
+        def upload(image_id):
+            glance, path = member.sdk.image, f"/images/{image_id}"
+            glance.update_image(image_id, disk_format="raw", container_format="bare")
+            binary = {"Content-Type": "application/octet-stream"}
+            assert glance.put(f"{path}/file", data=bytes(4096), headers=binary).ok
+
+        return upload
+
 
 class Cut(BaseException):
     pass
@@ -316,3 +326,42 @@ def test_a_two_tier_stack_lives_and_leaves_nothing(engine, member, dialect):
     parameters = {"image": openstack.IMAGE, "flavor": "m1.tiny", "key": key.name}
     two_tier.journey(engine, dialect, parameters | {"external": "public"})
     assert member.holdings() == before
+
+
+def test_the_image_of_a_server_on_a_volume_goes_with_its_snapshots(cloud, sample, member):
+    made = cloud.make(sample.server(disks=(kinds.Disk(boot=True, size=1),)))
+    driver, name, mark = cloud.driver, unique("golden"), marker()
+    image = driver.make_image(made.id, name, mark)
+    wait_until(lambda: driver.find_image(name, mark).state is State.READY, "the image")
+    assert len(list(member.sdk.block_storage.snapshots())) == 1
+    assert driver.find_image(name, mark).id == image.id
+    driver.delete_image(name, mark)
+    assert driver.find_image(name, mark) is None
+    wait_until(lambda: not list(member.sdk.block_storage.snapshots()), "the snapshot to go")
+    cloud.delete("server", made.id)
+    wait_until(lambda: not list(member.sdk.block_storage.volumes()), "the boot volume to go")
+
+
+def test_discovery_only_reads_and_a_paused_machine_can_be_started(member, names, monkeypatch):
+    nova, driver = member.sdk.compute, driver_for(member.settings)
+    made = nova.create_server(
+        name="legacy",
+        image_id=names["machine"]["image"],
+        flavor_id=nova.find_flavor("m1.tiny").id,
+        networks=[{"uuid": member.sdk.network.find_network("private").id}],
+    )
+    with Patient(driver) as cloud:
+        cloud.made.append(("server", made.id))
+        cloud.settled("server", made.id)
+        nova.pause_server(made)
+        cloud.settled("server", made.id)
+        methods, send = [], Session.request
+        monkeypatch.setattr(
+            Session, "request", lambda *a, **k: (methods.append(a[2]), send(*a, **k))[1]
+        )
+        (seen,) = (each for each in driver.discover() if each.id == made.id)
+        assert methods == ["GET"] * 3
+        assert (seen.name, seen.attempt, seen.facts["running"]) == ("legacy", "", False)
+        assert seen.facts["address"].startswith("192.168.200.")
+        driver.power(made.id, "start")
+        assert cloud.settled("server", made.id).facts["running"]

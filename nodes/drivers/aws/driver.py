@@ -7,6 +7,7 @@ from nodes.drivers import kinds
 from nodes.drivers.aws import (
     addresses,
     compute,
+    copies,
     grants,
     holders,
     networks,
@@ -23,7 +24,7 @@ from nodes.drivers.aws.images import find_image
 from nodes.drivers.aws.offers import offers
 from nodes.drivers.aws.servers import Servers
 from nodes.drivers.aws.settings import AwsSettings
-from nodes.drivers.contract import Offer
+from nodes.drivers.contract import Machine, Marker, Offer, Power, Thing
 from nodes.drivers.notional import Notional
 from nodes.reach.cloud import CloudDriver
 
@@ -66,9 +67,10 @@ class Aws(CloudDriver):
         super().__init__(account, settings)
         self.aws = Account(account, settings, self.allowed)
         groups = Groups(self.aws)
+        self.servers = Servers(self.aws, groups, self.user_data)
         self.handlers = {
             **{kind.kind: handler(self.aws, groups) for kind, handler in HANDLERS.items()},
-            kinds.Server.kind: Servers(self.aws, groups, self.user_data),
+            kinds.Server.kind: self.servers,
             kinds.Flavor.kind: Notional(kinds.Flavor, NO_FLAVORS),
         }
 
@@ -81,3 +83,18 @@ class Aws(CloudDriver):
 
     def console(self, server_id: str) -> str:
         return str(self.aws.ec2("get_console_output", InstanceId=server_id).get("Output", ""))
+
+    def power(self, server_id: str, action: Power) -> None:
+        self.aws.ec2(f"{action}_instances", InstanceIds=[server_id])
+
+    def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
+        return copies.make(self.aws, server_id, name, marker)
+
+    def find_image(self, name: str, marker: Marker) -> Thing | None:
+        return copies.find(self.aws, marker)
+
+    def delete_image(self, name: str, marker: Marker) -> None:
+        copies.delete(self.aws, marker)
+
+    def discover(self) -> Sequence[Machine]:
+        return self.servers.machines()

@@ -31,6 +31,7 @@ ADDRESS = Sort("elastic-ip", "describe_addresses", "Addresses", "AllocationId", 
 CHANGE = Sort("", "describe_volumes_modifications", "VolumesModifications", "VolumeId", "volume-id")
 GATEWAY = _sort("internet-gateway")
 GROUP = _sort("security-group")._replace(id="GroupId", id_filter="group-id")
+IMAGE = _sort("image")
 INSTANCE = _sort("instance")._replace(key="Reservations")
 INTERFACE = _sort("network-interface")
 KEY_PAIR = _sort("key-pair")

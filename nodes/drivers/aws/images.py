@@ -5,6 +5,7 @@ import re
 from nodes.drivers.aws.account import Account
 from nodes.drivers.aws.api import Item
 from nodes.drivers.aws.errors import unless_absent
+from nodes.drivers.aws.tags import USER, tags_of
 from nodes.drivers.contract import Offer
 
 AMI = re.compile(r"ami-[0-9a-f]{8}([0-9a-f]{9})?")
@@ -37,6 +38,6 @@ def find_image(account: Account, name: str) -> Item | None:
 
 def login_user(image: Item) -> str:
     """Nothing where the image's name does not tell."""
-    return next(
+    return tags_of(image).get(USER) or next(
         (user for word, user in USERS.items() if image.get("Name", "").startswith(word)), ""
     )

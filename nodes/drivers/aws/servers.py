@@ -13,11 +13,11 @@ from nodes.drivers.aws.groups import Groups, as_asked, member_tags
 from nodes.drivers.aws.handlers import Tagged
 from nodes.drivers.aws.images import find_image, login_user
 from nodes.drivers.aws.networks import private_addresses
-from nodes.drivers.aws.tags import PREFIX, tags_of
-from nodes.drivers.contract import DriverError, Facts, Marker, Objection
+from nodes.drivers.aws.tags import MARKER, PREFIX, USER, tags_of
+from nodes.drivers.contract import DriverError, Facts, Machine, Marker, Objection
+from nodes.drivers.fresh import afresh
 from nodes.drivers.kinds import Interface, Server
 
-USER = f"{PREFIX}user"
 OWN_INTERFACES = f"{PREFIX}own-interfaces"
 """The places of the interfaces that are no ports, and so are in the server's groups."""
 RESTART = f"{PREFIX}restart"
@@ -65,6 +65,7 @@ class Servers(Tagged[Server]):
             raise DriverError(f'AWS has no image "{name}" in {self.account.settings.region}.')
         cards, tags = self._cards(spec)
         zone = None if spec.zone in ANY_ZONE else spec.zone  # AWS refuses a port in another.
+        sent = afresh(spec) if MARKER in tags_of(image) else spec
         made = self.ec2(
             "run_instances",
             ImageId=image["ImageId"],
@@ -72,7 +73,7 @@ class Servers(Tagged[Server]):
             MinCount=1,
             MaxCount=1,
             KeyName=spec.key_name,
-            UserData=launch.user_data_for(self._user_data(spec)),
+            UserData=launch.user_data_for(self._user_data(sent)),
             NetworkInterfaces=cards,
             BlockDeviceMappings=launch.mappings(spec, image),
             Placement=given(GroupName=spec.server_group, AvailabilityZone=zone),
@@ -232,6 +233,21 @@ class Servers(Tagged[Server]):
         if own := _own_interfaces(item):
             actual["security_groups"] = as_asked(item, [g for card in own for g in card["Groups"]])
         return actual
+
+    def machines(self) -> list[Machine]:
+        items = [i for i in self.ec2.where(INSTANCE, {}) if state_of(i) != "shutting-down"]
+        self.add_details(items)
+        return [
+            Machine(
+                item[INSTANCE.id],
+                tags_of(item).get("Name") or item[INSTANCE.id],
+                self.facts(item),
+                item["ImageId"],
+                item["InstanceType"],
+                tags_of(item).get(MARKER, ""),
+            )
+            for item in items
+        ]
 
     def remove(self, thing_id: str) -> None:
         self.ec2("terminate_instances", InstanceIds=[thing_id])

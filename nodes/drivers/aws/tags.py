@@ -13,6 +13,8 @@ RESERVED = ("aws:", PREFIX)
 MARKER = f"{PREFIX}marker"
 PROVIDER = f"{PREFIX}provider"
 OWNER = f"{PREFIX}owner"
+USER = f"{PREFIX}user"
+"""The login user of a server, or of an image that was made of one."""
 LINK = f"{PREFIX}link:"
 """On somebody else's thing, before the digest of a link's id: the owner of that link."""
 UNFINISHED = f"{PREFIX}unfinished"

@@ -7,9 +7,11 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from nodes.drivers import kinds
-from nodes.drivers.containers import host, image, node, revival
+from nodes.drivers.containers import host, image, node, power, revival
+from nodes.drivers.containers.copies import Copies
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.containers.handlers import groups, networks, notional, public, routing, storage
+from nodes.drivers.containers.handlers.disks import image_of
 from nodes.drivers.containers.handlers.key_pairs import KeyPairs
 from nodes.drivers.containers.handlers.servers import Servers
 from nodes.drivers.containers.records import (
@@ -23,7 +25,17 @@ from nodes.drivers.containers.records import (
 )
 from nodes.drivers.containers.settings import ContainerSettings
 from nodes.drivers.containers.store import Store
-from nodes.drivers.contract import Boot, Driver, DriverError, Handler, Offer
+from nodes.drivers.contract import (
+    Boot,
+    Driver,
+    DriverError,
+    Handler,
+    Machine,
+    Marker,
+    Offer,
+    Power,
+    Thing,
+)
 from nodes.ssh.keys import fingerprint
 
 log = logging.getLogger(__name__)
@@ -68,6 +80,7 @@ class Containers(Driver):
         self.engine = Engine(host.socket_path(settings.engine))
         self.store = Store(self.engine, account)
         self.servers = Servers(self.store, settings)
+        self.copies = Copies(self.engine, account)
         self.handlers = {
             **{spec.kind: handler(self.store, settings) for spec, handler in HANDLERS.items()},
             **notional.handlers(),
@@ -116,3 +129,19 @@ class Containers(Driver):
         except OSError as error:
             message = f"No answer from sshd at {server.address}: {error}"
             raise DriverError(message, passing=True) from error
+
+    def power(self, server_id: str, action: Power) -> None:
+        power.switch(self.servers.sidecars, self.servers.container(server_id), action)
+
+    def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
+        runs = image_of(self.store.load().get(ServerRecord, server_id).spec)
+        return self.copies.make(self.servers.container(server_id), runs, marker)
+
+    def find_image(self, name: str, marker: Marker) -> Thing | None:
+        return self.copies.find(marker)
+
+    def delete_image(self, name: str, marker: Marker) -> None:
+        self.copies.delete(marker)
+
+    def discover(self) -> Sequence[Machine]:
+        return self.servers.machines()

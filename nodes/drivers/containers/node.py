@@ -7,7 +7,7 @@ from typing import Any
 
 from docker.errors import APIError, NotFound
 
-from nodes.drivers.containers import disk, folders, image
+from nodes.drivers.containers import copies, disk, folders, image
 from nodes.drivers.containers.engine import Container, Engine, labels
 from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.containers.records import ServerRecord
@@ -37,12 +37,11 @@ def _limits(size: Size) -> dict[str, Any]:
 
 
 def create(engine: Engine, server: ServerRecord, runs: str, sidecar: str, seed: bytes) -> str:
-    is_ours = runs == image.NAME
-    systemd = is_ours and engine.is_podman  # Docker would need SYS_ADMIN for it.
+    systemd = copies.is_debian(runs) and engine.is_podman  # Docker would need SYS_ADMIN for it.
     program, *arguments = disk.SYSTEMD if systemd else disk.PLAIN
     with engine.calling() as api:
         created = api.create_container(
-            image.REFERENCE if is_ours else runs,
+            image.REFERENCE if runs == image.NAME else runs,
             arguments,
             entrypoint=[program],
             user="0",
@@ -80,7 +79,7 @@ def dial(server: ServerRecord, timeout: float) -> socket.socket:
     return socket.create_connection((str(server.address), MANAGEMENT_PORT), timeout)
 
 
-def _sshd_answers(server: ServerRecord) -> bool:
+def sshd_answers(server: ServerRecord) -> bool:
     with suppress(OSError), dial(server, timeout=0.5) as connection:
         return connection.recv(4) == b"SSH-"
     return False
@@ -96,7 +95,7 @@ def state(engine: Engine, server: ServerRecord, node: Container | None) -> tuple
         with engine.calling() as api, suppress(NotFound):
             said = api.logs(node.id, tail=10).decode(errors="replace").strip()[-1000:]
         return State.FAILED, f"The node stopped before its sshd answered. {said}".strip()
-    if _sshd_answers(server):
+    if sshd_answers(server):
         # Another reader may be renaming it too. If neither does, the next one will.
         with engine.calling() as api, suppress(APIError):
             api.rename(node.id, node.name.removesuffix(BOOTING))

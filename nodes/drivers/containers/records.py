@@ -97,6 +97,8 @@ class ServerRecord(Record):
     hostname: str
     user: str
     host_key: str
+    stopped: bool = False
+    """On purpose, so it is not revived."""
 
     def needs(self) -> Iterable[str]:
         return [*self.spec.uses(), *self.groups, *(place.subnet for place in self.places)]

@@ -1,6 +1,6 @@
 """Brings nodes back after the machine or the engine has restarted."""
 
-from nodes.drivers.containers import node
+from nodes.drivers.containers import node, power
 from nodes.drivers.containers.network.sidecars import Sidecars
 from nodes.drivers.containers.records import ServerRecord
 from nodes.drivers.contract import DriverError
@@ -14,15 +14,12 @@ def revive(sidecars: Sidecars) -> list[str]:
         (server, container)
         for container in engine.containers(account=store.account, role="node")
         if (server := records.find(ServerRecord, container.server))
+        and not server.stopped
         and node.was_interrupted(engine, container)
     ]
     for server, container in stopped:
         try:
-            sidecars.restart(server)
-            sidecars.refresh()
-            sidecars.start_behind_firewall(server, container.id)
-            if server.generation and server.spec.size:  # Podman 4 forgets a changed size.
-                node.resize(engine, container, server.spec.size)
+            power.start(sidecars, server, container)
             started.append(server.name)
         except DriverError as error:
             problems.append(f"The node {server.name} did not start again. {error}")

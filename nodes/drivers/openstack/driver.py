@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from nodes.drivers import notional
-from nodes.drivers.contract import Offer
+from nodes.drivers.contract import Machine, Marker, Offer, Power, Thing
 from nodes.drivers.kinds import Offering
 from nodes.drivers.openstack import (
     addresses,
     compute,
+    copies,
     groups,
     identity,
     networks,
@@ -36,11 +37,12 @@ class OpenStack(CloudDriver):
     def __init__(self, account: str, settings: OpenStackSettings) -> None:
         super().__init__(account, settings)
         self.api = Api(settings, self.allowed)
+        self.servers = servers.Servers(self)
         self.handlers = {
             "key_pair": compute.KeyPairs(self),
             "flavor": compute.Flavors(self),
             "server_group": compute.ServerGroups(self),
-            "server": servers.Servers(self),
+            "server": self.servers,
             "security_group": groups.SecurityGroups(self),
             "group_rule": groups.GroupRules(self),
             "volume": volumes.Volumes(self),
@@ -89,6 +91,21 @@ class OpenStack(CloudDriver):
             with unless_gone():
                 return str(self.api.images.call("GET", name)["id"])
         return None
+
+    def power(self, server_id: str, action: Power) -> None:
+        self.servers.power(server_id, action)
+
+    def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
+        return copies.make(self.api, server_id, name, marker)
+
+    def find_image(self, name: str, marker: Marker) -> Thing | None:
+        return copies.find(self.api, name, marker)
+
+    def delete_image(self, name: str, marker: Marker) -> None:
+        copies.delete(self.api, name, marker)
+
+    def discover(self) -> Sequence[Machine]:
+        return self.servers.machines()
 
     def console(self, server_id: str) -> str:
         action = {"os-getConsoleOutput": {"length": CONSOLE_LINES}}

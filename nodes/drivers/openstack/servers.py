@@ -2,12 +2,23 @@
 
 import base64
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Final
 
-from nodes.drivers.contract import DriverError, Facts, Marker, Objection, State, Thing
+from nodes.drivers.contract import (
+    DriverError,
+    Facts,
+    Machine,
+    Marker,
+    Objection,
+    Power,
+    State,
+    Thing,
+)
+from nodes.drivers.fresh import afresh
 from nodes.drivers.kinds import Server
-from nodes.drivers.openstack import labels, places, server_parts
+from nodes.drivers.openstack import copies, labels, places, server_parts
 from nodes.drivers.openstack.addresses import in_order
 from nodes.drivers.openstack.api import NOVA, Row, given, the_one
 from nodes.drivers.openstack.base import Base
@@ -23,6 +34,12 @@ TOO_LONG: Final = f"Nova takes {MOST_USER_DATA} bytes of user data, with Stackya
 METADATA_KEY: Final = re.compile(r"[a-zA-Z0-9_:. -]+")
 BUSY: Final = ("BUILD", "RESIZE", "REVERT_RESIZE", "UNKNOWN")
 TASK: Final = "OS-EXT-STS:task_state"
+WAKES: Final = {
+    "PAUSED": "unpause",
+    "SUSPENDED": "resume",
+    "SHELVED": "unshelve",
+    "SHELVED_OFFLOADED": "unshelve",
+}
 
 
 class Servers(Base[Server]):
@@ -45,7 +62,8 @@ class Servers(Base[Server]):
 
     def create(self, spec: Server, marker: Marker) -> Thing:
         api, flavor = self.api, self._flavor(spec)
-        user_data = self.driver.user_data(spec).encode()
+        sent = afresh(spec) if copies.starts_from_one(api, spec) else spec
+        user_data = self.driver.user_data(sent).encode()
         if len(user_data) > MOST_USER_DATA:
             raise DriverError(TOO_LONG)
         disks = [server_parts.mapping(api, spec, disk, flavor) for disk in spec.disks]
@@ -151,8 +169,45 @@ class Servers(Base[Server]):
         if not self.api.servers.find(thing_id):
             server_parts.remove(self.api, GOING + thing_id)
 
+    def power(self, server_id: str, action: Power) -> None:
+        """Nova refuses to start what runs, and to stop what has stopped."""
+        status = self.api.servers.get(server_id)["status"]
+        if (action, status) in (("start", "ACTIVE"), ("stop", "SHUTOFF")):
+            return
+        bodies: dict[Power, Row] = {
+            "start": {WAKES.get(status, "os-start"): None},
+            "stop": {"os-stop": None},
+            "reboot": {"reboot": {"type": "SOFT"}},
+        }
+        self.api.servers.call("POST", server_id, "action", body=bodies[action])
+
+    def machines(self) -> list[Machine]:
+        rows, addresses, ports = (
+            self.api.servers.list(),
+            self.api.addresses.own(),
+            defaultdict(list),
+        )
+        for port in self.api.ports.own():
+            ports[port["device_id"]].append(port)
+        return [
+            Machine(
+                row["id"],
+                row["name"],
+                _facts(row, in_order(row, ports[row["id"]]), addresses),
+                row["image"]["id"] if row["image"] else "",
+                row["flavor"]["original_name"],
+                _attempt(row),
+            )
+            for row in rows
+        ]
+
     def _flavor(self, spec: Server) -> Row:
         return the_one(self.api.flavors.list(is_public="none"), "flavor", spec.flavor)
+
+
+def _attempt(row: Row) -> str:
+    marks = (tag for tag in row["tags"] if tag.startswith(labels.NOTE))
+    return str(next(marks, "").removeprefix(labels.NOTE))
 
 
 def _facts(row: Row, ports: list[Row], addresses: Sequence[Row]) -> Facts:

@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 
 from django.db import IntegrityError, transaction
 
-from nodes.drivers.contract import DriverError, State, Thing
+from nodes.drivers.contract import DriverError, Machine, Power, State, Thing
 from nodes.drivers.kinds import KINDS, Association, Server, Spec
 from nodes.drivers.simulator.facts import facts_of
 from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedHold, SimulatedThing
 from nodes.drivers.simulator.placement import Placement
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 from nodes.drivers.simulator.store import PREFIX, Store
+
+IMAGE = "image"
 
 
 class Cloud(Store):
@@ -66,6 +68,44 @@ class Cloud(Store):
 
     def read(self, kind: str, ids: Sequence[str]) -> dict[str, Thing]:
         return self._things(list(self.things.filter(kind=kind, id__in=ids)))
+
+    def power(self, server_id: str, action: Power) -> None:
+        row = self._server(server_id)
+        row.facts["running"], row.busy_until = action != "stop", time.time() + self._delay(row)
+        row.save()
+
+    def make_image(self, server_id: str, name: str, marker: str, failure: str) -> Thing:
+        row = SimulatedThing(
+            id=f"{PREFIX}{IMAGE}-{secrets.token_hex(6)}",
+            account=self.account,
+            kind=IMAGE,
+            marker=marker,
+            spec={"name": name},
+            busy_until=time.time() + self._delay(self._server(server_id)),
+            failure=failure,
+        )
+        row.save()
+        return _as_thing(row)
+
+    def machines(self) -> list[Machine]:
+        rows = list(self.things.filter(kind=Server.kind, deleting=False))
+        things = self._things(rows)
+        return [
+            Machine(
+                row.id,
+                row.spec["name"],
+                things[row.id].facts,
+                row.spec["image"] or "",
+                row.spec["flavor"],
+                row.marker,
+            )
+            for row in rows
+        ]
+
+    def _server(self, server_id: str) -> SimulatedThing:
+        for row in self.things.filter(id=server_id, kind=Server.kind, deleting=False):
+            return row
+        raise DriverError(f"There is no server {server_id}.")
 
     def name_of(self, thing_id: str) -> str:
         row = self.things.filter(id=thing_id).first()
@@ -135,5 +175,6 @@ def _as_thing(row: SimulatedThing) -> Thing:
     state = State.FAILED if row.failure else State.READY
     if row.deleting or row.busy_until > time.time():
         state = State.PENDING
-    actual = KINDS[row.kind].model_validate(row.spec).model_dump(mode="json")
+    kind = KINDS.get(row.kind)  # An image is of none.
+    actual = kind.model_validate(row.spec).model_dump(mode="json") if kind else {}
     return Thing(row.id, state, row.facts, actual, row.failure)

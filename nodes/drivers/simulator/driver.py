@@ -9,13 +9,15 @@ from nodes.drivers.contract import (
     Driver,
     DriverError,
     Handler,
+    Machine,
     Marker,
     Offer,
+    Power,
     Thing,
 )
-from nodes.drivers.kinds import KINDS, Offering, Spec
+from nodes.drivers.kinds import KINDS, Offering, Server, Spec
 from nodes.drivers.simulator.addresses import DEFAULT, ELSEWHERE, PUBLIC
-from nodes.drivers.simulator.cloud import Cloud
+from nodes.drivers.simulator.cloud import IMAGE, Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 from project.db import DATABASE_AWAY, writing
 
@@ -58,39 +60,17 @@ def _ask(request: Callable[[], T]) -> T:
     return _far_side.submit(serve).result()
 
 
-class SimulatedKind(Handler[Spec]):
+class Calls:
+    """The requests about one kind, each of which may meet a fault."""
+
     def __init__(self, cloud: Cloud, kind: str) -> None:
         self._cloud = cloud
         self._kind = kind
-        self.honours = frozenset(KINDS[kind].model_fields)
-        self.updatable = frozenset(UPDATABLE.get(kind, ()))
 
-    def create(self, spec: Spec, marker: Marker) -> Thing:
-        def request(fault: Fault | None) -> Thing:
-            breaks = fault and fault.effect == "break"
-            return self._cloud.create(spec, marker.attempt, _words(fault) if breaks else "")
+    def change(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
+        return self.call(call, name, writing()(request))
 
-        return self._change("create", getattr(spec, "name", ""), request)
-
-    def update(self, thing_id: str, spec: Spec) -> Thing:
-        name = getattr(spec, "name", "")
-        return self._change("update", name, lambda _: self._cloud.update(thing_id, spec))
-
-    def delete(self, thing_id: str) -> None:
-        name = _ask(lambda: self._cloud.name_of(thing_id))
-        self._change("delete", name, lambda _: self._cloud.delete(thing_id))
-
-    def find(self, spec: Spec, marker: Marker) -> Thing | None:
-        name = getattr(spec, "name", "")
-        return self._call("find", name, lambda _: self._cloud.find(self._kind, marker.attempt))
-
-    def read(self, ids: Sequence[str]) -> Mapping[str, Thing]:
-        return self._call("read", "", lambda _: self._cloud.read(self._kind, ids))
-
-    def _change(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
-        return self._call(call, name, writing()(request))
-
-    def _call(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
+    def call(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
         def serve() -> T:
             fault = self._cloud.fault_for(call, self._kind, name)
             if fault and fault.effect == "throttle":
@@ -103,6 +83,42 @@ class SimulatedKind(Handler[Spec]):
             return request(fault)
 
         return _ask(serve)
+
+
+class SimulatedKind(Handler[Spec]):
+    def __init__(self, cloud: Cloud, kind: str) -> None:
+        self._cloud = cloud
+        self._kind = kind
+        self._calls = Calls(cloud, kind)
+        self.honours = frozenset(KINDS[kind].model_fields)
+        self.updatable = frozenset(UPDATABLE.get(kind, ()))
+
+    def create(self, spec: Spec, marker: Marker) -> Thing:
+        def request(fault: Fault | None) -> Thing:
+            return self._cloud.create(spec, marker.attempt, _breakage(fault))
+
+        return self._calls.change("create", getattr(spec, "name", ""), request)
+
+    def update(self, thing_id: str, spec: Spec) -> Thing:
+        name = getattr(spec, "name", "")
+        return self._calls.change("update", name, lambda _: self._cloud.update(thing_id, spec))
+
+    def delete(self, thing_id: str) -> None:
+        name = _ask(lambda: self._cloud.name_of(thing_id))
+        self._calls.change("delete", name, lambda _: self._cloud.delete(thing_id))
+
+    def find(self, spec: Spec, marker: Marker) -> Thing | None:
+        name = getattr(spec, "name", "")
+        return self._calls.call(
+            "find", name, lambda _: self._cloud.find(self._kind, marker.attempt)
+        )
+
+    def read(self, ids: Sequence[str]) -> Mapping[str, Thing]:
+        return self._calls.call("read", "", lambda _: self._cloud.read(self._kind, ids))
+
+
+def _breakage(fault: Fault | None) -> str:
+    return _words(fault) if fault and fault.effect == "break" else ""
 
 
 def _words(fault: Fault | None) -> str:
@@ -119,6 +135,7 @@ class Simulator(Driver):
         self._settings: SimulatorSettings = settings
         self.cloud = Cloud(account, settings)
         self.handlers = {kind: SimulatedKind(self.cloud, kind) for kind in KINDS}
+        self._servers, self._images = Calls(self.cloud, Server.kind), Calls(self.cloud, IMAGE)
 
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:
         return {
@@ -137,3 +154,23 @@ class Simulator(Driver):
     @property
     def answers_signals(self) -> bool:
         return self._settings.answer_signals
+
+    def power(self, server_id: str, action: Power) -> None:
+        name = _ask(lambda: self.cloud.name_of(server_id))
+        self._servers.change(action, name, lambda _: self.cloud.power(server_id, action))
+
+    def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
+        def request(fault: Fault | None) -> Thing:
+            return self.cloud.make_image(server_id, name, marker.attempt, _breakage(fault))
+
+        return self._images.change("create", name, request)
+
+    def find_image(self, name: str, marker: Marker) -> Thing | None:
+        return self._images.call("find", name, lambda _: self.cloud.find(IMAGE, marker.attempt))
+
+    def delete_image(self, name: str, marker: Marker) -> None:
+        images = self.cloud.things.filter(kind=IMAGE, marker=marker.attempt)
+        self._images.change("delete", name, lambda _: images.delete())
+
+    def discover(self) -> Sequence[Machine]:
+        return self._servers.call("read", "", lambda _: self.cloud.machines())

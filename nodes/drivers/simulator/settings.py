@@ -9,7 +9,9 @@ from nodes.drivers.contract import Settings
 class Fault(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    call: Literal["create", "update", "delete", "read", "find"] = "create"
+    call: Literal["create", "update", "delete", "read", "find", "start", "stop", "reboot"] = (
+        "create"
+    )
     kind: str = "*"
     name: str = "*"
     effect: Literal["refuse", "throttle", "lose_answer", "break"] = "refuse"

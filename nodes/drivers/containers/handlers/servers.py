@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from nodes.drivers.containers import disk, image, node
+from nodes.drivers.containers import copies, disk, image, node
 from nodes.drivers.containers.engine import ROLES, Container
 from nodes.drivers.containers.folders import IN_NODE, Folders
 from nodes.drivers.containers.handlers import disks
@@ -25,7 +25,7 @@ from nodes.drivers.containers.records import (
     SubnetRecord,
 )
 from nodes.drivers.containers.store import Records
-from nodes.drivers.contract import DriverError, Facts, Marker, Objection, State, Thing
+from nodes.drivers.contract import DriverError, Facts, Machine, Marker, Objection, State, Thing
 from nodes.drivers.kinds import Interface, Server
 from nodes.ssh import keys
 
@@ -86,19 +86,21 @@ class Servers(RecordHandler[Server, ServerRecord]):
             "places": places,
             "public": bool(subnet and subnet.spec.public) if spec.public is None else spec.public,
             "hostname": _hostname(spec.name),
-            "user": "debian" if runs == image.NAME else "cloud-user",
+            "user": "debian" if copies.is_debian(runs) else "cloud-user",
         }
 
     def revised(self, old: ServerRecord, spec: Server, records: Records) -> dict[str, Any]:
         groups = group_ids(spec.security_groups or [DEFAULT], old.owner, records)
-        if spec.size:
-            node.resize(self.engine, self.container(old.id), spec.size)
+        if spec.size and (container := self.container(old.id)).running:  # Else when it starts.
+            node.resize(self.engine, container, spec.size)
         return {"groups": groups}
 
     def create(self, spec: Server, marker: Marker) -> Thing:
         self.check(spec)
         image.ensure(self.engine, progress=lambda _: None)
-        if (runs := disks.image_of(spec)) != image.NAME:
+        if (runs := disks.image_of(spec)).startswith(copies.PREFIX):
+            copies.Copies(self.engine, self.account).need(runs)
+        elif runs != image.NAME:
             image.pull(self.engine, runs)
         named = [public_key(spec.key_name, self.store.load())] if spec.key_name else []
         user_keys = [keys.check_public(key) for key in (*named, *spec.authorized_keys)]
@@ -167,6 +169,22 @@ class Servers(RecordHandler[Server, ServerRecord]):
         if floating := next((end.floating for end in ends if end.floating), None):
             facts["floating_address"] = str(floating)
         return facts
+
+    def machines(self) -> list[Machine]:
+        nodes = self.engine.containers(account=self.account, role="node")
+        records = self.store.load()
+        return [
+            Machine(
+                server.id,
+                server.name,
+                self.facts(server, records) | {"running": one.running},
+                disks.image_of(server.spec),
+                server.spec.flavor,
+            )
+            for one in nodes
+            if (server := records.find(ServerRecord, one.server))
+            and not one.name.endswith(node.BOOTING)
+        ]
 
     def container(self, server_id: str) -> Container:
         for found in self.engine.containers(account=self.account, server=server_id, role="node"):
