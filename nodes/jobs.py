@@ -18,7 +18,7 @@ from project.jobs.registry import register
 from project.jobs.run import Failure, Run
 
 
-def _lifecycle(run: Run) -> Lifecycle:
+def lifecycle_for(run: Run) -> Lifecycle:
     provider = run.job.network.providers.filter(id=run.job.payload["provider"]).first()
     if provider is None:
         raise Failure("The provider has been removed.")
@@ -27,28 +27,28 @@ def _lifecycle(run: Run) -> Lifecycle:
 
 @register.job("offers")
 async def list_offers(run: Run) -> None:
-    await refresh_offers(lifecycle := _lifecycle(run))
+    await refresh_offers(lifecycle := lifecycle_for(run))
     counts = (f"{what}s: {len(each)}" for what, each in lifecycle.provider.offers.items())
     run.event(lifecycle.provider.name, "", f"The connection works. It lists {', '.join(counts)}.")
 
 
 @register.job("boot")
 async def read_boot_log(run: Run) -> None:
-    lifecycle = _lifecycle(run)
+    lifecycle = lifecycle_for(run)
     for asset in lifecycle.provider.assets.filter(id=run.job.payload["asset"]):
         await read_boot(lifecycle, asset)
 
 
 @register.job("remove")
 async def remove_retained(run: Run) -> None:
-    lifecycle = _lifecycle(run)
+    lifecycle = lifecycle_for(run)
     for asset in lifecycle.provider.assets.filter(id=run.job.payload["asset"], owner=""):
         await lifecycle.remove(asset)
 
 
 @register.job("tidy")
 async def tidy(run: Run) -> None:
-    await remove_late_duplicates(_lifecycle(run))
+    await remove_late_duplicates(lifecycle_for(run))
 
 
 @register.chore

@@ -36,7 +36,7 @@ async def check_drift(run: Run) -> None:
     for asset in attempt.records.assets.values():
         if asset.was_ready and asset.state != Asset.State.DELETING:
             by_kind[asset.kind].append(asset)
-    findings, changed = [], []
+    findings, changed, known = [], [], {}
     for kind, assets in by_kind.items():
         read = partial(
             run.read, attempt.lifecycle.driver.handlers[kind].read, [a.outside_id for a in assets]
@@ -47,6 +47,7 @@ async def check_drift(run: Run) -> None:
             findings += _observe(run, asset, things.get(asset.outside_id))
             if before != (asset.state, asset.unsure, asset.facts):
                 changed.append(asset)
+                known[asset.id] = before[-1]
     outputs = await _fresh_outputs(attempt, stack)
 
     def store() -> None:
@@ -59,7 +60,10 @@ async def check_drift(run: Run) -> None:
         ):
             raise Failure(OVERTAKEN)
 
+    stored = dict(Asset.objects.filter(owner=stack.key).values_list("id", "facts"))
     for asset in changed:
+        if stored.get(asset.id, known[asset.id]) != known[asset.id]:  # A node action was quicker.
+            asset.facts = stored[asset.id]
         attempt.lifecycle.save(asset)
     for finding in findings:
         run.event(

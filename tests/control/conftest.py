@@ -1,0 +1,3 @@
+from tests.pages.visitor import operator
+
+__all__ = ["operator"]
