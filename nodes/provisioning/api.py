@@ -1,3 +1,103 @@
+"""The routes that `docs/provisioning.md` describes."""
+
+from typing import Any
+
+from django.http import HttpRequest
 from ninja import Router
+from pydantic import Base64Bytes, BaseModel, ConfigDict
+
+from nodes.batches.api import Batch, start
+from nodes.groups.references import resolve_one
+from nodes.provisioning import actions, reports, setup
+from nodes.provisioning.errands import Provision
+from nodes.provisioning.making import Recipe
+from nodes.provisioning.models import Stage
+from nodes.provisioning.remotes import Remote
+from project.api import access_to
+from project.jobs.reports import job_report
 
 router = Router()
+SETUP = "networks/{network}/provisioning"
+
+
+class NewNode(Recipe):
+    provider: str | None = None
+    provision: bool = True
+
+
+class Provisioning(Batch):
+    stages: list[Stage] = []
+    dry_run: bool = False
+    from_start: bool = False
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Script(Body):
+    text: str
+
+
+class Files(Body):
+    files: list[str]
+
+
+class Upload(Body):
+    files: dict[str, str] = {}
+    files_base64: dict[str, Base64Bytes] = {}
+
+
+@router.post(f"{SETUP}/nodes")
+def add_node(request: HttpRequest, network: str, body: NewNode) -> dict[str, Any]:
+    access = access_to(request, network)
+    provider = actions.provider_named(access.network, body.provider)
+    recipe = Recipe(**body.model_dump(include=set(Recipe.model_fields)))
+    job = actions.add_node(access, provider, recipe, provision=body.provision)
+    return {"job": job_report(job), "node": job.payload["node"]}
+
+
+@router.get(f"{SETUP}/nodes/{{node}}")
+def stages(request: HttpRequest, network: str, node: str) -> list[dict[str, Any]]:
+    return reports.of_stages(resolve_one(access_to(request, network).network, node))
+
+
+@router.post(f"{SETUP}/runs")
+def provision(request: HttpRequest, network: str, body: Provisioning) -> dict[str, Any]:
+    errand = Provision(**body.model_dump(include=set(Provision.model_fields)))
+    return start(request, network, body, errand)
+
+
+@router.get(SETUP)
+def show_setup(request: HttpRequest, network: str) -> dict[str, Any]:
+    return reports.of_setup(access_to(request, network))
+
+
+@router.put(f"{SETUP}/bootstrap")
+def set_script(request: HttpRequest, network: str, body: Script) -> dict[str, Any]:
+    setup.set_script(access := access_to(request, network), body.text)
+    return reports.of_setup(access)
+
+
+@router.put(f"{SETUP}/sources/{{source}}/git")
+def set_repository(request: HttpRequest, network: str, source: str, body: Remote) -> dict[str, Any]:
+    return reports.of_source(setup.set_repository(access_to(request, network), source, body))
+
+
+@router.put(f"{SETUP}/sources/{{source}}/files")
+def upload(request: HttpRequest, network: str, source: str, body: Upload) -> dict[str, Any]:
+    texts = {name: text.encode(errors="replace") for name, text in body.files.items()}
+    stored = setup.upload(access_to(request, network), source, texts | body.files_base64)
+    return reports.of_source(stored)
+
+
+@router.delete(f"{SETUP}/sources/{{source}}")
+def remove_source(request: HttpRequest, network: str, source: str) -> dict[str, Any]:
+    setup.remove_source(access := access_to(request, network), source)
+    return reports.of_setup(access)
+
+
+@router.put(f"{SETUP}/run-lists/{{group}}")
+def set_run_list(request: HttpRequest, network: str, group: str, body: Files) -> dict[str, Any]:
+    setup.set_run_list(access := access_to(request, network), group, body.files)
+    return reports.of_setup(access)

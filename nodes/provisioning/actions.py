@@ -1,0 +1,49 @@
+"""Adds a node. Pages, the API and commands all call this."""
+
+import uuid
+
+from django.db import transaction
+
+from nodes.groups.actions import check_names
+from nodes.models import Provider
+from nodes.provisioning.making import Recipe, faults
+from project.documents.diagnostics import did_you_mean
+from project.errors import Refused
+from project.jobs.control import submit
+from project.jobs.models import Job
+from project.networks.access import Access
+from project.networks.models import Network, Role
+
+ADD = "add-node"
+
+
+def provider_named(network: Network, name: str | None) -> Provider:
+    """With no name, the only one that makes real nodes, or else the only one."""
+    providers = {each.name: each for each in network.providers.all()}
+    if name is None:
+        real = [each for each in providers.values() if not each.is_simulated]
+        if len(found := real or list(providers.values())) == 1:
+            return found[0]
+        raise Refused(f"Name a provider: {', '.join(providers)}.")
+    if name not in providers:
+        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
+    return providers[name]
+
+
+def add_node(access: Access, provider: Provider, recipe: Recipe, *, provision: bool = True) -> Job:
+    """The job's payload has the id that the node will have, under "node"."""
+    access.require(Role.OPERATOR)
+    check_names(recipe.groups)
+    if wrong := list(faults(provider, recipe)):
+        raise Refused(" ".join(wrong))
+    payload = {
+        "provider": str(provider.id),
+        "node": str(uuid.uuid4()),
+        "recipe": recipe.model_dump(),
+        "provision": provision,
+    }
+    title, subject = f"Add {recipe.name} on {provider}", f"add:{provider.id.hex}:{recipe.name}"
+    with transaction.atomic():
+        job = submit(access.network, ADD, title, payload, actor=access.actor, subject=subject)
+        access.audit("node.add", recipe.name, f"On {provider}")
+    return job
