@@ -7,15 +7,14 @@ from contextlib import contextmanager
 
 from django.db.models import Max
 
-from nodes.groups import marks, references
+from nodes.groups import marks, references, texts
 from nodes.groups.layers import Owner, layer_of, leaves, title_of
 from nodes.groups.marks import Tree
 from nodes.groups.models import Group, Membership
 from nodes.groups.nesting import Nesting
-from nodes.models import Node
+from nodes.models import Node, Provider
 from project.db import writing
 from project.documents.diagnostics import did_you_mean
-from project.documents.limits import MEGABYTE
 from project.errors import Conflict, Refused
 from project.networks.access import Access
 from project.networks.models import Network, Role
@@ -40,6 +39,26 @@ def group_named(network: Network, name: str) -> Group:
         return found
     hint = did_you_mean(name, network.node_groups.values_list("name", flat=True))
     raise Refused(f'There is no group "{name}".{hint}')
+
+
+def provider_named(network: Network, name: str) -> Provider:
+    providers = {each.name: each for each in network.providers.all()}
+    if name not in providers:
+        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
+    return providers[name]
+
+
+def owner_named(
+    network: Network, provider: str | None, group: str | None, node: str | None
+) -> Owner:
+    """Whose layer is meant. An empty name is an error, lest it pass for the network."""
+    if (provider, group, node).count(None) < 2:
+        raise Refused("Name one layer: a provider, a group or a node.")
+    if provider is not None:
+        return provider_named(network, provider)
+    if group is not None:
+        return group_named(network, group)
+    return network if node is None else references.resolve_one(network, node)
 
 
 def ensure(network_id: int, names: Sequence[str]) -> list[Group]:
@@ -69,7 +88,7 @@ def _join(node_ids: Sequence[object], groups: Sequence[Group]) -> None:
 
 @contextmanager
 def changing(access: Access, role: Role = Role.OPERATOR) -> Iterator[None]:
-    """All or nothing, and one at a time in a network: two changes could each close half a circle."""
+    """All or nothing, and one at a time in a network: two changes could close a circle."""
     access.require(role)
     with writing():
         Network.objects.select_for_update(no_key=True).get(id=access.network.id)
@@ -107,8 +126,8 @@ def take_out(
 def delete(access: Access, group: Group) -> None:
     """With its settings. Its nodes stay."""
     with changing(access):
-        group.delete()
         access.audit("group.delete", group.name)
+        group.delete()
 
 
 def set_groups(access: Access, node: Node, names: Sequence[str]) -> None:
@@ -129,14 +148,13 @@ def set_settings(
         layer = layer_of(owner)
         if version not in (None, layer.version):
             raise Conflict("Somebody has changed these settings since. Load them again.")
-        if len(json.dumps(tree)) > MEGABYTE:
-            raise Refused("The settings are larger than the limit of 1 MB for a layer.")
+        texts.check_size(len(json.dumps(tree)))
         if not marks.is_map(new := marks.marked(tree)):
             raise Refused("Settings are a map of names to values.")
         new = marks.restored(new, layer.tree, may_lack=imported)
         if imported:
             new = marks.with_secrets_of(layer.tree, new)
-        if changes := list(_changes(layer.tree, new)):
+        if changes := list(changes_between(layer.tree, new)):
             layer.tree, layer.version = new, layer.version + 1
             layer.save()
             detail = ", ".join(change.partition(":")[0] for change in changes)
@@ -144,7 +162,7 @@ def set_settings(
     return changes
 
 
-def _changes(old: Tree, new: Tree) -> Iterator[str]:
+def changes_between(old: Tree, new: Tree) -> Iterator[str]:
     def shown(value: object) -> str:
         return json.dumps(marks.masked(value), ensure_ascii=False, sort_keys=True)
 
@@ -154,7 +172,8 @@ def _changes(old: Tree, new: Tree) -> Iterator[str]:
         if path not in after:
             yield f"remove {name}"
         elif path not in before:
-            is_unset = any(secret is None for _, secret in marks.secrets_in(value))
-            yield f"add {name}: {'a secret that needs a value' if is_unset else shown(value)}"
+            yield f"add {name}: {shown(value)}{', which needs a value' * marks.is_unset(value)}"
         elif json.dumps(before[path], sort_keys=True) != json.dumps(value, sort_keys=True):
-            yield f"change {name}: to {shown(value)}"
+            is_hidden = any(marks.secrets_in(value))  # It may be the old value, newly marked.
+            was = "" if is_hidden else f"{shown(before[path])} → "
+            yield f"change {name}: {was}{shown(value)}"

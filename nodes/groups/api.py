@@ -1,3 +1,179 @@
-from ninja import Router
+"""Nodes, groups, settings and definitions. `docs/nodes.md` and `docs/settings.md` describe them."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest
+from ninja import Query, Router, Schema
+from pydantic import Base64Bytes, ConfigDict
+
+from nodes.groups import actions, attachments, exporting, importing, inventory, reports, search
+from nodes.groups.layers import Owner
+from nodes.groups.models import Group
+from nodes.groups.references import NoMatch, resolve_one
+from nodes.models import Node
+from project.api import access_to
+from project.errors import Refused
+from project.networks.access import Access
+
+NETWORK = "networks/{network}"
 
 router = Router()
+
+
+class Body(Schema):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Search(Schema, search.Filters):
+    reference: list[str] = []
+
+
+class Inventory(Schema):
+    reference: list[str] = []
+    reveal: bool = False
+
+
+class Whose(Schema):
+    """The network's own, with none of these."""
+
+    provider: str | None = None
+    group: str | None = None
+    node: str | None = None
+
+
+class Members(Body):
+    nodes: list[str] = []
+    holds: list[str] = []
+
+
+class Groups(Body):
+    groups: list[str]
+
+
+class Settings(Body):
+    settings: dict[str, Any]
+    version: int | None = None
+
+
+class Content(Body):
+    data: Base64Bytes | None = None
+
+
+class Import(Body):
+    definition: str
+    preview: bool = False
+
+
+def _group(access: Access, name: str) -> Group:
+    try:
+        return actions.group_named(access.network, name)
+    except Refused as refusal:
+        raise Http404(str(refusal)) from None
+
+
+def _node(access: Access, reference: str) -> Node:
+    try:
+        return resolve_one(access.network, reference)
+    except NoMatch as refusal:
+        raise Http404(str(refusal)) from None
+
+
+def _owner(access: Access, whose: Whose) -> Owner:
+    return actions.owner_named(access.network, **whose.model_dump())
+
+
+@router.get(f"{NETWORK}/nodes")
+def list_nodes(request: HttpRequest, network: str, query: Query[Search]) -> Any:
+    filters = search.Filters(**query.model_dump(exclude={"reference"}))
+    return reports.nodes(access_to(request, network).network, filters, query.reference)
+
+
+@router.get(f"{NETWORK}/inventory")
+def show_inventory(request: HttpRequest, network: str, query: Query[Inventory]) -> Any:
+    return inventory.as_json(access_to(request, network), query.reference, reveal=query.reveal)
+
+
+@router.get(f"{NETWORK}/nodes/{{reference}}")
+def show_node(request: HttpRequest, network: str, reference: str) -> Any:
+    return reports.node(_node(access_to(request, network), reference))
+
+
+@router.put(f"{NETWORK}/nodes/{{reference}}/groups")
+def set_node_groups(request: HttpRequest, network: str, reference: str, body: Groups) -> Any:
+    access = access_to(request, network)
+    actions.set_groups(access, found := _node(access, reference), body.groups)
+    return reports.node(found)
+
+
+@router.get(f"{NETWORK}/groups")
+def list_groups(request: HttpRequest, network: str) -> Any:
+    return reports.groups(access_to(request, network).network)
+
+
+@router.post(f"{NETWORK}/groups/{{group}}")
+def add_to_group(request: HttpRequest, network: str, group: str, body: Members) -> Any:
+    access = access_to(request, network)
+    return reports.group(actions.add(access, group, body.nodes, body.holds))
+
+
+@router.post(f"{NETWORK}/groups/{{group}}/take-out")
+def take_out_of_group(request: HttpRequest, network: str, group: str, body: Members) -> Any:
+    access = access_to(request, network)
+    actions.take_out(access, found := _group(access, group), body.nodes, body.holds)
+    return reports.group(found)
+
+
+@router.delete(f"{NETWORK}/groups/{{group}}")
+def delete_group(request: HttpRequest, network: str, group: str) -> Any:
+    access = access_to(request, network)
+    actions.delete(access, _group(access, group))
+    return {"deleted": group}
+
+
+@router.get(f"{NETWORK}/settings")
+def show_settings(request: HttpRequest, network: str, whose: Query[Whose]) -> Any:
+    return reports.layer(_owner(access_to(request, network), whose))
+
+
+@router.put(f"{NETWORK}/settings")
+def set_settings(request: HttpRequest, network: str, whose: Query[Whose], body: Settings) -> Any:
+    access = access_to(request, network)
+    owner = _owner(access, whose)
+    changes = actions.set_settings(access, owner, body.settings, body.version)
+    return reports.layer(owner) | {"changes": changes}
+
+
+@router.get(f"{NETWORK}/attachments")
+def list_attachments(request: HttpRequest, network: str, node: str = "") -> Any:
+    access = access_to(request, network)
+    return reports.attached(access.network, _node(access, node) if node else None)
+
+
+@router.put(f"{NETWORK}/attachments/{{name}}")
+def attach(request: HttpRequest, network: str, name: str, body: Content, node: str = "") -> Any:
+    access = access_to(request, network)
+    found = _node(access, node) if node else None
+    if body.data is None:
+        attachments.attach_key(access, found, name)
+    else:
+        attachments.attach_file(access, found, name, body.data)
+    return reports.attached(access.network, found)
+
+
+@router.delete(f"{NETWORK}/attachments/{{name}}")
+def detach(request: HttpRequest, network: str, name: str, node: str = "") -> Any:
+    access = access_to(request, network)
+    attachments.detach(access, found := _node(access, node) if node else None, name)
+    return reports.attached(access.network, found)
+
+
+@router.get(f"{NETWORK}/definition")
+def export_network(request: HttpRequest, network: str) -> Any:
+    return {"definition": exporting.export(access_to(request, network))}
+
+
+@router.put(f"{NETWORK}/definition")
+def import_network(request: HttpRequest, network: str, body: Import) -> Any:
+    access = access_to(request, network)
+    definition = importing.read("definition", body.definition.encode(errors="surrogatepass"))
+    return {"changes": (importing.preview if body.preview else importing.apply)(access, definition)}

@@ -60,7 +60,7 @@ def attach_key(access: Access, node: Node | None, name: str) -> None:
 
 def detach(access: Access, node: Node | None, name: str) -> None:
     access.require(Role.OPERATOR)
-    if not listed(access.network, node).filter(name=name).delete()[0]:
+    if not (name.isprintable() and listed(access.network, node).filter(name=name).delete()[0]):
         raise Refused(
             f'Nothing called "{name}" is attached to the {title_of(node or access.network)}.'
         )

@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -6,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from nodes.groups import actions, references
+from project.documents.diagnostics import Refusal
 from project.errors import Refused
 from project.networks.models import Network
 
@@ -69,3 +72,51 @@ class ReferencesField(WordsField):
 
     def check(self, words: list[str]) -> None:
         references.match(self._network, words)
+
+
+class MembersForm(forms.Form):
+    """What to put in a group."""
+
+    holds = GroupsField(label="Groups", required=False, help_text="Their nodes count as its own.")
+
+    def __init__(self, data: Any, network: Network) -> None:
+        super().__init__(data)
+        self.fields["nodes"] = ReferencesField(network, required=False)
+        self.order_fields(["name", "nodes"])
+
+
+class NewGroupForm(MembersForm):
+    name = forms.CharField(max_length=100)
+
+
+class NodeGroupsForm(forms.Form):
+    groups = GroupsField(
+        required=False, help_text="In order: the last one's settings win. A new name makes a group."
+    )
+
+
+class LayerForm(forms.Form):
+    text = forms.CharField(
+        label="YAML",
+        required=False,
+        strip=False,
+        widget=forms.Textarea({"rows": 14, "spellcheck": "false", "autocomplete": "off"}),
+        help_text="Write !secret before a secret. One named like a password is secret anyway. "
+        "Leave '******' as it is to keep what is stored.",
+    )
+    version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(
+        label="Definition", help_text="Nothing changes before you see a preview."
+    )
+
+
+@contextmanager
+def showing_refusals(form: forms.Form, field: str | None = None) -> Iterator[None]:
+    """Keeps the person at the form, with what they typed."""
+    try:
+        yield
+    except (Refused, Refusal) as refusal:
+        form.add_error(field, str(refusal))

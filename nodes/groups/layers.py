@@ -1,7 +1,7 @@
 """Merges settings: the network's, the provider's, those of the groups in order, and the node's."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -26,6 +26,10 @@ class Setting(NamedTuple):
     owner: Owner
     is_unset: bool
 
+    @property
+    def layer(self) -> str:
+        return title_of(self.owner)
+
 
 @dataclass
 class Merged:
@@ -46,14 +50,21 @@ class Merged:
     @cached_property
     def values(self) -> dict[str, Any]:
         """Secrets are in clear. One that is `unset` is left out."""
-        values: dict[str, Any] = marks.revealed(_without_unset(self.tree))
+        values: dict[str, Any] = marks.revealed(_without(marks.is_unset, self.tree))
+        return values
+
+    @property
+    def open_values(self) -> dict[str, Any]:
+        """Without the secrets, and without the lists that hold one."""
+        tree = _without(lambda value: any(marks.secrets_in(value)), self.tree)
+        values: dict[str, Any] = marks.revealed(tree)
         return values
 
     @property
     def secrets(self) -> list[str]:
         """The texts to mask, those that a later layer overrides too."""
         found = (value for _, tree in self.layers for _, value in marks.secrets_in(tree))
-        return sorted({str(value) for value in found if not isinstance(value, bool | None)})
+        return sorted(set(filter(None, found)))
 
     @property
     def unset(self) -> list[str]:
@@ -64,7 +75,7 @@ class Merged:
     def settings(self) -> list[Setting]:
         owners = {path: owner for owner, tree in self.layers for path, _ in leaves(tree)}
         return [
-            Setting(marks.dotted(path), marks.masked(value), owners[path], _is_unset(value))
+            Setting(marks.dotted(path), marks.masked(value), owners[path], marks.is_unset(value))
             for path, value in leaves(self.tree)
         ]
 
@@ -91,6 +102,11 @@ def place_of(owner: Owner) -> dict[str, Any]:
 
 def layer_of(owner: Owner) -> Layer:
     return Layer.objects.filter(**place_of(owner)).first() or Layer(**place_of(owner))
+
+
+def trees_of(layers: Iterable[Layer]) -> dict[object, Tree]:
+    """By their owners' ids, of which only a group's is a number. The network's is under None."""
+    return {each.node_id or each.group_id or each.provider_id: each.tree for each in layers}
 
 
 def of_network(network: Network) -> Merged:
@@ -120,8 +136,7 @@ def settings_of(nodes: Iterable[Node]) -> dict[UUID, Merged]:
         return {}
     network, groups = nodes[0].network, groups_of(nodes)
     providers = network.providers.only("name", "network").in_bulk()
-    stored = network.layers.filter(Q(node=None) | Q(node__in=groups))
-    trees = {each.node_id or each.group_id or each.provider_id: each.tree for each in stored}
+    trees = trees_of(network.layers.filter(Q(node=None) | Q(node__in=groups)))
 
     def merged(node: Node) -> Merged:
         owners: list[Owner] = [providers[node.provider_id], *groups[node.id], node]
@@ -145,13 +160,9 @@ def _merge(under: Any, over: Any) -> Any:
     return under | {key: _merge(under.get(key), value) for key, value in over.items()}
 
 
-def _is_unset(value: Any) -> bool:
-    return any(secret is None for _, secret in marks.secrets_in(value))
-
-
-def _without_unset(tree: Tree) -> Tree:
+def _without(is_unwanted: Callable[[Any], bool], tree: Tree) -> Tree:
     return {
-        key: _without_unset(value) if marks.is_map(value) else value
+        key: _without(is_unwanted, value) if marks.is_map(value) else value
         for key, value in tree.items()
-        if marks.is_map(value) or not _is_unset(value)
+        if marks.is_map(value) or not is_unwanted(value)
     }

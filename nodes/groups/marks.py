@@ -1,4 +1,4 @@
-"""Settings with their secrets marked. A secret is `{"!secret": value}`, around one plain value.
+"""Settings with their secrets marked. A secret is `{"!secret": value}`, around one text.
 
 Its value is None while nobody has given one, and MASK on its way to and from a person.
 """
@@ -19,7 +19,8 @@ PLAIN = "!plain"
 
 _SECRET_NAME = re.compile(
     r"(password|passwd|passphrase|secret|token|credential|(^|[^a-z])(pass|pwd|pw|psk)"
-    r"|(api|private|secret|access|auth|encryption|signing|license)[-_. ]?key)s?([-_]?(hash|base|\d+))?$",
+    r"|(api|private|secret|access|auth|encryption|signing|license)[-_. ]?key)"
+    r"s?([-_]?(hash|base|\d+))?$",
     re.I,
 )
 _SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@")
@@ -49,15 +50,22 @@ def marked(value: Any, path: Path = (), mark: str = "") -> Any:
         [(mark, inner)] = value.items()
         return marked(inner, path, mark)
     if mark == SECRET:
-        return {SECRET: MASK if value in (None, "") else value}
-    return {mark or SECRET: value} if looks_secret(path, value) else value
+        return {SECRET: MASK if value in (None, "") else _text(value)}
+    return {mark or SECRET: _text(value)} if looks_secret(path, value) else value
+
+
+def _text(value: Any) -> str:
+    """What follows a tag in YAML is text, so nothing else would survive an export."""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def looks_secret(path: Path, value: Any) -> bool:
     if value in (None, "") or isinstance(value, bool):
         return False
-    named = any(_SECRET_NAME.search(step) for step in path if isinstance(step, str))
-    return named or bool(_SECRET_TEXT.search(str(value)))
+    names = [step for step in path if isinstance(step, str)]
+    if not isinstance(value, str):  # As `max_tokens`, which is a count.
+        names = [name for name in names if not name.lower().endswith("tokens")]
+    return any(map(_SECRET_NAME.search, names)) or bool(_SECRET_TEXT.search(str(value)))
 
 
 def _with_marks(value: Any, change: Callable[[Tree], Any]) -> Any:
@@ -87,6 +95,10 @@ def secrets_in(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     elif isinstance(value, dict | list):
         for step, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from secrets_in(item, (*path, step))
+
+
+def is_unset(value: Any) -> bool:
+    return any(secret is None for _, secret in secrets_in(value))
 
 
 def restored(new: Any, old: Any, path: Path = (), *, may_lack: bool = False) -> Any:

@@ -30,6 +30,10 @@ _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _WORD = re.compile(r'"([^"]+)"|([^\s,]+)')
 
 
+class NoMatch(Refused):
+    pass
+
+
 class Match(NamedTuple):
     """As much of a node as tells it from others."""
 
@@ -124,7 +128,7 @@ class _Finder:
                 f"the node, or {'*' if word == ALL else GROUP + word} for the group."
             )
         if not (single or several):
-            raise Refused(f'"{reference}" matches no node.{self._hint(reference, exact)}')
+            raise NoMatch(f'"{reference}" matches no node.{self._hint(reference, exact)}')
         return single or several
 
     def _single(self, reference: str, word: str, found: list[Match]) -> list[Match]:

@@ -1,4 +1,5 @@
 import shlex
+from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
@@ -6,6 +7,8 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from nodes.groups import layers, search
+from nodes.groups.ways import ways_to
 from nodes.models import Asset, BootLog, HostKey, Node
 from nodes.ssh.keys import fingerprint
 from nodes.views.keys import file_name
@@ -19,35 +22,62 @@ CHANGING = (Asset.State.CREATING, Asset.State.UPDATING, Asset.State.DELETING)
 
 def listed(access: Access) -> QuerySet[Any]:
     """Nodes as `nodes/table.html` shows them."""
-    nodes = access.network.nodes.select_related("provider").defer("provider__settings")
-    return nodes.annotate(boot_status=F("boot__status"), boot_read_at=F("boot__read_at"))
+    return search.listed(access.network)
 
 
 def _state(node: Any) -> tuple[object, ...]:
-    return node.id, node.status, node.address, node.public_address, node.links, node.boot_read_at
+    addresses = node.address, node.public_address, node.links
+    return node.id, node.status, addresses, node.boot_read_at, search.is_reachable(node)
 
 
 @network_view()
 def nodes(request: HttpRequest, access: Access) -> HttpResponse:
-    page = page_of(request, listed(access).order_by("name", "id"))
-    state, busy = list(map(_state, page)), any(node.status in CHANGING for node in page)
-    return live_page(request, "nodes/list.html", lambda: {"page": page}, state=state, busy=busy)
+    network, filters = access.network, search.Filters.model_validate(request.GET.dict())
+    page = page_of(request, filters.ids(network))
+    rows = search.rows(network, page)
+
+    def context() -> dict[str, Any]:
+        return {
+            "page": page,
+            "nodes": rows,
+            "filters": filters,
+            "is_filtered": filters != search.Filters(),
+            "choices": lambda: _choices(access, filters),  # A poll has no use for them.
+        }
+
+    state = page.paginator.count, [(_state(node), node.group_names) for node in rows]
+    busy = any(node.status in CHANGING for node in rows)
+    return live_page(request, "nodes/list.html", context, state=state, busy=busy)
+
+
+def _choices(access: Access, filters: search.Filters) -> list[tuple[str, str, Iterable[str]]]:
+    network = access.network
+    stacks = search.stack_names(network)
+    owners = network.nodes.filter(owner__in=stacks).order_by().values_list("owner", flat=True)
+    return [
+        ("group", filters.group, network.node_groups.values_list("name", flat=True)),
+        ("provider", filters.provider, network.providers.values_list("name", flat=True)),
+        ("stack", filters.stack, sorted({stacks[owner] for owner in owners.distinct()})),
+        ("status", filters.status, search.STATUSES),
+    ]
 
 
 @network_view()
 def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
-    node = get_object_or_404(listed(access), pk=pk)
+    node = get_object_or_404(listed(access).annotate(facts_at=F("gathered__gathered_at")), pk=pk)
 
     def context() -> dict[str, Any]:
         return {
             "node": node,
+            "groups": layers.groups_of([node])[node.id],
             "boot": BootLog.objects.filter(node=node).first(),
             "fingerprint": _fingerprint(node),
             "ssh": _ssh_command(access, node),
         }
 
+    state = _state(node), node.facts_at
     busy = node.status in CHANGING or node.boot_status == BootLog.Status.RUNNING
-    return live_page(request, "nodes/node.html", context, state=_state(node), busy=busy)
+    return live_page(request, "nodes/node.html", context, state=state, busy=busy)
 
 
 def _fingerprint(node: Node) -> str:
@@ -59,9 +89,12 @@ def _fingerprint(node: Node) -> str:
 
 
 def _ssh_command(access: Access, node: Node) -> str:
-    if node.provider.is_simulated or not (node.address and node.user):
+    way = ways_to(access.network, [node])[node.id]
+    if node.provider.is_simulated or not (way.address and way.user):
         return ""
     keys = access.network.key_pairs.filter(is_management=False, private_key__isnull=False)
     key = keys.filter(name=node.key_name).first()
     identity = ["-i", file_name(access, key)] if key else []
-    return shlex.join(["ssh", *identity, f"{node.user}@{node.public_address or node.address}"])
+    port = ["-p", str(way.port)] if way.port != 22 else []
+    jump = ["-J", way.jump] if way.jump else []
+    return shlex.join(["ssh", *identity, *port, *jump, f"{way.user}@{way.address}"])

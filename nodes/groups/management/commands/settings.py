@@ -1,0 +1,95 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+
+from nodes.groups import actions, attachments, cli, reports, texts
+from nodes.groups.layers import Owner
+from nodes.groups.references import resolve_one
+from nodes.models import Node
+from project.errors import Refused
+from project.shell.lines import Document, table
+from project.shell.verbs import Shell, VerbCommand, Verbs, argument
+
+verb = Verbs()
+
+NODE = argument("--node", metavar="REFERENCE", help="default: the network")
+
+
+def whose(parser: ArgumentParser) -> None:
+    layer = parser.add_mutually_exclusive_group()
+    for kind in ("provider", "group", "node"):
+        layer.add_argument(f"--{kind}", metavar="NAME", help="default: the network")
+
+
+def _owner(shell: Shell) -> Owner:
+    options = shell.options
+    return actions.owner_named(shell.access.network, options.provider, options.group, options.node)
+
+
+def _node(shell: Shell) -> Node | None:
+    reference = shell.options.node
+    return None if reference is None else resolve_one(shell.access.network, reference)
+
+
+def _attached(found: list[Document]) -> Iterator[str]:
+    return table((each["name"], each["kind"], each["size"] or "") for each in found)
+
+
+@verb("show", whose)
+def show(shell: Shell) -> None:
+    """Print one layer as YAML, with its secrets hidden."""
+    layer = reports.layer(_owner(shell))
+    if shell.options.json:
+        shell.answer(layer, list)
+    else:
+        print(texts.write(layer["settings"]), end="")
+
+
+@verb("set", cli.FILE, whose)
+def set_layer(shell: Shell) -> None:
+    """Replace one layer with a file. A hidden secret keeps its value."""
+    file = shell.options.file
+    changes = actions.set_settings(
+        shell.access, _owner(shell), texts.read_layer(file, cli.read(file))
+    )
+    shell.answer({"changes": changes}, lambda _: changes or ["Nothing changed."])
+
+
+@verb("attachments", NODE)
+def list_attachments(shell: Shell) -> None:
+    """List what is attached."""
+    shell.answer(reports.attached(shell.access.network, _node(shell)), _attached)
+
+
+@verb(
+    "attach",
+    argument("files", nargs="*", metavar="FILE"),
+    argument(
+        "--key", action="append", default=[], metavar="NAME", help="one of the network's keys"
+    ),
+    NODE,
+)
+def attach(shell: Shell) -> None:
+    """Attach files and key pairs."""
+    access, options, node = shell.access, shell.options, _node(shell)
+    files = {Path(file).name: cli.read(file) for file in options.files}
+    if len(files) < len(options.files) or not (files or options.key):
+        raise Refused("Give a --key, or files with different names.")
+    with actions.changing(access):
+        for name, data in files.items():
+            attachments.attach_file(access, node, name, data)
+        for name in options.key:
+            attachments.attach_key(access, node, name)
+    shell.answer(reports.attached(access.network, node), _attached)
+
+
+@verb("detach", argument("name", metavar="NAME"), NODE)
+def detach(shell: Shell) -> None:
+    """Remove an attachment."""
+    attachments.detach(shell.access, node := _node(shell), shell.options.name)
+    shell.answer(reports.attached(shell.access.network, node), _attached)
+
+
+class Command(VerbCommand):
+    help = "Show and change settings and attachments."
+    verbs = verb

@@ -1,0 +1,105 @@
+"""Settings and definitions as YAML, in which the marks are tags."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import yaml
+
+from nodes.groups import marks
+from nodes.groups.marks import Path, Tree
+from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+from project.documents.document import Document, decode
+from project.documents.limits import MEGABYTE
+from project.documents.yaml_values import short_form_key
+from project.errors import Refused
+
+UNSAFE = "!unsafe"
+"""Ansible's tag for text that is no template."""
+
+_TAGS = {short_form_key(tag): tag for tag in (marks.SECRET, marks.PLAIN)}
+_SCALAR = re.compile(r"[-+.\w:]+")
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str, tag: str = "tag:yaml.org,2002:str") -> yaml.Node:
+        return self.represent_scalar(tag, text, "|" if "\n" in text else None)
+
+    def represent_map(self, items: Tree) -> yaml.Node:
+        for tag in (marks.SECRET, marks.PLAIN, UNSAFE):
+            if len(items) == 1 and isinstance(items.get(tag), str):
+                return self.represent_text(items[tag], tag)
+        return self.represent_dict(items)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(dict, _Dumper.represent_map)
+
+
+def write(tree: Tree) -> str:
+    """The same values always give the same text."""
+    return yaml.dump(tree, Dumper=_Dumper, allow_unicode=True, width=10_000) if tree else ""
+
+
+def check_size(size: int) -> None:
+    if size > MEGABYTE:
+        raise Refused("The settings are larger than the limit of 1 MB for a layer.")
+
+
+def read_layer(file: str, data: bytes) -> Tree:
+    check_size(len(data))
+    return read(file, data)
+
+
+def read(file: str, data: bytes, layers_under: str | None = None) -> Tree:
+    """Raises Refusal. The settings are the whole file, or what is under each key of that name."""
+    document, text = Document(file, data), decode(file, data)
+    for twice in document.warnings:
+        raise _refusal(twice.position, twice.message.removesuffix(" This later value wins."))
+    if document.first_short_form:
+        _check_tags(file, text)
+    lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
+
+    def convert(value: Any, path: Path) -> Any:
+        if isinstance(value, dict):
+            return {_TAGS.get(key, key): convert(item, (*path, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [convert(item, (*path, index)) for index, item in enumerate(value)]
+        if not isinstance(value, str) and marks.looks_secret(_below(layers_under, path), value):
+            return _as_typed(lines, document.position(path, on_key=False), value)
+        return value
+
+    tree = convert({} if document.data is None else document.data, ())
+    if not marks.is_map(tree):
+        raise _refusal(Position(file), "This must be a map, with lines such as `name: value`.")
+    return dict(tree)
+
+
+def _below(key: str | None, path: Path) -> Path:
+    if key is None:
+        return path
+    return path[path.index(key) + 1 :] if key in path else ()
+
+
+def _as_typed(lines: Sequence[str], at: Position, number: float) -> Any:
+    """YAML reads the password 0123 as 83, and nobody would ever see that."""
+    typed = _SCALAR.match(lines[at.line - 1], at.column - 1)
+    return typed[0] if typed else number
+
+
+def _check_tags(file: str, text: str) -> None:
+    for event in yaml.parse(text, yaml.CSafeLoader):
+        tag = getattr(event, "tag", None) or ""
+        if tag.startswith("!") and tag not in ("!", *_TAGS.values()):
+            at = Position(file, event.start_mark.line + 1, event.start_mark.column + 1)
+            # It is not quoted back, since it may be a password that starts with "!".
+            raise _refusal(
+                at, 'The only tags are !secret and !plain. Quote text that starts with "!".'
+            )
+
+
+def _refusal(position: Position, message: str) -> Refusal:
+    return Refusal(Diagnostic(Severity.ERROR, position, message))
