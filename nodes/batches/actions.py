@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from pydantic import ValidationError
 
 from nodes.batches.errand import Errand, errand_class
-from nodes.batches.models import FAILURES, HELD_BACK, KIND, Fetched, Result, Status
+from nodes.batches.models import FAILURES, HELD_BACK, KIND, Result, Status
 from nodes.batches.pace import IN_PARALLEL, Pace
 from nodes.groups.references import resolve
 from nodes.models import Node
@@ -89,10 +89,3 @@ def again(access: Access, job: Job, *, undone: bool = False) -> Job:
         raise Refused("Those nodes no longer exist." if ids else "It failed on no node.")
     nodes = [present[each] for each in ids if each in present]
     return submit_on(access, errand_of(job), nodes, Pace.model_validate(job.payload["pace"]))
-
-
-def take(access: Access, file: Fetched) -> bytes:
-    access.require(Role.OPERATOR)
-    access.audit("batch.file", file.name, f"From the node {file.node_id}")
-    data: bytes = file.data
-    return data

@@ -13,7 +13,7 @@ from nodes.models import Asset, Node
 from nodes.reach.doors import Door, NoWayIn
 from project.jobs.graph import as_failure
 from project.jobs.loop import Promise
-from project.jobs.run import PARK_AFTER, Cancelled, Failure, Run
+from project.jobs.run import PARK_AFTER, Cancelled, Run
 
 GRACE_SECONDS = PARK_AFTER - 1
 """For a later turn to find that the work ended in time. More would let the job park again."""
@@ -65,12 +65,13 @@ class Attempt:
             self._run.stop_if_cancelled()
             await self._within(stop, self._begin(timeout))
         except Cancelled:
-            self.end(Status.CANCELLED, await self._interrupt(stop))
+            stop.give_up()
+            self.end(Status.CANCELLED, await self._errand.end_its_work(stop))
         except TimedOut:
+            stop.give_up()
             if stop.is_at_the_door:
-                stop.give_up()
                 return self.end(Status.UNREACHABLE, f"No answer over SSH within {timeout:g} s.")
-            trouble = await self._interrupt(stop)
+            trouble = await self._errand.end_its_work(stop)
             self.end(Status.TIMED_OUT, f"It did not end within {timeout:g} s. {trouble}")
 
     def end(self, status: Status, reason: str = "") -> None:
@@ -127,15 +128,6 @@ class Attempt:
             if code:
                 return self.end(Status.FAILED, f"It ended with status {code}.")
             self.end(Status.SUCCEEDED)
-
-    async def _interrupt(self, stop: Stop) -> str:
-        """Gives a warning, if the work could not be ended."""
-        stop.give_up()
-        try:
-            await self._errand.interrupt(stop)
-        except (NoWayIn, Failure, Cancelled) as error:
-            return f"It may still be running on the node. {error}"
-        return ""
 
     def _write(self, stream: Stream, text: str) -> None:
         lines = text if text.endswith("\n") or not text else f"{text}\n"

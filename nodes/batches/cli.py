@@ -9,7 +9,7 @@ from nodes.batches.errand import STREAMS, Errand
 from nodes.batches.models import Result
 from nodes.batches.output import GAP
 from nodes.batches.pace import Pace
-from nodes.batches.reports import folded, result_report, tally
+from nodes.batches.reports import folded, results_report, tally
 from nodes.cli.following import follow
 from project.jobs.models import Job, Status
 from project.shell.verbs import Arguments, Shell, Unsuccessful, argument, flag
@@ -54,7 +54,7 @@ def see_through(shell: Shell, job: Job) -> None:
 
 def report(shell: Shell, job: Job, *, with_output: bool = True) -> None:
     results = list(job.results.all())
-    shell.answer(list(map(result_report, results)), lambda _: _lines(results, with_output))
+    shell.answer(results_report(job, results), lambda _: _lines(results, with_output))
     counts = ", ".join(f"{count:,} {word}" for word, count in tally(results))
     shell.say(f"{counts or 'No results'}. Batch {job.id}")
     if job.status in (Status.FAILED, Status.CANCELLED):

@@ -1,7 +1,9 @@
 """What a batch does to each of its nodes, and what it has to do that with."""
 
+import socket
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Final, Literal, TypeAlias
 
 from django.utils.module_loading import import_string
@@ -10,8 +12,8 @@ from pydantic import BaseModel, ConfigDict
 from nodes.assets.lifecycle import Lifecycle
 from nodes.batches.output import Output
 from nodes.models import Asset, Node
-from nodes.reach.doors import Door
-from project.jobs.run import Run
+from nodes.reach.doors import Door, NoWayIn
+from project.jobs.run import Cancelled, Failure, Run
 from project.networks.models import Role
 
 Stream: TypeAlias = Literal["stdout", "stderr"]
@@ -59,11 +61,25 @@ class Stop:
     """The node's, merged."""
     is_at_the_door: bool = False
     """It is waiting to be let in over SSH."""
+    dialled: list[socket.socket] = field(default_factory=list)
     is_over: bool = False
     """Tells the errand's threads of a cancel or a time-out."""
 
+    def __post_init__(self) -> None:
+        dial = self.door.dial
+
+        def noting() -> socket.socket:
+            self.dialled.append(connection := dial())
+            return connection
+
+        self.door.dial = noting
+
     def give_up(self) -> None:
+        """Also frees a thread that a silent node holds at its door."""
         self.is_over = True
+        for connection in self.dialled if self.is_at_the_door else ():
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
 
 
 class Errand(BaseModel):
@@ -83,6 +99,11 @@ class Errand(BaseModel):
         """Such as "Reboot". The batch adds its nodes. It must hold no secret."""
         return self.kind.capitalize()
 
+    @property
+    def detail(self) -> str:
+        """What it runs, for operators to read. It is masked first."""
+        return ""
+
     def check(self, node: Node) -> None:
         """Raises Refused, before any job exists, for a node that it must not be tried on."""
 
@@ -92,6 +113,14 @@ class Errand(BaseModel):
 
     async def interrupt(self, stop: Stop) -> None:
         """After a cancel or a time-out: ends whatever `state` says is under way on the node."""
+
+    async def end_its_work(self, stop: Stop) -> str:
+        """Interrupts, and gives a warning if that did not work."""
+        try:
+            await self.interrupt(stop)
+        except (NoWayIn, Failure, Cancelled) as error:
+            return f"It may still be running on the node. {error}"
+        return ""
 
 
 def errand_class(kind: str) -> type[Errand]:

@@ -2,7 +2,6 @@
 
 import base64
 import posixpath
-import shlex
 from functools import cached_property
 from typing import Annotated, ClassVar, Final
 
@@ -10,8 +9,7 @@ from pydantic import AfterValidator, field_validator
 
 from nodes.batches.errand import Errand, Stop
 from nodes.batches.models import Fetched
-from nodes.batches.sessions import run_script
-from nodes.software.runs import guest_script
+from nodes.batches.sessions import guest_call, run_script
 from project.documents import limits
 from project.jobs.run import Failure
 
@@ -27,10 +25,6 @@ def _checked_path(path: str) -> str:
 NodePath = Annotated[str, AfterValidator(_checked_path)]
 
 
-def _call(*words: object) -> str:
-    return f"{guest_script(__file__, 'files.sh')}\n{shlex.join(map(str, words))}"
-
-
 async def put(
     stop: Stop,
     path: str,
@@ -42,7 +36,9 @@ async def put(
 ) -> None:
     """Whole or not at all, making its folders. With no `mode`, a file that is replaced keeps its
     own. If `path` is a folder, the file goes into it under `name`."""
-    script = _call("put", path, name, len(data), "" if mode is None else f"{mode:o}")
+    script = guest_call(
+        "files.sh", "put", path, name, len(data), "" if mode is None else f"{mode:o}"
+    )
     await run_script(stop, script, stop.run.call, root=root, stdin=data)
 
 
@@ -106,7 +102,10 @@ class Download(Errand):
         return f"Download {self.path[:150]}"
 
     async def do(self, stop: Stop) -> None:
-        script, most = _call("get", self.path, limits.FILE_BYTES + 1, _MARK), 2 * limits.FILE_BYTES
+        script, most = (
+            guest_call("files.sh", "get", self.path, limits.FILE_BYTES + 1, _MARK),
+            2 * limits.FILE_BYTES,
+        )
         answer = await run_script(stop, script, stop.run.read, root=self.root, most=most)
         data = base64.b64decode(answer.rpartition(_MARK)[2])  # A login may print a greeting.
         if len(data) > limits.FILE_BYTES:

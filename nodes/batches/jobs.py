@@ -1,17 +1,21 @@
 from uuid import UUID
 
-from nodes.batches.errand import errand_class
+from nodes.batches import reachability
+from nodes.batches.actions import errand_of
 from nodes.batches.models import KIND, Status
 from nodes.batches.pace import Pace
 from nodes.batches.runner import run_batch_on
 from project.jobs.registry import register
 from project.jobs.run import Failure, Run
 
+register.job(reachability.KIND)(reachability.check)
+register.chore(reachability.start_rounds)
+
 
 @register.job(KIND)
 async def batch(run: Run) -> None:
     payload = run.job.payload
-    errand = errand_class(payload["kind"]).model_validate(payload["errand"])
+    errand = errand_of(run.job)
     names = {UUID(node_id): name for node_id, name in payload["nodes"].items()}
     results = await run_batch_on(run, errand, names, Pace.model_validate(payload["pace"]))
     if errand.needs_ssh and all(result.status == Status.SKIPPED for result in results):

@@ -55,6 +55,10 @@ class Result(models.Model):
         return text, size
 
     @property
+    def size(self) -> int:
+        return self.printed("stdout")[1] + self.printed("stderr")[1]
+
+    @property
     def stdout(self) -> str:
         return self.printed("stdout")[0]
 

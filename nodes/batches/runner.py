@@ -33,6 +33,8 @@ async def run_batch_on(
     run.steps_total += len(results)
     run.steps_done += len(results) - len(left)
     waiting = deque(_attempts(run, errand, left, room_for(len(results))))
+    if errand.detail and "detail" not in run.job.result:
+        run.remember(detail=run.mask(errand.detail))
     failures = sum(result.status in FAILURES for result in results)
 
     async def lane() -> None:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from nodes.batches.errand import Stop
-from nodes.reach.doors import Door
+from nodes.reach.doors import Door, NoWayIn
 from nodes.reach.visits import InThread, visit
+from nodes.software.runs import guest_script
 from project.jobs.run import Cancelled, Failure
 
 if TYPE_CHECKING:
@@ -28,8 +29,28 @@ async def inside(
             raise Cancelled
         return work(session)
 
-    stop.is_at_the_door = True
-    return await visit(stop.lifecycle, stop.asset, stop.door, unless_given_up, in_thread, timeout)
+    async def enter() -> T:
+        stop.is_at_the_door, stop.dialled = True, []
+        return await visit(
+            stop.lifecycle, stop.asset, stop.door, unless_given_up, in_thread, timeout
+        )
+
+    try:
+        return await enter()
+    except NoWayIn as error:
+        from nodes.ssh.client import CutShort, Stale  # paramiko is slow to import.
+
+        stop.is_at_the_door = False
+        if isinstance(error.__cause__, CutShort):
+            raise Failure(str(error)) from None
+        if not isinstance(error.__cause__, Stale):
+            raise
+    return await enter()
+
+
+def guest_call(script: str, *words: object) -> str:
+    """A script of the folder `guest`, with a call to one of its functions."""
+    return f"{guest_script(__file__, script)}\n{shlex.join(map(str, words))}"
 
 
 def as_root(door: Door, command: str) -> str:

@@ -31,6 +31,21 @@ class _Follower(runs.Follower):
         return is_full and (ended or middle <= 0)
 
 
+def with_settings(task: Task, stop: Stop) -> Task:
+    """As variables of the environment, and for Ansible and Puppet as their own sort of data."""
+    named = {name: value for name, value in stop.settings.items() if _is_variable(name)}
+    given = {
+        "environment": named | task.environment,
+        "inputs": task.inputs if task.tool == "script" else stop.settings | task.inputs,
+        "options": {"enable_hiera": True, "enable_facter": False} if task.tool == "puppet" else {},
+    }
+    return task.model_copy(update=given)
+
+
+def _is_variable(name: str) -> bool:
+    return name.isascii() and name.isidentifier()
+
+
 async def perform(stop: Stop, task: Task, key: str) -> Outcome:
     """A later call with the same key gives the exit status and the outputs again, and runs
     nothing. Raises NoWayIn for a node that does not answer before the start."""

@@ -5,8 +5,7 @@ import functools
 import io
 import socket
 import threading
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, cast
 
@@ -14,8 +13,12 @@ import paramiko
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 from nodes.ssh.keys import load_private
+from nodes.ssh.streams import Sink, drain
+from nodes.ssh.watchdog import alarm
 
 OUTPUT_LIMIT = 1024 * 1024
+CHANNEL_SECONDS = 10
+PIECE_BYTES = 256 * 1024
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")
 
 
@@ -25,6 +28,14 @@ class SSHError(Exception):
 
 class HostKeyChanged(SSHError):
     pass
+
+
+class CutShort(SSHError):
+    """The command was sent, and no exit status came."""
+
+
+class Stale(SSHError):
+    """A connection had died unnoticed, as when its node restarted. A new one may work."""
 
 
 class Result(NamedTuple):
@@ -43,7 +54,33 @@ class Session(NamedTuple):
         return f"{key.get_name()} {key.get_base64()}"
 
     def run(self, command: str, output_limit: int = OUTPUT_LIMIT, stdin: bytes = b"") -> Result:
-        return _execute(self.transport, command, output_limit, stdin)
+        stdout, stderr = bytearray(), bytearray()
+        sinks = _keeping_the_end(stdout, output_limit), _keeping_the_end(stderr, output_limit)
+        exit_code = cast(int, self.stream(command, *sinks, stdin=stdin))
+        return Result(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"))
+
+    def stream(
+        self,
+        command: str,
+        stdout: Sink,
+        stderr: Sink,
+        *,
+        stdin: bytes = b"",
+        is_over: Callable[[], bool] = lambda: False,
+    ) -> int | None:
+        """The exit status. Once `is_over`, it gives None and leaves the command running."""
+        with _open_channel(self.transport) as channel:
+            if is_over():
+                return None
+            channel.exec_command(command)
+            with suppress(OSError):  # It has ended without reading, and its output will say why.
+                for start in range(0, len(stdin), PIECE_BYTES):  # `sendall` copies what is left.
+                    channel.sendall(stdin[start : start + PIECE_BYTES])
+            channel.shutdown_write()
+            exit_code = drain(channel, stdout, stderr, is_over)
+        if exit_code is not None and exit_code < 0:
+            raise CutShort("The command was killed, or the connection was lost, before it ended.")
+        return exit_code
 
 
 def run(
@@ -107,18 +144,15 @@ def deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
         with suppress(OSError):
             sock.shutdown(socket.SHUT_RDWR)
 
-    timer = threading.Timer(timeout, cut)
-    timer.start()
     try:
-        yield
+        with alarm(timeout, cut):
+            yield
     except (SSHError, paramiko.SSHException, OSError, EOFError) as error:
         if expired.is_set():
             raise SSHError(f"SSH did not finish within {timeout:g} s.") from error
         if isinstance(error, SSHError):
             raise
         raise SSHError(f"SSH failed: {str(error) or 'the node closed the connection'}") from error
-    finally:
-        timer.cancel()
 
 
 def _start_with(transport: paramiko.Transport, host_key: str) -> None:
@@ -152,23 +186,19 @@ def _as_paramiko_has_it(text: str) -> paramiko.PKey:
     return kind.from_private_key(io.StringIO(text))
 
 
-def _execute(transport: paramiko.Transport, command: str, limit: int, stdin: bytes) -> Result:
-    with transport.open_session() as channel, ThreadPoolExecutor(max_workers=1) as pool:
-        channel.exec_command(command)
-        with suppress(OSError):  # It has ended without reading, and its output will say why.
-            channel.sendall(stdin)
-        channel.shutdown_write()
-        stderr = pool.submit(_tail, channel.makefile_stderr("rb"), limit)
-        stdout = _tail(channel.makefile("rb"), limit)
-        exit_code = channel.recv_exit_status()
-    if exit_code < 0:
-        raise SSHError("The command was killed, or the connection was lost, before it ended.")
-    return Result(exit_code, stdout, stderr.result())
+def _open_channel(transport: paramiko.Transport) -> paramiko.Channel:
+    try:
+        return transport.open_session(timeout=CHANNEL_SECONDS)
+    except paramiko.ChannelException:
+        raise
+    except (paramiko.SSHException, OSError, EOFError) as error:
+        transport.close()
+        raise Stale("The connection was lost before anything was sent.") from error
 
 
-def _tail(stream: paramiko.ChannelFile, limit: int) -> str:
-    kept = bytearray()
-    while chunk := stream.read(65536):
-        kept += chunk
+def _keeping_the_end(kept: bytearray, limit: int) -> Sink:
+    def add(chunk: bytes) -> None:
+        kept.extend(chunk)
         del kept[:-limit]
-    return kept.decode(errors="replace")
+
+    return add

@@ -12,6 +12,8 @@ import paramiko
 from nodes.ssh import client
 
 IDLE_SECONDS = 120
+SIGN_IN_SECONDS = 30
+KEEP_ALIVE_SECONDS = 30
 MOST_CHANNELS = 8
 """sshd allows ten on a connection."""
 
@@ -28,6 +30,8 @@ class _Slot:
         self.opening = threading.Lock()
         self.channels = threading.Semaphore(MOST_CHANNELS)
         self.session: client.Session | None = None
+        self.host_key = ""
+        """The session's, which paramiko does not tell once the connection is lost."""
         self.users = 0
         self.used = time.monotonic()
 
@@ -44,14 +48,11 @@ def session(
     With no `host_key` this is a first contact."""
     with _slot_for(login) as slot, slot.channels:
         with slot.opening:
-            if (
-                slot.session
-                and host_key
-                and slot.session.host_key.split()[1] != host_key.split()[1]
-            ):
+            if slot.session and host_key and slot.host_key != host_key.split()[1]:
                 slot.session.transport.close()
             if not (slot.session and slot.session.transport.is_active()):
-                slot.session = _open(login, host_key, dial(), timeout)
+                slot.session = _open(login, host_key, dial(), min(timeout, SIGN_IN_SECONDS))
+                slot.host_key = slot.session.host_key.split()[1]
             opened = slot.session
         with client.deadline(client.socket_of(opened.transport), timeout):
             yield opened
@@ -66,6 +67,8 @@ def _open(
         with client.deadline(sock, timeout):
             client.sign_in(transport, host_key, login.user, login.private_key, login.certificate)
         unless_it_works.pop_all()
+    sock.settimeout(2)  # As paramiko has it, each idle connection wakes ten times a second.
+    transport.set_keepalive(KEEP_ALIVE_SECONDS)
     return client.Session(transport)
 
 

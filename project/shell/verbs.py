@@ -7,7 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, TextIO, TypeAlias
 
-from django.core.management.base import BaseCommand
+from django.core.management.base import BaseCommand, CommandParser
 
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.errors import Refused
@@ -62,6 +62,25 @@ def flag(name: str, words: str) -> Arguments:
     return argument(name, action="store_true", help=words)
 
 
+def after_dashes(name: str, shown: str) -> Arguments:
+    """The words after `--`, which argparse would add to the verb's other arguments."""
+    return lambda parser: vars(parser).update(trailing=(name, shown))
+
+
+class VerbParser(CommandParser):
+    trailing: tuple[str, str] | None = None
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if not self.trailing:
+            return super().parse_known_args(args, namespace)
+        (name, shown), cut = self.trailing, [*args, "--"].index("--")
+        options, unknown = super().parse_known_args(args[:cut], namespace)
+        if not args[cut + 1 :]:
+            self.error(f"it must end with: -- {shown}")
+        setattr(options, name, args[cut + 1 :])
+        return options, unknown
+
+
 def pair(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not (key and equals):
@@ -86,7 +105,9 @@ class VerbCommand(BaseCommand):
     verbs: ClassVar[Verbs]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+        verbs = parser.add_subparsers(
+            dest="verb", required=True, metavar="VERB", parser_class=VerbParser
+        )
         for name, (function, arguments) in self.verbs.all.items():
             verb = verbs.add_parser(name, help=function.__doc__, description=function.__doc__)
             for add in arguments:

@@ -1,0 +1,23 @@
+import pytest
+
+from nodes.batches.output import Output
+from project.jobs.masking import Masker
+
+SECRET = "XYZZY-PLUGH-QUUX"
+
+
+@pytest.mark.parametrize("between", ["\n", " "])
+def test_no_cut_shows_part_of_a_secret(between):
+    mask, data = Masker([SECRET]), (f"ab {SECRET}{between}" * 90).encode()
+    for room in range(800, 840):
+        output = Output(room)
+        for start in range(0, len(data), 7):
+            output.add(data[start : start + 7])
+            assert not set(output.text(mask, ended=False)) & set("XYZPLUGHQ")
+        assert "ab ******" in output.text(mask, ended=True)
+
+
+def test_output_that_fits_is_exact():
+    output = Output(8)
+    output.add("aaaé\nb".encode())
+    assert output.text(Masker(), ended=True) == "aaaé\nb"
