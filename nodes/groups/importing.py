@@ -96,7 +96,9 @@ def _keys(access: Access, keys: dict[str, str]) -> Iterator[str]:
             public = {"public_key": check_public(text)}
         except ValueError as error:
             raise Refused(f"key {name}: {error}") from None
-        key, is_new = access.network.key_pairs.get_or_create(public, name=name, is_management=False)
+        key, is_new = access.network.key_pairs.get_or_create(
+            name=name, is_management=False, defaults=public
+        )
         if is_new:
             access.audit("key.add", name)
             yield f"key {name}: add"
@@ -145,11 +147,13 @@ def _names(provider: Provider, part: ProviderPart) -> Iterator[str]:
     for what, aliases in part.aliases.items():
         for pattern, target in aliases.items():
             if not provider.aliases.filter(what=what, pattern=pattern, target=target).exists():
-                provider.aliases.update_or_create({"target": target}, what=what, pattern=pattern)
+                provider.aliases.update_or_create(
+                    what=what, pattern=pattern, defaults={"target": target}
+                )
                 yield f"let the {what} {pattern} mean {target}"
     for name, image in part.images.items():
         if not provider.images.filter(name=name, **image.model_dump()).exists():
-            provider.images.update_or_create(image.model_dump(), name=name)
+            provider.images.update_or_create(name=name, defaults=image.model_dump())
             yield f"let the image {name} be {image.reference}"
 
 

@@ -130,8 +130,9 @@ def restored(new: Any, old: Any, path: Path = (), *, may_lack: bool = False) -> 
 def _counterparts(new: list[Any], old: list[Any]) -> list[Any]:
     """Going by position alone would give a secret to the wrong item once a list is reordered."""
     found: list[Any] = [None] * len(new)
-    for identity in (_name, _looks):
-        before = _by(identity, old)
+    shown = hidden(old)
+    for identity in (_name, _looks, _exactly):
+        before = _by(identity, shown)
         for key, places in _by(identity, new).items():
             if key and len(places) == len(before.get(key, ())):
                 for place, earlier in zip(places, before[key], strict=True):
@@ -146,8 +147,12 @@ def _by(identity: Callable[[Any], str], items: list[Any]) -> dict[str, list[int]
     return places
 
 
+def _exactly(item: Any) -> str:
+    return json.dumps(item, sort_keys=True)
+
+
 def _looks(item: Any) -> str:
-    return json.dumps(hidden(item), sort_keys=True)
+    return _exactly(hidden(item))
 
 
 def _name(item: Any) -> str:

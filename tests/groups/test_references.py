@@ -77,7 +77,7 @@ def test_twins_are_told_apart_by_id(find, add):
 
 
 def test_a_circle_is_refused_and_nothing_of_it_is_kept(yard, find):
-    with pytest.raises(Refused, match="circle: .*world holds"):
+    with pytest.raises(Refused, match=r"circle: .*world holds"):
         actions.add(yard.access, "web", ["host"], ["world"])
     with pytest.raises(Refused, match="circle: web holds web"):
         actions.add(yard.access, "web", holds=["web"])

@@ -67,9 +67,10 @@ def test_a_stale_edit_is_refused_and_its_text_kept(yard, put, operator):
 def test_secrets_follow_their_items_through_a_list(yard, put):
     put(yard.network, "users: [{name: a, password: pa}, {name: b, password: pb}]\ntokens: [x, y]")
     users = "users: [{name: b, uid: 7, password: '******'}, {name: a, password: '******'}]\n"
-    put(yard.network, users + "tokens: ['******', '******']")
+    put(yard.network, users + "tokens: ['******', z, '******']")
     values = layers.of_network(yard.network).values
     assert [each["password"] for each in values["users"]] == ["pb", "pa"]
+    assert values["tokens"] == ["x", "z", "y"]
     with pytest.raises(Refused, match=r"tokens\.0: .* Type its value"):
         put(yard.network, users + "tokens: ['******']")
 
