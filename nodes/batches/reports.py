@@ -13,13 +13,13 @@ _ORDER = (*FAILURES, Status.RUNNING, Status.CANCELLED, Status.SUCCEEDED, Status.
 def results_report(job: Job, results: Sequence[Result]) -> list[dict[str, Any]]:
     """A batch that gathered facts gives them too, as they are now."""
     if job.payload.get("kind") != "facts":
-        return list(map(_result_report, results))
+        return list(map(result_report, results))
     gathered = Facts.objects.in_bulk([r.node_id for r in results if r.status == Status.SUCCEEDED])
     facts = {node: each.values for node, each in gathered.items()}
-    return [_result_report(result) | {"facts": facts.get(result.node_id)} for result in results]
+    return [result_report(result) | {"facts": facts.get(result.node_id)} for result in results]
 
 
-def _result_report(result: Result) -> dict[str, Any]:
+def result_report(result: Result) -> dict[str, Any]:
     return {
         "node": result.name,
         "node_id": str(result.node_id),

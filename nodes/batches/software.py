@@ -1,9 +1,10 @@
 """Runs a script, playbook or manifest as part of an errand: once, detached, with live output."""
 
-from typing import Final
+from typing import Any, Final
 
 from nodes.batches.errand import STREAMS, Stop
 from nodes.batches.sessions import inside
+from nodes.groups import layers
 from nodes.software import runs
 from nodes.software.task import Outcome, Task
 
@@ -31,19 +32,18 @@ class _Follower(runs.Follower):
         return is_full and (ended or middle <= 0)
 
 
+def environment(stop: Stop) -> dict[str, Any]:
+    """The settings. What is inside a map also has a name of its own, such as `db_port`."""
+    inside = {"_".join(path): value for path, value in layers.leaves(stop.settings)}
+    groups = " ".join(group.name for group in layers.groups_of([stop.node])[stop.node.id])
+    return inside | stop.settings | {"STACKYARD_NODE": stop.node.name, "STACKYARD_GROUPS": groups}
+
+
 def with_settings(task: Task, stop: Stop) -> Task:
-    """As variables of the environment, and for Ansible and Puppet as their own sort of data."""
-    named = {name: value for name, value in stop.settings.items() if _is_variable(name)}
-    given = {
-        "environment": named | task.environment,
-        "inputs": task.inputs if task.tool == "script" else stop.settings | task.inputs,
-        "options": {"enable_hiera": True, "enable_facter": False} if task.tool == "puppet" else {},
-    }
+    """As environment, and as Ansible's variables or Hiera's data."""
+    options = {"enable_hiera": True, "enable_facter": False} if task.tool == "puppet" else {}
+    given = {"environment": environment(stop), "inputs": stop.settings, "options": options}
     return task.model_copy(update=given)
-
-
-def _is_variable(name: str) -> bool:
-    return name.isascii() and name.isidentifier()
 
 
 async def perform(stop: Stop, task: Task, key: str) -> Outcome:

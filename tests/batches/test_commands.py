@@ -168,6 +168,7 @@ def test_reads_do_not_grow_with_the_nodes(hosts, run):
             run(Command(command="true"), *references)
         return sum(q["sql"].startswith("SELECT") and "jobs_job" not in q["sql"] for q in queries)
 
+    reads("all")  # A first contact pins each host key.
     assert reads("a") == reads("a", "b", "c")
 
 
