@@ -9,6 +9,7 @@ from nodes.groups.layers import own_groups, trees_of
 from nodes.groups.marks import Tree
 from nodes.groups.nesting import Nesting
 from nodes.groups.references import ON
+from nodes.machines import definition as machines
 from nodes.models import Node, Provider
 from nodes.provisioning import definition as provisioning
 from project.networks.access import Access
@@ -33,6 +34,7 @@ def export(access: Access) -> str:
             for name, group in nesting.groups.items()
         },
         nodes=_nodes(network, trees),
+        **machines.dump(network),
         provisioning=provisioning.dump(network),
     )
     access.audit("network.export", network.name)

@@ -14,6 +14,7 @@ from nodes.groups.layers import Owner, own_groups, title_of
 from nodes.groups.marks import Tree
 from nodes.groups.nesting import Nesting
 from nodes.groups.schema import Definition, GroupPart, NodePart, ProviderPart
+from nodes.machines import definition as machines
 from nodes.models import Provider
 from nodes.provisioning import definition as provisioning
 from nodes.ssh.keys import check_public
@@ -68,9 +69,10 @@ def _load(access: Access, definition: Definition) -> Iterator[str]:
     yield from _groups(
         access, {name: part or GroupPart() for name, part in definition.groups.items()}
     )
-    for area, data in ((provisioning, definition.provisioning),):
-        if data:
-            yield from area.load(access, data)
+    yield from machines.load(access, {"machines": definition.machines})
+    yield from (
+        f"provisioning: {each}" for each in provisioning.load(access, definition.provisioning)
+    )
     yield from _nodes(access, definition.nodes)
 
 

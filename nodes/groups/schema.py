@@ -47,4 +47,5 @@ class Definition(Part):
     providers: dict[Slug, ProviderPart] = {}
     groups: dict[str, GroupPart | None] = {}
     nodes: dict[str, NodePart] = {}
+    machines: list[Any] = []
     provisioning: dict[str, Any] | None = None

@@ -140,3 +140,20 @@ def test_ansible_reads_the_inventory(yard, hosts, tmp_path):
         assert len(listed["ungrouped"]["hosts"]) == 2
         said = run("ansible", "site", "-i", name, "-clocal", "-mdebug", "-amsg={{greeting}}")
         assert "{{ 6 * 7 }}" in said
+
+
+def test_existing_machines_travel_with_their_way_in(yard):
+    machine = "{name: box, address: 192.0.2.9, port: 2222, user: ann, jump: 'bob@192.0.2.1:22'}"
+    text = f"{HEAD}machines: [{machine}]\nprovisioning: {{run_lists: {{web: [a.sh]}}}}"
+    assert load(yard, text, importing.preview) != []
+    assert not yard.network.nodes.exists()
+    load(yard, text)
+    assert inventory.as_json(yard.access)["all"]["hosts"]["box"] == {
+        "ansible_host": "192.0.2.9",
+        "ansible_port": 2222,
+        "ansible_user": "ann",
+        "ansible_ssh_common_args": "-o ProxyJump=bob@192.0.2.1:22",
+    }
+    copy, exported = Yard("copy"), exporting.export(yard.access)
+    load(copy, exported)
+    assert exporting.export(copy.access) == exported
