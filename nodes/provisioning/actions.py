@@ -7,14 +7,13 @@ from django.db import transaction
 from nodes.groups.actions import check_names
 from nodes.models import Provider
 from nodes.provisioning.making import Recipe, faults
+from nodes.provisioning.models import ADD
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.control import submit
 from project.jobs.models import Job
 from project.networks.access import Access
 from project.networks.models import Network, Role
-
-ADD = "add-node"
 
 
 def provider_named(network: Network, name: str | None) -> Provider:

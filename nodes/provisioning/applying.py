@@ -34,6 +34,8 @@ def steps(stop: Stop, *, check: bool = False) -> list[Step]:
     repeats none before it."""
     paths, seed = files_to_run(stop.node), record_of(stop, Stage.SEED)
     _require(paths, seed.files)
+    for line in seed.secrets:
+        stop.run.mask.add(line)
     if changed := changed_since(seed):
         announce(stop, f"Changed since this node was seeded: {', '.join(changed)}")
     if not paths:

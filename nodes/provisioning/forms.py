@@ -93,15 +93,16 @@ class ScriptForm(forms.Form):
 
 class RunListForm(forms.Form):
     group = forms.CharField(max_length=100, help_text="Every added node is in server.")
-    files = forms.CharField(
+    paths = forms.CharField(
+        label="Files",
         required=False,
         widget=forms.Textarea(CODE),
         help_text="Paths in the project, one a line, in order. .yaml, .yml and .ansible are "
         "playbooks, .pp are manifests, and the rest are scripts. With none, the list is removed.",
     )
 
-    def clean_files(self) -> list[str]:
-        return [line.strip() for line in self.cleaned_data["files"].splitlines() if line.strip()]
+    def clean_paths(self) -> list[str]:
+        return [line.strip() for line in self.cleaned_data["paths"].splitlines() if line.strip()]
 
 
 class SourceForm(forms.Form):
@@ -129,8 +130,10 @@ class SourceForm(forms.Form):
     host_key = forms.CharField(required=False, help_text="For SSH: a line as in known_hosts.")
     allow_host = forms.BooleanField(required=False, label="It may be on Stackyard's own host")
 
-    def __init__(self, *given: Any, access: Access, name: str, initial: dict[str, Any]) -> None:
-        super().__init__(*given, initial=initial)
+    def __init__(
+        self, data: Any, files: Any, access: Access, name: str, initial: dict[str, Any]
+    ) -> None:
+        super().__init__(data, files, initial=initial)
         if name:
             del self.fields["name"]
         if not (access.is_site_admin or initial.get("allow_host")):

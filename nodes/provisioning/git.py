@@ -6,6 +6,7 @@ It runs no program and touches no file of the host, and every connection goes th
 import io
 import re
 import stat
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -16,7 +17,7 @@ import urllib3
 from dulwich.client import GitClient, HTTPUnauthorized, SSHGitClient, Urllib3HttpGitClient
 from dulwich.errors import NotGitRepository
 from dulwich.object_store import MemoryObjectStore, peel_sha
-from dulwich.objects import S_ISGITLINK, Commit
+from dulwich.objects import S_ISGITLINK, Commit, ShaFile
 from dulwich.repo import MemoryRepo
 
 from nodes.provisioning.models import Source
@@ -31,6 +32,18 @@ from project.errors import Refused
 SILENT_SECONDS = 30
 MOST_SECONDS = 300
 MOST_BYTES = 2 * limits.BUNDLE_BYTES
+
+
+class _Store(MemoryObjectStore):
+    """A small pack can stand for a great many bytes."""
+
+    size = 0
+
+    def add_object(self, obj: ShaFile) -> None:
+        self.size += obj.raw_length()
+        if self.size > 5 * MOST_BYTES:
+            raise Refused("It is too large once it is unpacked.")
+        super().add_object(obj)
 
 
 def fetch(source: Source, revision: str) -> tuple[str, Tree]:
@@ -113,12 +126,12 @@ def _read(client: GitClient, path: str, revision: str) -> tuple[str, Tree]:
     repo, pack = MemoryRepo(), io.BytesIO()
     walker, depth = repo.get_graph_walker(), 1 if tip else None
     client.fetch_pack(path, lambda *_, **__: wanted, walker, _bounded(pack), depth=depth)
-    store = repo.object_store
+    store = _Store()
     store.add_thin_pack(io.BytesIO(pack.getvalue()).read, None)
     commit = peel_sha(store, tip)[1] if tip else _by_id(store, revision)
     if not isinstance(commit, Commit):
         raise Refused(f'It has no commit "{revision}".')
-    return commit.id.decode(), gather(_files(store, commit.tree, ""))
+    return commit.id.decode(), gather(_files(store, commit.tree))
 
 
 def _branches_and_tags(refs: Mapping[str, Any]) -> list[str]:
@@ -147,7 +160,11 @@ def _by_id(store: MemoryObjectStore, start: str) -> object:
 
 
 def _bounded(pack: io.BytesIO) -> Callable[[bytes], int]:
+    deadline = time.monotonic() + MOST_SECONDS
+
     def write(data: bytes) -> int:
+        if time.monotonic() > deadline:
+            raise Refused(f"It did not arrive within {MOST_SECONDS} s.")
         if pack.tell() + len(data) > MOST_BYTES:
             raise Refused(f"It is larger than the limit of {MOST_BYTES // limits.MEGABYTE} MB.")
         return pack.write(data)
@@ -155,12 +172,16 @@ def _bounded(pack: io.BytesIO) -> Callable[[bytes], int]:
     return write
 
 
-def _files(store: Any, tree: bytes, folder: str) -> Iterator[tuple[str, File]]:
-    for name, mode, sha in store[tree].iteritems():
-        path = folder + name.decode()
-        if S_ISGITLINK(mode):
-            raise Refused(f'"{path}" is a submodule, which is not fetched. Make it a package.')
-        if stat.S_ISDIR(mode):
-            yield from _files(store, sha, f"{path}/")
-        else:
-            yield path, File(store[sha].as_raw_string(), mode_of(mode))
+def _files(store: Any, root: bytes) -> Iterator[tuple[str, File]]:
+    folders = [("", root)]
+    for folder, tree in folders:
+        if len(folders) > 10 * limits.BUNDLE_FILES:
+            raise Refused(limits.TOO_MANY_FILES)
+        for name, mode, sha in store[tree].iteritems():
+            path = folder + name.decode()
+            if S_ISGITLINK(mode):
+                raise Refused(f'"{path}" is a submodule, which is not fetched. Make it a package.')
+            if stat.S_ISDIR(mode):
+                folders.append((f"{path}/", sha))
+            else:
+                yield path, File(store[sha].as_raw_string(), mode_of(mode))

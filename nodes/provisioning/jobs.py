@@ -6,9 +6,9 @@ from uuid import UUID
 from nodes.assets.lifecycle import Lifecycle
 from nodes.batches.runner import run_batch
 from nodes.models import Asset
-from nodes.provisioning.actions import ADD
 from nodes.provisioning.errands import Provision
 from nodes.provisioning.making import Recipe, await_boot, make_node
+from nodes.provisioning.models import ADD
 from nodes.reach.doors import NoWayIn, WrongHostKey
 from nodes.reach.visits import run_on
 from nodes.software.runs import PATIENCE_SECONDS

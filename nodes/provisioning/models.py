@@ -7,6 +7,10 @@ from project.jobs.models import Job, Status
 from project.networks.models import Network
 from project.vault import EncryptedBytesField, EncryptedField
 
+ADD = "add-node"
+"""The kind of job, which ends in a batch and has a batch's page."""
+Job.pages[ADD] = "batch"
+
 
 class Made(models.Model):
     """A node that was made from a recipe. It holds the name for as long as the asset lasts."""
@@ -91,6 +95,7 @@ class StageRun(models.Model):
     passed = EncryptedField(default=dict, help_text="The digest of each step that is done.")
     versions = models.JSONField(default=dict, help_text="By source, its commit or its digest.")
     files = EncryptedField(default=dict, help_text="The digest of each file that was seeded.")
+    secrets = EncryptedField(default=list, help_text="What to mask, of the files that were seeded.")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

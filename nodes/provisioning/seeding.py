@@ -1,6 +1,7 @@
 """Replaces a node's copy of the project, its packages, its identity and what is attached."""
 
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from nodes.batches.errand import Stop
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from nodes.ssh.client import Result, Session
 
 MOST_SECONDS = 1800
+MOST_MASKED_LINES = 2000
 
 
 def steps(stop: Stop) -> list[Step]:
@@ -35,6 +37,7 @@ async def _seed(stop: Stop) -> None:
     own = trees.within("identity", identity) | _attached(stop)
     await _send(stop, supplies.archive, own)
     store(stop, Stage.SEED, versions=supplies.versions, files=supplies.files | trees.digests(own))
+    store(stop, Stage.SEED, secrets=_telling_lines(own))
     for source, version in supplies.versions.items():
         say(stop, f"{source}: {version}")
     if supplies.identities and not identity:
@@ -65,6 +68,16 @@ def _attached(stop: Stop) -> Tree:
         if key.private_key:
             files.append((f"keys/{name}", File(key.private_key.encode())))
     return dict(files)
+
+
+def _telling_lines(own: Tree) -> list[str]:
+    """A dry run shows how each file would change, and so would show a key that it copies."""
+    private = (file.data for path, file in own.items() if not path.startswith("files/"))
+    texts = (
+        data.decode(errors="replace") for data in sorted(private, key=len) if b"\0" not in data
+    )
+    lines = (line.strip() for text in texts for line in text.splitlines())
+    return list(islice((line for line in lines if 8 <= len(line) <= 8000), MOST_MASKED_LINES))
 
 
 async def _send(stop: Stop, shared: bytes, own: Tree) -> None:

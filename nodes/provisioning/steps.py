@@ -40,7 +40,7 @@ def store(stop: Stop, stage: str, **fields: Any) -> None:
 
 def environment(stop: Stop) -> dict[str, Any]:
     """The settings. What is inside a map also has a name of its own, such as `db_port`."""
-    inside = {"_".join(path): value for path, value in layers.leaves(stop.settings)}
+    inside = {"_".join(map(str, path)): value for path, value in layers.leaves(stop.settings)}
     groups = layers.groups_of([stop.node])[stop.node.id]
     own = {
         "STACKYARD_NODE": stop.node.name,

@@ -52,7 +52,7 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
         providers, key=lambda each: (each.is_simulated, each.driver == "servers"), default=None
     )
     provider = actions.provider_named(
-        access.network, request.GET.get("provider", usual and usual.name)
+        access.network, request.GET.get("provider") or (usual.name if usual else None)
     )
     form = NodeForm(request.POST or None, provider)
 
@@ -100,10 +100,10 @@ def script(request: HttpRequest, access: Access) -> HttpResponse:
 def run_list(request: HttpRequest, access: Access) -> HttpResponse:
     group = request.GET.get("group", "")
     files = "\n".join(setup.run_lists(access.network).get(group, ()))
-    form = RunListForm(request.POST or None, initial={"group": group, "files": files})
+    form = RunListForm(request.POST or None, initial={"group": group, "paths": files})
 
     def act() -> None:
-        setup.set_run_list(access, form.cleaned_data["group"], form.cleaned_data["files"])
+        setup.set_run_list(access, form.cleaned_data["group"], form.cleaned_data["paths"])
 
     return _form_page(request, access, form, act, title="A group's run list")
 
@@ -112,9 +112,9 @@ def run_list(request: HttpRequest, access: Access) -> HttpResponse:
 def source(request: HttpRequest, access: Access) -> HttpResponse:
     name = request.GET.get("name", "")
     stored = next((s for s in access.network.sources.defer("archive") if s.name == name), None)
-    given = (request.POST, request.FILES) if request.method == "POST" else ()
+    given = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     initial = reports.of_source(stored) if stored else {}
-    form = SourceForm(*given, access=access, name=name, initial=initial)
+    form = SourceForm(*given, access, name, initial)
 
     def act() -> Source:
         named = name or form.cleaned_data["name"]

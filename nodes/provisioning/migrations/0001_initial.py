@@ -210,6 +210,14 @@ class Migration(migrations.Migration):
                         help_text="The digest of each file that was seeded.",
                     ),
                 ),
+                (
+                    "secrets",
+                    project.vault.EncryptedField(
+                        default=list,
+                        editable=False,
+                        help_text="What to mask, of the files that were seeded.",
+                    ),
+                ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "job",

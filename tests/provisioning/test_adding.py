@@ -1,0 +1,62 @@
+import uuid
+
+import pytest
+
+from nodes.drivers.simulator.driver import Simulator
+from nodes.groups.layers import own_groups
+from nodes.provisioning.actions import add_node
+from nodes.provisioning.making import Recipe
+from nodes.provisioning.models import ADD, Made
+from project.errors import Conflict, Refused
+from project.jobs.control import submit
+
+
+def add(yard, name="web", **recipe):
+    return add_node(yard.access, yard.provider, Recipe(name=name, **recipe))
+
+
+def test_a_node_is_made_in_its_groups(yard):
+    job = yard.finish(add(yard, groups=["web", "eu"]))
+    assert job.status == "succeeded", job.error
+    (node,) = yard.network.nodes.all()
+    assert (node.status, node.is_its_own, node.boot.status) == ("running", True, "succeeded")
+    assert own_groups([node])[node.id] == ["server", "web", "eu"]
+    assert job.results.get().status == "skipped"
+
+
+def test_two_adds_of_one_name_make_one_node(yard):
+    job = add(yard)
+    with pytest.raises(Conflict):
+        add(yard)
+    rival = submit(yard.network, ADD, "Rival", job.payload | {"node": str(uuid.uuid4())})
+    yard.finish(job)
+    assert "already has a node" in yard.finish(rival).error
+    yard.network.nodes.update(name="unseen")  # As if the rival had looked a moment too early.
+    rival = submit(yard.network, ADD, "Rival", rival.payload)
+    assert "already has a node" in yard.finish(rival).error
+    assert len(yard.things("server")) == len(yard.assets()) == 1
+
+
+def test_a_repeat_goes_on_with_the_same_node(yard):
+    job = yard.finish(add(yard))
+    yard.provider.assets.update(state="creating", outside_id="")  # The answer was lost.
+    assert yard.finish(submit(yard.network, ADD, "Again", job.payload)).status == "succeeded"
+    assert list(yard.things("server")) == [yard.provider.assets.get().outside_id]
+
+
+@pytest.mark.parametrize(
+    "recipe",
+    [{"name": "a b"}, {"name": "all"}, {"region": "mars"}, {"user": "a;b"}, {"groups": ["all"]}],
+)
+def test_a_wrong_recipe_starts_no_job(yard, recipe):
+    with pytest.raises(Refused):
+        add(yard, **recipe)
+    assert not yard.network.jobs.exists()
+
+
+def test_unknown_names_make_nothing(yard, monkeypatch):
+    monkeypatch.setattr(Simulator, "accepts_any_name", False)
+    job = yard.finish(add(yard, flavor="m1.smal", image="plan9"))
+    assert 'no flavor "m1.smal". Did you mean "m1.small"?' in job.error
+    assert 'no image "plan9"' in job.error
+    assert not (yard.things() or yard.assets() or Made.objects.exists())
