@@ -10,6 +10,7 @@ from nodes.control import images, rebooting, rules
 from nodes.control.removal import removal_of
 from nodes.control.status import last_look, settled
 from nodes.drivers.contract import Power
+from nodes.machines.store import forget_unused_jump_hosts
 from nodes.models import Node
 from project.errors import Refused
 from project.jobs.run import Failure
@@ -127,3 +128,4 @@ def forget(node: Node) -> None:
     for asset in node.provider.assets.select_for_update().filter(id=node.id):
         rules.refuse_held(node)
         asset.delete()
+    forget_unused_jump_hosts(node.network)

@@ -64,7 +64,9 @@ async def _record(stop: Stop, made_id: uuid.UUID, name: str) -> MadeImage:
     if not provider.listed_at:  # Or it could hide one of the provider's own.
         await refresh_offers(stop.lifecycle)
     refuse_name(provider, name)
-    made = MadeImage(made_id, provider.id, name, stop.node.name, run.job.id)
+    made = MadeImage(
+        id=made_id, provider=provider, name=name, node_name=stop.node.name, job_id=run.job.id
+    )
     run.commit()  # A lost race for the name must take no other step's writes with it.
     try:
         run.at_once(made.save)
@@ -75,10 +77,11 @@ async def _record(stop: Stop, made_id: uuid.UUID, name: str) -> MadeImage:
 
 async def _ask(stop: Stop, made: MadeImage) -> None:
     run, driver = stop.run, stop.lifecycle.driver
-    if "answered" in stop.state or await run.read(driver.find_image, made.name, made.marker):
-        return
-    await run.call(driver.make_image, stop.asset.outside_id, made.name, made.marker)
-    waited(stop, "answered")
+    if "answered" not in stop.state:
+        found = await run.read(driver.find_image, made.name, made.marker)
+        if found is None:
+            await run.call(driver.make_image, stop.asset.outside_id, made.name, made.marker)
+        waited(stop, "answered")
 
 
 def _is_pending(stop: Stop, thing: Thing | None) -> bool:

@@ -34,7 +34,7 @@ def refuse_this_machine(node: Node) -> None:
 
 def refuse_busy(node: Node, but: UUID | None = None) -> None:
     """A stack's job stores its nodes whole, and may itself be stopping or replacing them."""
-    rivals = Job.objects.active().filter(subject=node.owner).exclude(id=but)
+    rivals = Job.objects.active().filter(subject=node.owner).exclude(id__in=[but] if but else [])
     if node.owner and (rival := rivals.only("actor", "title").first()):
         raise Conflict(f'{node} is busy: {rival.actor} is running "{rival.title}". Wait for it.')
 

@@ -298,7 +298,8 @@ def test_an_image_takes_only_the_root_disk_and_reboots_nothing(driver, ec2):
     ec2.add_response("create_image", {"ImageId": AMI}, asked | left_out)
     failed = IMAGE | {"State": "failed", "StateReason": {"Message": "No room."}}
     ec2.add_response("describe_images", {"Images": [failed]})
-    assert driver.make_image("i-1", "golden", mark := marker()).state is State.PENDING
+    mark = marker()
+    assert driver.make_image("i-1", "golden", mark).state is State.PENDING
     found = driver.find_image("golden", mark)
     assert (found.state, found.message) == (State.FAILED, "No room.")
 

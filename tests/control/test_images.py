@@ -20,7 +20,8 @@ def test_an_image_is_offered_in_its_network_alone_until_it_is_removed(yard):
     succeed(yard, actions.make_image(yard.access, ["web"], "golden"))
     (image_id,) = yard.things("image")
     assert offered(yard) == {"golden"}
-    assert offered(other := Yard("other")) == set()
+    other = Yard("other")
+    assert offered(other) == set()
     with pytest.raises(Refused, match="no image called"):
         actions.remove_image(other.access, yard.provider, "golden")
 
