@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple, Self, TypedDict, get_args
 
-from nodes.drivers import driver_class
+from nodes.drivers import DRIVERS, driver_class
 from nodes.drivers.contract import Offer
 from nodes.drivers.kinds import Offering, Record, Server, Size, Spec
 from nodes.models import Flavor, Provider
@@ -49,6 +49,7 @@ class Names:
     management_key: str | None = None
     accepts_any: bool = False
     has_flavors: bool = False
+    has_images: bool = True
     found: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """The ids that names in no listing were looked up to."""
 
@@ -79,6 +80,7 @@ class Names:
             management_key=next((key.public_key for key in keys if key.is_management), None),
             accepts_any=driver.accepts_any_name,
             has_flavors=driver.has_flavors,
+            has_images=DRIVERS[provider.driver].has_images,
             found=pinned.get("found", {}),
         )
 
@@ -126,7 +128,7 @@ class Names:
         meant = self.alias_for(what, name)
         if offer := self._offered(what, meant):
             return offer
-        if self.accepts_any:
+        if self.accepts_any or (what == "image" and not self.has_images):
             return Offer(meant)
         if what == "flavor" and meant in self.sizes:
             return self.smallest_for(self.sizes[meant])

@@ -12,6 +12,8 @@ class Entry(NamedTuple):
     path: str
     reaches_host: bool = False
     """Its settings name the host's sockets or files, so only a site administrator edits them."""
+    has_images: bool = True
+    """Otherwise its machines keep their systems, and any image's name will do."""
 
 
 DRIVERS: Final = {
@@ -20,7 +22,7 @@ DRIVERS: Final = {
         "Containers", "nodes.drivers.containers.driver.Containers", reaches_host=True
     ),
     "openstack": Entry("OpenStack", "nodes.drivers.openstack.driver.OpenStack"),
-    "servers": Entry("Servers", "nodes.drivers.servers.driver.Servers"),
+    "servers": Entry("Servers", "nodes.drivers.servers.driver.Servers", has_images=False),
     "simulator": Entry("Simulator", "nodes.drivers.simulator.driver.Simulator"),
 }
 

@@ -1,13 +1,23 @@
 """What a person can do to existing machines. Pages, the API and commands all call these."""
 
-from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from nodes.machines import logins, store
+from django.core.exceptions import PermissionDenied
+
+from nodes.groups.actions import changing
+from nodes.groups.references import LEASED, ON, resolve_one
+from nodes.machines import importing, logins, store
 from nodes.machines.entries import Entry, Place, SignIn, check_address
-from nodes.machines.models import Login, Machine
-from nodes.models import Node
+from nodes.machines.importing import Import
+from nodes.machines.models import Lease, Login, Machine
+from nodes.models import HostKey, Node
+from nodes.reach.doors import logins_of
+from nodes.ssh import keys
+from project.db import writing
 from project.errors import Refused
+from project.jobs.control import submit
+from project.jobs.models import Job
 from project.networks.access import Access
 from project.networks.models import Role
 
@@ -18,13 +28,118 @@ def _require_admin_of(access: Access, login: Login | None) -> None:
         raise PermissionDenied(logins.ONLY_SITE_ADMIN)
 
 
-@transaction.atomic
+def named(access: Access, reference: str) -> Node:
+    """One node. A leased machine, which references leave out, answers to its name here."""
+    try:
+        return resolve_one(access.network, reference)
+    except Refused:
+        provider, _, name = reference.rpartition(ON)
+        leased = access.network.nodes.filter(name=name, status=LEASED)
+        if len(found := leased.filter(provider__name=provider) if provider else leased) != 1:
+            raise
+        return found[0]
+
+
+def takes_a_login(node: Node) -> bool:
+    return node.is_its_own and not Lease.objects.filter(
+        id=node.asset.outside_id if node.asset else ""
+    )
+
+
+def login_of(node: Node) -> Login:
+    """A leased server's is that of its machine."""
+    for login in logins_of([node.asset] if node.asset else []).values():
+        return login
+    raise Refused(f"{node} has no login of its own: Stackyard signs in with its management key.")
+
+
+def _machine_of(access: Access, node: Node) -> Machine:
+    machine = Machine.objects.filter(pk=node.id).first()
+    _require_admin_of(access, machine.login if machine else None)
+    if machine is None:
+        raise Refused(f"{node} is not one of the existing machines that were imported.")
+    return machine
+
+
+def preview(access: Access, asked: Import) -> importing.Preview:
+    access.require(Role.ADMIN)
+    return importing.preview(access, asked, logins.Locksmith(access, asked, to_preview=True))
+
+
+def add(access: Access, asked: Import) -> tuple[importing.Preview, list[Node]]:
+    """All or nothing. No machine is contacted."""
+    access.require(Role.ADMIN)
+    smith = logins.Locksmith(access, asked)  # A passphrase takes its time, so outside the lock.
+    with changing(access, Role.ADMIN):
+        found = importing.preview(access, asked, smith)
+        nodes = importing.carry_out(access, found, leasable=asked.leasable)
+        access.audit("node.import", found.provider.name, ", ".join(map(str, nodes)))
+    return found, nodes
+
+
+def try_logins(access: Access, nodes: Sequence[Node]) -> Job:
+    """Signs in to each, and changes nothing there."""
+    access.require(Role.OPERATOR)
+    found = logins_of([node.asset for node in nodes if node.asset])
+    ids = [str((found.get(node.id) or login_of(node)).pk) for node in nodes]
+    title = f"Test the sign-in to {nodes[0] if len(nodes) == 1 else f'{len(nodes):,} nodes'}"
+    payload = {"logins": ids, "providers": list({str(node.provider_id) for node in nodes})}
+    return submit(access.network, "sign-in", title[:300], payload, actor=access.actor)
+
+
+@writing()
+def accept_key(access: Access, node: Node, fingerprint: str) -> None:
+    """Pins the new key that a test has met, on the machine or on its jump host."""
+    access.require(Role.ADMIN)
+    _require_admin_of(access, login := login_of(node))
+    jump = login.jump
+    if jump and jump.shown_key and keys.fingerprint(jump.shown_key) == fingerprint:
+        jump.host_key, jump.shown_key = jump.shown_key, ""
+        jump.save()
+        target = f"jump host {jump}"
+    elif login.shown_key and keys.fingerprint(login.shown_key) == fingerprint:
+        HostKey.objects.filter(pk=login.pk).update(key=login.shown_key, proven=False)
+        target = login.asset.label
+    else:
+        raise Refused(f"The last test of {node} met no new key with that fingerprint.")
+    Login.objects.filter(pk=login.pk).update(shown_key="", trouble="", tested_at=None)
+    access.audit("node.accept_key", target, fingerprint)
+
+
+def set_leasable(access: Access, node: Node, leasable: bool) -> None:
+    """A lease that it has goes on."""
+    Machine.objects.filter(pk=_machine_of(access, node).pk).update(leasable=leasable)
+    access.audit("node.leasable", node.name, "yes" if leasable else "no")
+
+
+@writing()
+def release(access: Access, node: Node) -> None:
+    """Says that what the last lease left on the machine may be seen by the next."""
+    machine = _machine_of(access, node)
+    if not Lease.objects.filter(machine=machine, state=Lease.State.ENDED).delete()[0]:
+        raise Refused(f"{node} is not waiting for a release.")
+    store.show_lease(machine.pk)
+    access.audit("node.release", node.name)
+
+
+@writing()
+def forget(access: Access, node: Node) -> None:
+    """Drops every record of the machine, and leaves it alone."""
+    machine = _machine_of(access, node)
+    if store.is_leased(machine.pk):
+        raise Refused(f"{node} is leased. Delete what holds it first.")
+    machine.login.asset.delete()
+    store.forget_unused_jump_hosts(access.network)
+    access.audit("node.forget", node.name)
+
+
+@writing()
 def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") -> Login:
     """Says how to sign in to a node that no stack made. With no address, it keeps its own."""
     before = Login.objects.filter(pk=node.id).first()
     _require_admin_of(access, before)
-    if not (node.is_its_own and node.asset):
-        raise Refused(f"{node} belongs to a stack, which says how to sign in to it.")
+    if not (node.asset and takes_a_login(node)):
+        raise Refused(f"{node} belongs to a stack or is a lease, so it has no login of its own.")
     smith = logins.Locksmith(access, sign_in, before)
     usual = before.address if before else node.public_address or node.address
     with logins.about("address"):
@@ -37,3 +152,14 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
     store.forget_unused_jump_hosts(access.network)
     access.audit("node.login", node.name, str(draft.login))
     return draft.login
+
+
+def amend_login(access: Access, node: Node, changes: Mapping[str, Any]) -> Login:
+    """As `set_login`, where what is not mentioned stays as it is."""
+    before = Login.objects.filter(pk=node.id).first()
+    given = before.as_typed if before else {"user": node.user}
+    if changes.get("key") or changes.get("private_key"):
+        given.pop("certificate", None)
+    given |= changes
+    address = given.pop("address", "")
+    return set_login(access, node, SignIn(**given), address)

@@ -4,11 +4,14 @@ from typing import Any
 from django import forms
 
 from nodes.forms import SecretArea
-from nodes.machines import actions
+from nodes.machines import actions, store
 from nodes.machines.entries import MOST_CHARACTERS, SignIn
+from nodes.machines.importing import Import
 from nodes.machines.logins import BadField
 from nodes.machines.models import Login
 from nodes.models import Node
+from project.documents.diagnostics import Refusal
+from project.documents.document import decode
 from project.networks.access import Access
 
 
@@ -75,8 +78,7 @@ class LoginForm(SignInForm):
         self._node = node
         initial = {"address": node.public_address or node.address, "user": node.user}
         if login := Login.objects.filter(pk=node.id).first():
-            shown = ("address", "user", "port", "sudo", "certificate")
-            initial = {name: getattr(login, name) for name in shown} | {"jump": login.via}
+            initial = login.as_typed
         super().__init__(data, access, initial=initial)
         self.fields["user"].required = True
         if login:
@@ -91,3 +93,55 @@ class LoginForm(SignInForm):
             except BadField as error:
                 self.add_error(error.field, str(error))
         return self.is_valid()
+
+
+class SourceForm(forms.Form):
+    """The first step of an import."""
+
+    source = forms.CharField(
+        label="Machines",
+        required=False,
+        strip=False,
+        help_text='A machine a line, such as "web1 admin@10.0.0.5:22". Or an OpenSSH config, or an '
+        "Ansible inventory.",
+        widget=forms.Textarea({"rows": 10, "spellcheck": "false"}),
+    )
+    file = forms.FileField(label="Or a file", required=False)
+    format = forms.ChoiceField(
+        choices={
+            "auto": "Tell by the text",
+            "list": "A list",
+            "ssh-config": "OpenSSH config",
+            "ini": "Ansible inventory, INI",
+            "yaml": "Ansible inventory, YAML",
+        }
+    )
+
+    def clean(self) -> None:
+        if file := self.cleaned_data.pop("file", None):
+            if self.cleaned_data.get("source", "").strip():
+                raise forms.ValidationError("Give a text or a file, not both.")
+            try:
+                self.cleaned_data["source"] = decode(file.name, file.read(4 * MOST_CHARACTERS + 8))
+            except Refusal as refusal:
+                raise forms.ValidationError(str(refusal)) from None
+
+
+class ImportForm(SignInForm):
+    """The second step, below the preview."""
+
+    provider = forms.ChoiceField()
+    groups = forms.CharField(required=False, help_text="For them all to join, beside server.")
+    leasable = forms.BooleanField(label="Stacks may lease them", required=False)
+
+    def __init__(self, data: Mapping[str, Any] | None, access: Access) -> None:
+        super().__init__(data, access)
+        self.fields["user"].help_text = "For those that name none. Likewise the port."
+        names = access.network.providers.filter(driver=store.DRIVER).values_list("name", "name")
+        self.fields["provider"] = forms.ChoiceField(choices=names)
+        if len(names) < 2:
+            del self.fields["provider"]
+
+    def asked(self, source: Mapping[str, Any]) -> Import:
+        groups = self.cleaned_data["groups"].replace(",", " ").split()
+        return Import(**self.cleaned_data | {"groups": groups}, **source)

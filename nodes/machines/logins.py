@@ -50,8 +50,16 @@ class Draft(NamedTuple):
 class Locksmith:
     """Unlocks the keys once, for any number of machines."""
 
-    def __init__(self, access: Access, given: SignIn, before: Login | None = None) -> None:
-        """Raises BadField."""
+    def __init__(
+        self,
+        access: Access,
+        given: SignIn,
+        before: Login | None = None,
+        *,
+        to_preview: bool = False,
+    ) -> None:
+        """Raises BadField. A preview needs neither a key nor a user yet."""
+        self._to_preview = to_preview
         self._access, self._given = access, given
         with about("user"):
             check_user(given.user)
@@ -64,7 +72,7 @@ class Locksmith:
         with about("private_key"):
             key = self._key(before)
         self._private_key, self._certificate = key.private, ""
-        if given.certificate.strip():
+        if given.certificate.strip() and key.public:
             with about("certificate"):
                 self._certificate = keys.check_certificate(given.certificate, key.public)
         self._jump_key = before.jump_private_key if before else None
@@ -84,6 +92,8 @@ class Locksmith:
             if not (pair and pair.private_key):
                 raise BadField("key", f'This network has no private key called "{given.key}".')
             return keys.unlock(pair.private_key)
+        if self._to_preview:
+            return keys.KeyMaterial("", "")
         if before is None:
             raise ValueError("Give a private key, or choose one of the network's key pairs.")
         return keys.unlock(before.private_key)
@@ -92,7 +102,7 @@ class Locksmith:
         """Raises ValueError."""
         given, via = self._given, entry.jump or self._jump
         address, port = entry.place.address, entry.place.port or given.port
-        if not (user := entry.place.user or given.user):
+        if not (user := entry.place.user or given.user) and not self._to_preview:
             raise ValueError(f"{entry.name} has no user to sign in as.")
         login = Login(
             address=address,

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from nodes.drivers.kinds import Size
@@ -46,6 +48,8 @@ class Login(models.Model):
     jump_user = models.CharField(max_length=100, blank=True)
     jump_private_key = EncryptedField(null=True, help_text="Where it is not the machine's.")
     shown_key = models.TextField(blank=True, help_text="Another key, which waits to be accepted.")
+    trouble = models.TextField(blank=True, help_text="Why the last test failed.")
+    tested_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"{self.user}@{endpoint(self.address, self.port)}"
@@ -53,6 +57,12 @@ class Login(models.Model):
     @property
     def via(self) -> str:
         return f"{self.jump_user}@{self.jump}" if self.jump else ""
+
+    @property
+    def as_typed(self) -> dict[str, Any]:
+        """What a person would give to make it again, but for the secrets."""
+        names = ("address", "port", "user", "sudo", "certificate")
+        return {name: getattr(self, name) for name in names} | {"jump": self.via}
 
 
 class Machine(models.Model):
@@ -87,3 +97,8 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return self.id
+
+    @property
+    def status(self) -> str:
+        """That of the machine's own node."""
+        return "returned" if self.state == self.State.ENDED else "leased"

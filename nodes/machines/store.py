@@ -2,12 +2,10 @@
 
 import uuid
 
-from django.db import transaction
-
 from nodes.assets.mirror import node_of
 from nodes.drivers.kinds import Server
 from nodes.machines import logins
-from nodes.machines.models import THIS_MACHINE, JumpHost, Machine
+from nodes.machines.models import THIS_MACHINE, JumpHost, Lease, Machine
 from nodes.models import OWN, Asset, Node, Provider
 from project.errors import Refused
 from project.networks.models import Network
@@ -25,7 +23,7 @@ def provider_of(network: Network, name: str = "") -> Provider:
         return own[0]
     if found and found.driver != DRIVER:
         raise Refused(f"The provider {found} holds no existing machines. Name another.")
-    if not found and (name or own):
+    if not found and (own if not name else name != DRIVER):
         choices = ", ".join(each.name for each in own) or "none yet"
         raise Refused(f"Name a provider of existing machines. This network has: {choices}.")
     return found or Provider(network=network, name=DRIVER, driver=DRIVER)
@@ -59,11 +57,17 @@ def describe(asset: Asset, provider: Provider, draft: logins.Draft) -> Node:
     return node_of(asset, provider, str)
 
 
-@transaction.atomic
-def show_lease(machine_id: uuid.UUID, status: str) -> None:
-    """As the status of the machine's own node: "leased", "returned", or nothing once it is free."""
+def is_leased(machine_id: uuid.UUID) -> bool:
+    """Inside a transaction, in which it then stays as it is."""
+    list(Machine.objects.select_for_update().filter(pk=machine_id))
+    return Lease.objects.filter(machine=machine_id).exclude(state=Lease.State.ENDED).exists()
+
+
+def show_lease(machine_id: uuid.UUID) -> None:
+    """As the status of the machine's own node, in the transaction that changed the lease."""
     asset = Asset.objects.select_related("provider").get(id=machine_id)
-    asset.facts["lease"] = status
+    lease = Lease.objects.filter(machine=machine_id).first()
+    asset.facts["lease"] = lease.status if lease else ""
     asset.save(update_fields=["facts"])
     Node.objects.filter(id=machine_id).update(status=node_of(asset, asset.provider, str).status)
 

@@ -56,7 +56,8 @@ class Door:
             with pool.session(login, self.host_key, self.dial, timeout) as session:
                 yield session
         except client.HostKeyChanged as error:
-            raise WrongHostKey(str(error)) from error
+            remedy = " An admin can accept it on the node's Sign-in tab." if self.route else ""
+            raise WrongHostKey(f"{error}{remedy}") from error
         except (client.SSHError, DriverError) as error:
             raise NoWayIn(str(error)) from error
 

@@ -47,6 +47,14 @@ def through(
     return near
 
 
+def key_shown(sock: socket.socket, pinned: str, timeout: float) -> str:
+    """A host's key, of the pinned one's kind if it has one. Nothing is sent to sign in."""
+    with sock, client.deadline(sock, timeout), paramiko.Transport(sock) as transport:
+        with suppress(client.HostKeyChanged):
+            client._start_with(transport, pinned)
+        return client.Session(transport).host_key
+
+
 def _relay(far: socket.socket, channel: paramiko.Channel, held: ExitStack) -> None:
     with held:
         threading.Thread(target=_copy, args=[channel, far], daemon=True).start()

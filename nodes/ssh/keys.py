@@ -18,6 +18,10 @@ class KeyMaterial(NamedTuple):
     public: str
 
 
+class Locked(ValueError):
+    """The key needs its passphrase."""
+
+
 def generate(kind: Literal["ed25519", "rsa"] = "ed25519") -> KeyMaterial:
     key = (
         rsa.generate_private_key(public_exponent=65537, key_size=RSA_BITS)
@@ -78,12 +82,20 @@ def unlock(text: str, passphrase: str = "") -> KeyMaterial:
                 raise
             key = load(data, passphrase.encode())
     except TypeError:
-        raise ValueError("The private key needs its passphrase.") from None
+        raise Locked("The private key needs its passphrase.") from None
     except (ValueError, UnsupportedAlgorithm):
         raise ValueError("The private key is damaged, or the passphrase is wrong.") from None
     if not isinstance(key, PrivateKey):
         raise ValueError("Only Ed25519, ECDSA and RSA keys can be used.")
     return _material(key)
+
+
+def is_locked(text: str) -> bool:
+    try:
+        unlock(text)
+    except ValueError as error:
+        return isinstance(error, Locked)
+    return False
 
 
 def check_certificate(text: str, public: str) -> str:

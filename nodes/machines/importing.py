@@ -1,0 +1,108 @@
+"""Works out what an import would add, and adds it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from nodes.groups import actions as groups
+from nodes.groups.layers import Owner, layer_of
+from nodes.groups.models import ADDED
+from nodes.machines import formats, logins, store
+from nodes.machines.entries import Entry, SignIn
+from nodes.machines.listing import Listing, on_line
+from nodes.machines.models import Login
+from nodes.models import Node, Provider
+from project.networks.access import Access
+
+
+class Import(SignIn):
+    source: str
+    """A list, an OpenSSH config or an Ansible inventory."""
+    format: formats.Format = "auto"
+    provider: str = ""
+    leasable: bool = False
+    groups: list[str] = []
+
+
+@dataclass
+class Preview:
+    provider: Provider
+    listing: Listing
+    rows: list[tuple[Entry, logins.Draft]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def report(self) -> dict[str, Any]:
+        machines = [
+            {
+                "name": entry.name,
+                **{
+                    name: getattr(draft.login, name) for name in ("address", "port", "user", "sudo")
+                },
+                "jump": f"{draft.login.jump_user}@{draft.jump}" if draft.jump else "",
+                "host_key": draft.fingerprint,
+                "groups": entry.groups,
+                "settings": sorted(entry.settings),
+            }
+            for entry, draft in self.rows
+        ]
+        return {"provider": self.provider.name, "machines": machines, "notes": self.notes}
+
+
+def preview(access: Access, asked: Import, smith: logins.Locksmith) -> Preview:
+    """Stores nothing. Raises Refused."""
+    listing = formats.read(asked.source, asked.format)
+    groups.check_names([*listing.groups, *asked.groups])
+    found = Preview(store.provider_of(access.network, asked.provider), listing)
+    held = Login.objects.filter(asset__provider__network=access.network)
+    places = {_place(x, x.jump): x.asset.label for x in held.select_related("asset", "jump")}
+    names = set(
+        access.network.nodes.filter(provider=found.provider.id).values_list("name", flat=True)
+    )
+    for entry in listing.entries:
+        with on_line(entry.line):
+            draft = smith.draft(entry)
+            if same := places.get(place := _place(draft.login, draft.jump)):
+                why = "it is there already" if same == entry.name else f"it is the same as {same}"
+                listing.note(entry.line, f"{entry.name} is left out: {why}.")
+                continue
+            if entry.name in names:
+                raise ValueError(f'Another machine of {found.provider} is called "{entry.name}".')
+        names.add(places.setdefault(place, entry.name))
+        entry.groups = list(dict.fromkeys([ADDED, *asked.groups, *entry.groups]))
+        found.rows.append((entry, draft))
+    found.notes = [*listing.notes, *smith.known_hosts.notes[:20], *_changes(found)]
+    return found
+
+
+def _place(login: Login, jump: object) -> tuple[object, ...]:
+    return login.address, login.port, str(jump)
+
+
+def _changes(found: Preview) -> list[str]:
+    """Settings that reach beyond the new machines."""
+    layers = {f"the provider {found.provider}": found.listing.settings}
+    layers |= {f"the group {name}": each.settings for name, each in found.listing.groups.items()}
+    return [f"Settings of {who}: {', '.join(tree)}." for who, tree in layers.items() if tree]
+
+
+def carry_out(access: Access, found: Preview, *, leasable: bool) -> list[Node]:
+    """The caller holds a transaction."""
+    provider, listing = found.provider, found.listing
+    if provider._state.adding:
+        provider.save()
+    nodes = []
+    for entry, draft in found.rows:
+        nodes.append(node := store.enrol(provider, entry.name, draft, leasable=leasable))
+        groups.join(node, entry.groups)
+        _add_settings(access, node, entry.settings)
+    _add_settings(access, provider, listing.settings)
+    for group in groups.ensure(access.network.id, list(listing.groups)):
+        given = listing.groups[group.name]
+        if given.holds:
+            groups.add(access, group.name, holds=given.holds)
+        _add_settings(access, group, given.settings)
+    return nodes
+
+
+def _add_settings(access: Access, owner: Owner, settings: dict[str, Any]) -> None:
+    if settings:
+        groups.set_settings(access, owner, layer_of(owner).tree | settings)
