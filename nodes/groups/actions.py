@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from uuid import UUID
 
 from django.db.models import Max
 
@@ -75,7 +76,7 @@ def join(node: Node, group_names: Sequence[str]) -> None:
     _join([node.id], ensure(node.network_id, group_names))
 
 
-def _join(node_ids: Sequence[object], groups: Sequence[Group]) -> None:
+def _join(node_ids: Sequence[UUID], groups: Sequence[Group]) -> None:
     held = Membership.objects.filter(node__in=node_ids)
     start = (held.aggregate(last=Max("position"))["last"] or 0) + 1
     rows = (

@@ -66,8 +66,8 @@ class ReferencesField(WordsField):
 
     def __init__(self, network: Network, **options: Any) -> None:
         words = "Names, groups, addresses, globs such as web-*, provider:::name, or all."
-        usual = {"label": "Nodes", "help_text": words, "widget": ReferencesInput(network)}
-        super().__init__(**usual | options)
+        options = {"label": "Nodes", "help_text": words, **options}
+        super().__init__(widget=ReferencesInput(network), **options)
         self._network = network
 
     def check(self, words: list[str]) -> None:

@@ -1,7 +1,7 @@
 """Settings and definitions as YAML, in which the marks are tags."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import yaml
@@ -91,7 +91,8 @@ def _as_typed(lines: Sequence[str], at: Position, number: float) -> Any:
 
 
 def _check_tags(file: str, text: str) -> None:
-    for event in yaml.parse(text, yaml.CSafeLoader):
+    events: Iterable[Any] = yaml.parse(text, yaml.CSafeLoader)
+    for event in events:
         tag = getattr(event, "tag", None) or ""
         if tag.startswith("!") and tag not in ("!", *_TAGS.values()):
             at = Position(file, event.start_mark.line + 1, event.start_mark.column + 1)

@@ -14,8 +14,10 @@ __all__ = ["browser", "page"]
 def site(tmp_path):
     with Site(tmp_path) as site:
         template = hot({name: server(name) for name in ("web1", "web2", "db")})
-        job = site.api("PUT", "networks/default/stacks/app", {"template": template}).json()["job"]
-        assert site.api("GET", f"jobs/{job['id']}?wait=60").json()["status"] == "succeeded"
+        body = {"template": template, "provider": "simulator"}
+        job = site.api("PUT", "networks/default/stacks/app", body).json()["job"]
+        job = site.api("GET", f"jobs/{job['id']}?wait=60").json()
+        assert job["status"] == "succeeded", job
         yield site
 
 

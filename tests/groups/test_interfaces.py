@@ -69,7 +69,12 @@ def test_attaching_on_a_nodes_page(add, operator):
     assert attachments.of(node) == ({"motd": b"hi"}, [])
 
 
-def test_commands(add, run, tmp_path):
+def test_commands(add, run, tmp_path, capsys):
+    def refusal(*words):
+        with pytest.raises(SystemExit):
+            run(*words)
+        return capsys.readouterr().err
+
     add("web1"), add("db")
     (path := tmp_path / "s.yaml").write_text("password: hunter2")
     assert run("group", "add", "web", "web*")["nodes"] == 1
@@ -79,10 +84,14 @@ def test_commands(add, run, tmp_path):
     assert run("node", "show", "web1")["settings"] == [
         {"name": "password", "value": "******", "layer": "group web", "unset": False}
     ]
+    (empty := tmp_path / "empty").touch()
+    assert "is empty" in refusal("settings", "set", empty, "--group", "web")
     path.write_text(run("network", "export")["definition"])
     run("group", "delete", "web", "--yes")
-    with pytest.raises(SystemExit):
-        run("network", "import", path)
+    assert "Give --yes" in refusal("network", "import", path)
+    changes = run("network", "import", path, "--preview")["changes"]
+    assert changes[0] == "group web: add"
+    assert run("network", "import", path, "--yes") == {"changes": changes}
 
 
 def test_the_api(add, admin, client):

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nodes.groups import actions, attachments, cli, reports, texts
-from nodes.groups.layers import Owner
+from nodes.groups.layers import Owner, layer_of
 from nodes.groups.references import resolve_one
 from nodes.models import Node
 from project.errors import Refused
@@ -48,10 +48,11 @@ def show(shell: Shell) -> None:
 @verb("set", cli.FILE, whose)
 def set_layer(shell: Shell) -> None:
     """Replace one layer with a file. A hidden secret keeps its value."""
-    file = shell.options.file
-    changes = actions.set_settings(
-        shell.access, _owner(shell), texts.read_layer(file, cli.read(file))
-    )
+    file, owner = shell.options.file, _owner(shell)
+    data = cli.read(file)
+    if not data.strip() and layer_of(owner).tree:  # As a command that failed leaves it.
+        raise Refused(f"{file} is empty. To remove all the layer's settings, write {{}} in it.")
+    changes = actions.set_settings(shell.access, owner, texts.read_layer(file, data))
     shell.answer({"changes": changes}, lambda _: changes or ["Nothing changed."])
 
 
