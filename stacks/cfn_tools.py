@@ -1,6 +1,7 @@
 """The engine's side of the cfn tools. A server that uses them has these in its `drawn`:
 
 - `token` and `listener`: its own handle, at which it sends signals and fetches its parcel
+- `key`: what its parcel is sealed with
 - `view`: what it may know of the stack, and `had_hooks`: whether that ever named cfn-hup
 - `applied`: a digest of the metadata that it was made with, or that its hooks last dealt with
 - `undelivered`, until it has been handed its parcel, and `awaited`, until its signals have come
@@ -45,12 +46,14 @@ class Toolbox:
     def prepare(self) -> None:
         """Before the server is made, since it asks for its parcel as it starts."""
         it, drawn, before = self._it, self._drawn, dict(self._drawn)
-        readable = self._machine.readable(it)
+        readable = self._machine.deliverable(it)
         secrecy.learn_derived(self._run.mask, readable)
         if "token" not in drawn:
             drawn.update(token=Secret(secrets.token_urlsafe(32)), listener=it.around.signal_url)
+            drawn["key"] = Secret(secrets.token_urlsafe(32))
             open_handle(self._work, it.id, revealed(drawn["token"]))
-        self._run.mask.add(revealed(drawn["token"]))
+        for name in ("token", "key"):
+            self._run.mask.add(revealed(drawn[name]))
         drawn["view"], drawn["had_hooks"] = self._view(readable), self._machine.has_hooks(it)
         if self._server is None:
             is_real = not (self._work.simulated or self._work.lifecycle.provider.is_simulated)
@@ -135,7 +138,7 @@ class Toolbox:
         return True
 
 
-def parcel_for(token: str) -> str:
+def parcel_for(token: str, nonce: str) -> str:
     """What the listener answers to a server that shows its token."""
     if handle := SignalHandle.objects.filter(token_digest=inbox.digest(token)).first():
         resources = handle.stack.resources
@@ -143,8 +146,8 @@ def parcel_for(token: str) -> str:
         for resource in chain(resources.filter(path=handle.path), resources.iterator()):
             versions: list[Version] = resource.versions
             for version in (each for each in versions if each["id"] == str(handle.id)):
-                if "view" in version["drawn"]:
-                    return _parcel(version["id"], version["drawn"])
+                if "view" in (drawn := version["drawn"]):
+                    return kit.sealed(_parcel(version["id"], drawn), revealed(drawn["key"]), nonce)
     raise inbox.NoSuchHandle("There is no such server.")
 
 

@@ -5,6 +5,7 @@ metadata, and the node fetches it or is handed it over SSH.
 """
 
 import base64
+import hmac
 import io
 import json
 import re
@@ -38,12 +39,13 @@ class View(TypedDict):
     """By resource."""
 
 
-def preparation(user_data: str, listener: str, token: str, *, fetches: bool) -> str:
+def preparation(user_data: str, listener: str, token: str, key: str, *, fetches: bool) -> str:
     lines = filter(_THEIRS.search, user_data.replace("\\\n", " ").splitlines())
     installers = sorted({name for line in lines for name in _INSTALLER.findall(line)})
     settings = {
         "installers": " ".join(installers),
         "listener": listener,
+        "key": key if fetches else "",
         "parcel": json.dumps(f"{listener}/parcel/{token}") if fetches else "",
     }
     first, *rest = (GUEST / "prepare.sh").read_text().splitlines(keepends=True)
@@ -63,6 +65,13 @@ def parcel(view: View, node_id: str, signals_url: str) -> str:
             _put(f"{HOME}/tools.zip", tools(), "644"),
         )
     )
+
+
+def sealed(script: str, key: str, nonce: str) -> str:
+    """The node runs it as root, and it may come by plain HTTP. The key is in the user data and
+    never in a request, and the node's nonce rules out an old answer."""
+    text = f"\n{script.strip()}"
+    return hmac.new(key.encode(), (nonce + text).encode(), "sha256").hexdigest() + text
 
 
 @cache

@@ -45,13 +45,18 @@ class Machine(Type):
     def preparation(self, it: Instance) -> str:
         if not self.uses_tools(it):
             return ""
-        token, text = revealed(it.drawn.get("token", "x" * 43)), self.script(it)
-        return kit.preparation(text, listener_of(it), token, fetches=not is_handed_tools(it))
+        token, key = (revealed(it.drawn.get(name, "x" * 43)) for name in ("token", "key"))
+        fetches = not is_handed_tools(it)
+        return kit.preparation(self.script(it), listener_of(it), token, key, fetches=fetches)
 
     def readable(self, it: Instance) -> dict[str, Value]:
         """The marked metadata that it may read, by resource."""
         assert it.definition
         return metadata.read_by(it.definition, self.script(it), it.metadata)
+
+    def deliverable(self, it: Instance) -> dict[str, Value]:
+        """Without that which refers to the server itself, or to what is made after it."""
+        return {name: each if is_known(each) else {} for name, each in self.readable(it).items()}
 
     def has_hooks(self, it: Instance) -> bool:
         text = f"{self.script(it)} {revealed(self.readable(it))}"
@@ -67,7 +72,7 @@ class Machine(Type):
             return "its signals have not come"
         if "applied" not in it.drawn:
             return "its hooks have not succeeded"
-        is_current = it.drawn["applied"] == digest(self.readable(it))
+        is_current = it.drawn["applied"] == digest(self.deliverable(it))
         return "" if is_current else "metadata that it reads has changed"
 
     def spoilt(self, it: Instance) -> bool:
@@ -98,7 +103,5 @@ def is_handed_tools(it: Instance) -> bool:
     return listener_of(it) == kept.URL
 
 
-def digest(readable: Value) -> str | None:
-    if not is_known(readable):
-        return None
+def digest(readable: Value) -> str:
     return hashlib.sha256(json.dumps(revealed(readable), sort_keys=True).encode()).hexdigest()

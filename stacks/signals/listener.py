@@ -77,8 +77,9 @@ def _route(scope: Message, body: bytes) -> dict[str, Any] | str | None:
             access_keys.signal(access_keys.stack_of(headers[b"authorization"]), handle, body)
         case "PUT" | "POST", "scale", token:
             return scaling.signal(token, body)
-        case "GET", "parcel", token:
-            return cfn_tools.parcel_for(token)
+        case "GET", "parcel", rest:
+            token, _, nonce = rest.partition("/")
+            return cfn_tools.parcel_for(token, nonce)
         case "GET", "stack":
             return access_keys.describe(access_keys.stack_of(headers[b"authorization"]))
         case _:

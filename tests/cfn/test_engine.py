@@ -96,6 +96,17 @@ def test_a_server_waits_for_what_anothers_metadata_refers_to(yard):
     assert yard.actions(template) == {}
 
 
+def test_metadata_that_refers_to_its_reader_is_withheld_and_hides_no_other_change(yard):
+    later = holder(writes({"Fn::GetAtt": ["Web", "PrivateIp"]}))
+    web = instance(f"cfn-init -r Later\n{set_up('Web', 'Config')}")
+    template = stack(["Word"], Web=web, Later=later, Config=holder(writes(WORD)))
+    yard.deploy(template)
+    [version] = yard.stack().resources.get(path="Web").versions
+    assert version["drawn"]["view"]["metadata"]["Later"] == {}
+    assert yard.actions(template) == {}
+    assert yard.actions(template, {"Word": "second"})["Web"] == "update"
+
+
 def test_each_member_of_a_group_has_its_own_token_and_metadata(yard):
     def template(text):
         given = {"image": "debian", "flavor": "m1.tiny", "user_data": "#!/bin/sh\ncfn-init"}
@@ -111,10 +122,10 @@ def test_each_member_of_a_group_has_its_own_token_and_metadata(yard):
 def test_a_parcel_goes_with_its_server(yard):
     yard.deploy(stack(Web=instance(set_up("Web"))))
     known = token(servers(yard, "Web")[0])
-    assert "tools.zip" in parcel_for(known)
+    assert "tools.zip" in parcel_for(known, "nonce")
     yard.delete()
     with pytest.raises(inbox.NoSuchHandle):
-        parcel_for(known)
+        parcel_for(known, "nonce")
 
 
 def test_signals_count_by_id_may_come_early_and_are_awaited_anew_on_replacement(yard):

@@ -62,6 +62,8 @@ def test_config_sets_nest_and_keep_their_order():
         ({"content": "aGk=\n", "encoding": "base64", "mode": 755}, "hi", 0o755),
         ({"content": "{{a}}", "context": {"a": "b"}, "mode": 0o400}, "b", 0o400),
         ({"content": "", "mode": 400}, "", 0o400),
+        *(({"content": "", "mode": x}, "", x) for x in (0o770, 0o777, 0o1777, 0o2775, 0o4755)),
+        *(({"content": "", "mode": x}, "", int(str(x), 8)) for x in (604, 777, 1777, 2775)),
     ],
 )
 def test_a_file_is_written(tmp_path, wanted, content, mode):

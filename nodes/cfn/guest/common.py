@@ -53,7 +53,10 @@ def metadata_of(asked: "str | None", resource: str) -> Any:
         subprocess.call(["sh", str(STATE / "fetch")], stderr=subprocess.DEVNULL)
     metadata = own_stack(asked, resource)["metadata"].get(resource)
     if not metadata:
-        raise Fault(f'"{resource}" has no metadata, or this server does not name it.')
+        raise Fault(
+            f'"{resource}" has no metadata, or this server does not name it, or its metadata '
+            "refers to this server or to a resource that is made after it."
+        )
     return metadata
 
 

@@ -112,13 +112,26 @@ def _mode(wanted: Any, path: Path) -> int:
     if "mode" not in wanted:
         return stat.S_IMODE(path.stat().st_mode) if path.is_file() else 0o644
     mode = wanted["mode"]
-    # Without quotes, YAML reads 000644 as 420, which nobody would mean as octal digits.
-    if isinstance(mode, int) and mode <= 0o777 and not re.fullmatch("[45][04-7]{2}", str(mode)):
+    if isinstance(mode, int) and _was_octal(mode):
         return mode
     try:
         return int(str(mode), 8)
     except ValueError:
         raise Fault('Its mode must be octal digits in quotes, such as "000644".') from None
+
+
+def _was_octal(number: int) -> bool:
+    """Without quotes, YAML reads 000644 as 420, which nobody would mean as octal digits."""
+    if number <= 0o777:
+        return number not in (400, 440, 444, 500)
+    reads_as_digits = re.fullmatch("[0-7]+", str(number)) and _is_usual(int(str(number), 8))
+    return number > 777 and _is_usual(number) and not reads_as_digits
+
+
+def _is_usual(mode: int) -> bool:
+    """The owner can read, and nobody can do more than those before."""
+    owner, group, others = mode >> 6 & 7, mode >> 3 & 7, mode & 7
+    return owner >= 4 and not (group & ~owner or others & ~group)
 
 
 def _link(path: Path, target: str) -> bool:

@@ -71,9 +71,13 @@ done
 if [ "$parcel" ]; then
     put $state/fetch 600 <<END
 script=\$(\$(command -v python3 || echo /usr/libexec/platform-python) - <<'PY'
-import sys, urllib.request as u
-try: print(u.build_opener(u.ProxyHandler({})).open($parcel, timeout=5).read().decode())
+import hmac, os, sys, urllib.request as u
+nonce = os.urandom(16).hex()
+try: got = u.build_opener(u.ProxyHandler({})).open($parcel + "/" + nonce, timeout=5).read().strip()
 except OSError as error: sys.exit("Stackyard's listener: %s" % error)
+seal = hmac.new(b"$key", nonce.encode() + got[64:], "sha256").hexdigest().encode()
+if not hmac.compare_digest(seal, got[:64]): sys.exit("The listener's answer is not Stackyard's.")
+print(got[64:].decode())
 PY
 ) && eval "\$script"
 END
