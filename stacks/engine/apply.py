@@ -208,9 +208,12 @@ class Builder:
         changed: bool,
     ) -> None:
         resolved.size = sizes.size_of(definition, it, self._matcher.sizes)
-        is_resized = resolved.size != it.drawn.get("size")
-        if changed or is_resized:
+        if changed or resolved.size != it.drawn.get("size"):
             progress.begin()
+        was_asked = definition.path in self._matcher.sizes
+        if was_asked and resolved.size is not None:
+            sizes.note_size(it, resolved.size, self._stack)  # So that a retry goes on to it.
+            self._run.ledger.save(progress.resource)
         members = definition.expand(resolved, it.id)
         if members is None:
             raise Failure("Its members depend on a value that is not known.")
@@ -220,8 +223,10 @@ class Builder:
         else:
             await self.build(members.resources)
         members.finish()
-        if is_resized and resolved.size is not None:
-            sizes.note_size(it, resolved.size, definition.path in self._matcher.sizes)
+        if resolved.size is not None:
+            sizes.note_size(it, resolved.size, self._stack)
+        if was_asked:
+            sizes.start_cooldown(it)
 
     async def _in_batches(self, members: Mapping[str, Definition], pace: Pace) -> None:
         """A failure stops the later batches. No pause follows one that had nothing to do."""

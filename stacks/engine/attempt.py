@@ -12,7 +12,7 @@ from nodes.names import Names, Pinned
 from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.jobs.run import Failure, Run
-from stacks.engine import secrecy
+from stacks.engine import secrecy, sizes
 from stacks.engine.diff import same
 from stacks.engine.exports import Exports
 from stacks.engine.leftovers import Occasion
@@ -111,6 +111,8 @@ class Attempt:
         target = Target.of(self.lifecycle.provider, self.pinned)
         matcher = Matcher(self.records, target, self.request.name, self.request.revisits)
         matcher.sizes = self.request.sizes
+        if self.stack and self.request.action == "rollback":
+            matcher.sizes = sizes.good_sizes(self.records, self.stack)
         return matcher
 
     async def plan(self, *, live: bool = False) -> Plan:

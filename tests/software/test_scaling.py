@@ -5,7 +5,7 @@ import requests
 
 from project.errors import Conflict, Refused
 from project.jobs.models import Job
-from stacks import scaling
+from stacks import actions, scaling
 from tests.fixtures.templates import attr, outputs, ref, resource, server, volume
 from tests.fixtures.yard import hot
 from tests.labs.processes import wait_until
@@ -98,6 +98,56 @@ def test_a_url_destroys_no_data_replaces_nothing_and_undoes_a_failure(yard):
     yard.deploy(fragile, allow_data_loss=True)
     assert "would replace web" in call(yard, "up").error
     assert yard.stack().status == "UPDATE_COMPLETE"
+
+
+@pytest.mark.parametrize("bounds", [{"max_size": 2}, {"desired_capacity": 1}])
+def test_a_rollback_keeps_the_members_that_scaling_added(yard, bounds):
+    yard.deploy(template())
+    scale(yard, "pool", 4)
+    things = yard.things()
+    yard.simulate(faults=[{"call": "create", "times": 1}])
+    yard.attempt(template(others={"data": volume("data")}, **bounds), rollback=True)
+    assert (yard.stack().status, yard.things()) == ("UPDATE_ROLLBACK_COMPLETE", things)
+    assert scale(yard, "down") == 3
+
+
+@pytest.mark.parametrize("name", ["up", "down"])
+def test_a_scaling_is_undone_when_what_reads_the_group_fails(yard, name):
+    reader = server("web", metadata={"all": {"list_join": [",", attr("pool", "refs")]}})
+    yard.deploy(template(others={"web": reader}, desired_capacity=2))
+    things = yard.things()
+    yard.simulate(faults=[{"call": "update", "times": 1}])
+    assert call(yard, name).status == "failed"
+    assert (yard.outputs()["size"], yard.things()) == (2, things)
+
+
+def test_a_retry_goes_on_to_the_size_that_was_asked_for(yard):
+    yard.deploy(template())
+    yard.simulate(faults=[{"call": "create", "times": 1}])
+    assert yard.run(scaling.request_scale(yard.stack(), "pool", 4)).status == "failed"
+    assert yard.run(actions.request_retry(yard.stack())).status == "succeeded"
+    assert (yard.outputs()["size"], len(yard.things())) == (4, 4)
+
+
+def test_a_nested_group_of_templates_keeps_its_size_through_a_rename(yard):
+    def outer(name):
+        shown = outputs(size=attr(name, "size"), up=attr(name, "up"))
+        return hot({name: {"type": "group.yaml"}}, outputs=shown)
+
+    files = {"group.yaml": template({"type": "one.yaml"}), "one.yaml": hot({"web": server("")})}
+    yard.deploy(outer("old"), files=files)
+    call(yard, "up")
+    assert yard.deploy(outer("new"), files=files, renames=[("old", "new")])["size"] == 3
+    call(yard, "up")
+    assert (yard.outputs()["size"], len(yard.things())) == (4, 4)
+
+
+def test_of_two_scalings_at_once_one_is_refused(yard):
+    yard.deploy(template())
+    first, second = (scaling.request_scale(yard.stack(), "up") for _ in range(2))
+    yard.run(first)
+    with pytest.raises(Conflict, match="changed meanwhile"):
+        yard.run(second)
 
 
 @pytest.mark.slow
