@@ -16,12 +16,17 @@ from project.networks.access import Access
 from project.networks.models import Network, Role
 
 
+def likely_providers(network: Network) -> list[Provider]:
+    """Those that make real nodes, or if none does, the simulators."""
+    makers = [each for each in network.providers.all() if each.driver != "servers"]
+    return [each for each in makers if not each.is_simulated] or makers
+
+
 def provider_named(network: Network, name: str | None) -> Provider:
-    """With no name, the only one that makes real nodes, or else the only one."""
+    """With no name, the only likely one."""
     providers = {each.name: each for each in network.providers.all()}
     if name is None:
-        real = [each for each in providers.values() if not each.is_simulated]
-        if len(found := real or list(providers.values())) == 1:
+        if len(found := likely_providers(network)) == 1:
             return found[0]
         raise Refused(f"Name a provider: {', '.join(providers)}.")
     if name not in providers:

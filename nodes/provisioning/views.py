@@ -48,12 +48,9 @@ def _form_page(
 @for_operators
 def add(request: HttpRequest, access: Access) -> HttpResponse:
     providers = list(access.network.providers.all())
-    usual = min(
-        providers, key=lambda each: (each.is_simulated, each.driver == "servers"), default=None
-    )
-    provider = actions.provider_named(
-        access.network, request.GET.get("provider") or (usual.name if usual else None)
-    )
+    usual = (each.name for each in actions.likely_providers(access.network))
+    name = request.GET.get("provider") or next(usual, None)
+    provider = actions.provider_named(access.network, name)
     form = NodeForm(request.POST or None, provider)
 
     def act() -> Job:
