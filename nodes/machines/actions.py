@@ -147,7 +147,8 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
     draft.login.asset = node.asset
     logins.store(draft)
     if Machine.objects.filter(pk=node.id).exists():
-        store.describe(node.asset, node.provider, draft).save()
+        node.asset.refresh_from_db()
+        store.describe(node.asset, node.provider, draft).save(force_update=True)
         node.asset.save()
     store.forget_unused_jump_hosts(access.network)
     access.audit("node.login", node.name, str(draft.login))
@@ -157,9 +158,9 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
 def amend_login(access: Access, node: Node, changes: Mapping[str, Any]) -> Login:
     """As `set_login`, where what is not mentioned stays as it is."""
     before = Login.objects.filter(pk=node.id).first()
-    given = before.as_typed if before else {"user": node.user}
+    given: dict[str, Any] = before.as_typed if before else {"user": node.user}
     if changes.get("key") or changes.get("private_key"):
         given.pop("certificate", None)
-    given |= changes
+    given.update(changes)
     address = given.pop("address", "")
     return set_login(access, node, SignIn(**given), address)

@@ -48,7 +48,9 @@ def _preview(request: HttpRequest, access: Access, source: dict[str, Any]) -> Ht
             form.add_error(refusal.field if isinstance(refusal, BadField) else None, str(refusal))
         else:
             messages.success(request, f"Machines added: {len(nodes):,}.")
-            return redirect(actions.try_logins(access, nodes) if nodes else access.network)
+            if not nodes:
+                return redirect("nodes", access.network.name)
+            return redirect(actions.try_logins(access, nodes))
     first = access.network.providers.filter(driver=store.DRIVER).first()
     found = actions.preview(access, Import(**source, provider=first.name if first else ""))
     context = {"form": form, "source": source, "preview": found.report()}

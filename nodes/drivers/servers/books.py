@@ -8,9 +8,10 @@ from django.db import IntegrityError, connection
 from django.db.models import QuerySet
 
 from nodes.drivers.contract import DriverError
+from nodes.drivers.kinds import KeyPair
 from nodes.machines import store
 from nodes.machines.models import Lease, Login, Machine
-from nodes.models import HostKey
+from nodes.models import Asset, HostKey
 from nodes.reach.doors import Door, door_by, pin
 from project.db import DATABASE_AWAY, writing
 
@@ -48,6 +49,16 @@ class Books:
         """The smallest first, whether free or not."""
         order = ("ram", "vcpus", "disk", "login__asset__label")
         return list(self._machines.filter(leasable=True).order_by(*order))
+
+    @_opened()
+    def public_key(self, name: str, owner: str) -> str:
+        """A stack's key pair is nothing here but its record."""
+        for each in Asset.objects.filter(
+            provider=self._provider, owner=owner, kind=KeyPair.kind
+        ).order_by("-created_at"):
+            if name in (each.wanted["name"], each.outside_id):
+                return str(each.wanted["public_key"])
+        raise DriverError(f'There is no key pair "{name}".')
 
     @_opened()
     def door(self, machine: Machine) -> Door:

@@ -24,7 +24,8 @@ ANY_SIZE = Size(ram=0, vcpus=0, disk=0)
 
 class Leases(Handler[Server]):
     honours = frozenset(
-        {"name", "flavor", "size", "authorized_keys", "user_data", "preparation", "interfaces"}
+        {"name", "flavor", "size", "interfaces"}
+        | {"key_name", "authorized_keys", "user_data", "preparation"}
     )
     updatable = frozenset({"name"})
     note = "It leases an existing machine, which is not wiped afterwards."
@@ -56,6 +57,9 @@ class Leases(Handler[Server]):
             yield Objection("authorized_keys", str(error))
 
     def create(self, spec: Server, marker: Marker) -> Thing:
+        if spec.key_name:
+            keys = (*spec.authorized_keys, self._books.public_key(spec.key_name, marker.owner))
+            spec = spec.model_copy(update={"authorized_keys": keys})
         for objection in self.objections(spec):
             raise DriverError(objection.reason)
         lease_id, faults = PREFIX + marker.attempt, dict[str, str]()

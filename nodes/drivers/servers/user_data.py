@@ -19,11 +19,9 @@ LEASES = "/var/lib/stackyard/leases"
 def scripts(user_data: str) -> list[str]:
     """Raises ValueError for whatever else cloud-init would have read."""
     parts = [user_data]
-    if not user_data.startswith("#") and (whole := email.message_from_string(user_data)).keys():
-        contents = email.message_from_bytes(user_data.encode()).walk()
-        if whole.is_multipart():
-            payloads = (each.get_payload(decode=True) for each in contents)
-            parts = [each.decode(errors="replace") for each in payloads if isinstance(each, bytes)]
+    if (archive := email.message_from_bytes(user_data.encode())).is_multipart():
+        payloads = (each.get_payload(decode=True) for each in archive.walk())
+        parts = [each.decode(errors="replace") for each in payloads if isinstance(each, bytes)]
     parts = [part.lstrip() for part in parts if part.strip()]
     for part in parts:
         if not part.startswith("#!") or "\0" in part:
@@ -60,7 +58,7 @@ def _unpacking(spec: Server, user: str) -> Iterator[str]:
 
 
 def _receiver(user: str) -> str:
-    """It replaces that of an earlier lease, which may run as another user."""
+    """Where that of an earlier lease still holds the port, it serves this one too."""
     who, source = shlex.quote(user), (GUEST / "receiver.py").read_text()
     return (
         f"#!/bin/sh\ninstall -d -m 700 -o {who} {kept.FOLDER} || exit\n"
