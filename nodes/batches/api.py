@@ -20,12 +20,11 @@ from nodes.batches.pace import Pace
 from nodes.batches.reports import results_report
 from project.api import access_to
 from project.jobs.reports import job_report
-from project.jobs.waiting import while_active
+from project.jobs.waiting import MOST_WAIT_SECONDS, while_active
 
 router = Router()
 
 BATCHES = "networks/{network}/batches"
-MOST_WAIT_SECONDS = 60
 
 
 class Batch(Pace):

@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Final
+from uuid import UUID
 
 from nodes.batches import actions
 from nodes.batches.errand import STREAMS, Errand
@@ -77,7 +79,7 @@ class Ticker:
     def __init__(self, shell: Shell, job: Job) -> None:
         self._shell = shell
         self._results = job.results.exclude(likeness="")
-        self._seen: dict[object, object] = {}
+        self._seen: dict[UUID, datetime] = {}
         self._told: dict[object, int] = {}
 
     def tell(self) -> None:

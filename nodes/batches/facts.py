@@ -60,5 +60,5 @@ class GatherFacts(Errand):
         answer = await run_script(stop, guest_call("facts.sh", "facts"), stop.run.read)
         facts = Facts(node_id=stop.node.id, values=read(stop.run.mask(answer)))
         still_there = Node.objects.filter(id=stop.node.id)
-        stop.run.ledger.then(lambda: still_there.exists() and facts.save())
+        stop.run.ledger.then(lambda: facts.save() if still_there.exists() else None)
         stop.write("stdout", "\n".join(_lines(facts.values)))

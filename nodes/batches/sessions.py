@@ -73,7 +73,9 @@ async def run_script(
     """What a short shell script printed. Other users of the node can read the script, so secrets
     go by `stdin`. Raises Failure with its complaint."""
     command = as_root(stop.door, script) if root else f"sh -c {shlex.quote(script)}"
-    result = await inside(stop, lambda session: session.run(command, most, stdin), in_thread)
+    result = await inside(
+        stop, lambda session: session.run(command, most, stdin, lambda: stop.is_over), in_thread
+    )
     if result.exit_code:
         complaint = stop.run.mask(result.stderr).strip()[-500:]
         raise Failure(complaint or f"It ended with status {result.exit_code}.")

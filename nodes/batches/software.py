@@ -34,7 +34,7 @@ class _Follower(runs.Follower):
 
 def environment(stop: Stop) -> dict[str, Any]:
     """The settings. What is inside a map also has a name of its own, such as `db_port`."""
-    inside = {"_".join(path): value for path, value in layers.leaves(stop.settings)}
+    inside = {"_".join(map(str, path)): value for path, value in layers.leaves(stop.settings)}
     groups = " ".join(group.name for group in layers.groups_of([stop.node])[stop.node.id])
     return inside | stop.settings | {"STACKYARD_NODE": stop.node.name, "STACKYARD_GROUPS": groups}
 

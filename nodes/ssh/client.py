@@ -53,10 +53,18 @@ class Session(NamedTuple):
         key = self.transport.get_remote_server_key()
         return f"{key.get_name()} {key.get_base64()}"
 
-    def run(self, command: str, output_limit: int = OUTPUT_LIMIT, stdin: bytes = b"") -> Result:
+    def run(
+        self,
+        command: str,
+        output_limit: int = OUTPUT_LIMIT,
+        stdin: bytes = b"",
+        is_over: Callable[[], bool] = lambda: False,
+    ) -> Result:
         stdout, stderr = bytearray(), bytearray()
         sinks = _keeping_the_end(stdout, output_limit), _keeping_the_end(stderr, output_limit)
-        exit_code = cast(int, self.stream(command, *sinks, stdin=stdin))
+        exit_code = self.stream(command, *sinks, stdin=stdin, is_over=is_over)
+        if exit_code is None:
+            raise SSHError("The command was given up.")
         return Result(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"))
 
     def stream(

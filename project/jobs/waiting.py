@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from project.jobs.models import Job
 
+MOST_WAIT_SECONDS = 300
+"""For one request to the API."""
+
 
 def while_active(job: Job, most: float = float("inf")) -> Iterator[None]:
     """Yields between looks, which thin out as the job takes longer. The job is fresh at the end."""
