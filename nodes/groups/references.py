@@ -13,6 +13,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from nodes.groups.nesting import Nesting
+from nodes.machines.models import THIS_MACHINE
 from nodes.models import Node
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
@@ -22,7 +23,6 @@ ALL = "all"
 GROUP = "group:"
 ON = ":::"
 LEASED = "leased"
-THIS_MACHINE = "(this machine)"
 MOST = 10_000
 
 _GLOB = re.compile(r"[*?\[]")
