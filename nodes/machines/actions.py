@@ -123,17 +123,6 @@ def release(access: Access, node: Node) -> None:
 
 
 @writing()
-def forget(access: Access, node: Node) -> None:
-    """Drops every record of the machine, and leaves it alone."""
-    machine = _machine_of(access, node)
-    if store.is_leased(machine.pk):
-        raise Refused(f"{node} is leased. Delete what holds it first.")
-    machine.login.asset.delete()
-    store.forget_unused_jump_hosts(access.network)
-    access.audit("node.forget", node.name)
-
-
-@writing()
 def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") -> Login:
     """Says how to sign in to a node that no stack made. With no address, it keeps its own."""
     before = Login.objects.filter(pk=node.id).first()

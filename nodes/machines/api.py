@@ -64,13 +64,6 @@ def set_terms(request: HttpRequest, network: str, machine: str, body: Terms) -> 
     return _report(node)
 
 
-@router.delete(MACHINE)
-def forget(request: HttpRequest, network: str, machine: str) -> dict[str, Any]:
-    access, node = _node(request, network, machine, Role.ADMIN)
-    actions.forget(access, node)
-    return {"name": node.name}
-
-
 @router.put(f"{MACHINE}/login")
 def set_login(request: HttpRequest, network: str, machine: str, body: NewLogin) -> dict[str, Any]:
     access, node = _node(request, network, machine, Role.ADMIN)

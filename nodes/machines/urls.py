@@ -9,7 +9,6 @@ of_node = [
     path("accept-key/", views.accept_key, name="machine-accept-key"),
     path("leasable/", views.leasable, name="machine-leasable"),
     path("release/", views.release, name="machine-release"),
-    path("forget/", views.forget, name="machine-forget"),
 ]
 
 urlpatterns = [

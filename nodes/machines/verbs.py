@@ -160,18 +160,3 @@ def release(shell: Shell) -> None:
         for node in (nodes := resolve(shell.access.network, shell.options.nodes)):
             actions.release(shell.access, node)
     _show(shell, nodes)
-
-
-@verb("forget", NODES, flag("--yes", "do not ask"))
-def forget(shell: Shell) -> None:
-    """Removes existing machines from Stackyard, and leaves them as they are."""
-    nodes = resolve(shell.access.network, shell.options.nodes)
-    names = [node.name for node in nodes]
-    if not shell.options.yes:
-        if not sys.stdin.isatty():
-            raise Refused("Add --yes to forget them, with their keys and settings.")
-        shell.confirm(f"Forget {', '.join(names)}, with their keys and settings? [y/N]")
-    with writing():
-        for node in nodes:
-            actions.forget(shell.access, node)
-    shell.answer(names, lambda _: [f"{name} is forgotten." for name in names])

@@ -110,10 +110,3 @@ def leasable(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 def release(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     actions.release(access, _node(access, pk))
     return _back(access, pk)
-
-
-@network_action(Role.ADMIN)
-def forget(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
-    actions.forget(access, node := _node(access, pk))
-    messages.success(request, f"{node} is forgotten. Nothing on it was changed.")
-    return redirect("nodes", access.network.name)

@@ -5,7 +5,7 @@ from tests.labs.site import Installation
 
 
 @pytest.mark.slow
-def test_the_shell_imports_a_machine_accepts_its_new_key_and_forgets_it(sshd, tmp_path):
+def test_the_shell_imports_a_machine_and_accepts_its_new_key(sshd, tmp_path):
     host, home = sshd.host(), Installation(tmp_path)
     (key := tmp_path / "key").write_text(sshd.key.private)
     (hosts := tmp_path / "hosts").write_text(f"web ops@{host.address}\r\n", "utf-16")
@@ -17,4 +17,3 @@ def test_the_shell_imports_a_machine_accepts_its_new_key_and_forgets_it(sshd, tm
     assert (refused.returncode, f"new host key: {new}" in refused.stdout) == (1, True)
     assert home.json("node", "accept-key", "web", new)[0]["host_key"] == new
     assert home.json("node", "login", "web", "--user", "root")[0]["user"] == "root"
-    assert home.json("node", "forget", "web", "--yes") == ["web"]

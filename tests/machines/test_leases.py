@@ -49,13 +49,12 @@ def test_a_lease_takes_the_smallest_that_fits_and_then_waits_for_a_release(yard,
     assert BootLog.objects.values_list("status", flat=True).get() == "succeeded"
     key = yard.network.key_pairs.get(name="default").public_key
     assert key in hosts[1].path("/home/ops/.ssh/authorized_keys").read_text()
-    for refused in (actions.forget, actions.release):
-        with pytest.raises(Refused):
-            refused(yard.access, nodes[1])
+    with pytest.raises(Refused, match="not waiting for a release"):
+        actions.release(yard.access, nodes[1])
 
     assert yard.delete().status == "succeeded"
     assert (status(nodes[1]), hosts[1].path("/count").read_text()) == ("returned", "ran\n")
-    actions.forget(yard.access, nodes[0])
+    actions.set_leasable(yard.access, nodes[0], False)
     error = yard.attempt(template, name="second").error
     assert "1 waiting for an admin's release, 1 too small" in error
     actions.release(yard.access, nodes[1])

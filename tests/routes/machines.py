@@ -12,7 +12,7 @@ PAGES = {
     "machine-test": (None, OPERATOR, "machine"),
     **{
         f"machine-{action}": (None, ADMIN, "machine")
-        for action in ("accept-key", "leasable", "release", "forget")
+        for action in ("accept-key", "leasable", "release")
     },
 }
 BODIES = {

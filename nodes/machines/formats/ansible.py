@@ -86,7 +86,7 @@ class Inventory:
             name, text = SAME.get(name, name), str(each.value)
             if "$ANSIBLE_VAULT" in text:
                 self.listing.note(each.line, f"{name} is left out: it is in Ansible's vault.")
-            elif name.startswith("ansible_") and name not in READ:
+            elif name.lower().startswith("ansible_") and name not in READ:
                 self.listing.note(each.line, f"{name} has no effect here.")
             else:
                 kept[name] = each
