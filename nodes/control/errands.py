@@ -111,7 +111,7 @@ class Destroy(Action):
     kind = "destroy"
 
     def suits(self, node: Node) -> None:
-        removal_of(node)
+        rules.refuse_held(node)
 
     async def act(self, stop: batch.Stop) -> str:
         removal = removal_of(stop.node)

@@ -7,7 +7,7 @@ from nodes.batches.commands import Command
 from nodes.control import actions, errands, rebooting
 from nodes.drivers.simulator.cloud import Cloud
 from nodes.machines.models import Lease
-from nodes.models import Asset
+from nodes.models import Asset, Node
 from project.errors import Conflict, Refused
 from project.jobs import control
 from stacks import actions as stacks
@@ -125,8 +125,10 @@ def test_an_existing_machine_is_rebooted_over_ssh_and_only_forgotten(yard, sshd,
     lease = Lease.objects.create(id="lease", machine=node.asset.login.machine)
     with pytest.raises(Refused, match="is leased"):
         destroy(yard, "old")
-    lease.delete()
     yard.network.nodes.update(image="(this machine)")
+    with pytest.raises(Refused, match="never rebooted"):
+        errands.Reboot().check(Node(provider=node.provider, asset=Asset(outside_id=lease.id)))
+    lease.delete()
     with pytest.raises(Refused, match="never rebooted"):
         submit(yard.access, errands.Reboot(), ["old"])
     assert "not touched" in succeed(yard, destroy(yard, "old")).results.get().stdout
