@@ -3,6 +3,8 @@
 import django.db.models.deletion
 from django.db import migrations, models
 
+import project.vault
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -83,5 +85,123 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="membership",
             constraint=models.UniqueConstraint(fields=("node", "group"), name="once_in_a_group"),
+        ),
+        migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=255)),
+                ("data", project.vault.EncryptedBytesField(editable=False, null=True)),
+                ("size", models.PositiveIntegerField(default=0)),
+                (
+                    "key_pair",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="nodes.keypair",
+                    ),
+                ),
+                (
+                    "network",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="networks.network",
+                    ),
+                ),
+                (
+                    "node",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attachments",
+                        to="nodes.node",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("node", "name"), name="one_node_attachment"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("node", None)),
+                        fields=("network", "name"),
+                        name="one_network_attachment",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Layer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "tree",
+                    project.vault.EncryptedField(
+                        default=dict,
+                        editable=False,
+                        help_text="With the marks of `nodes.groups.marks`.",
+                    ),
+                ),
+                (
+                    "version",
+                    models.PositiveIntegerField(default=0, help_text="How often it has changed."),
+                ),
+                (
+                    "group",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="layer",
+                        to="groups.group",
+                    ),
+                ),
+                (
+                    "network",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="layers",
+                        to="networks.network",
+                    ),
+                ),
+                (
+                    "node",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="layer",
+                        to="nodes.node",
+                    ),
+                ),
+                (
+                    "provider",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="layer",
+                        to="nodes.provider",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("group", None), ("node", None), ("provider", None)),
+                        fields=("network",),
+                        name="one_network_layer",
+                    )
+                ],
+            },
         ),
     ]
