@@ -1,13 +1,16 @@
 """Scaling groups and their policies."""
 
+import itertools
+
 import pytest
 import requests
 
 from project.errors import Conflict, Refused
 from project.jobs.models import Job
 from stacks import actions, scaling
+from tests.fixtures.crashing import Saboteur
 from tests.fixtures.templates import attr, outputs, ref, resource, server, volume
-from tests.fixtures.yard import hot
+from tests.fixtures.yard import Yard, hot
 from tests.labs.processes import wait_until
 from tests.labs.site import Site
 from tests.software.pieces import software
@@ -148,6 +151,23 @@ def test_of_two_scalings_at_once_one_is_refused(yard):
     yard.run(first)
     with pytest.raises(Conflict, match="changed meanwhile"):
         yard.run(second)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "size"), [("up", 4), ("down", 1)])
+def test_a_scaling_counts_once_wherever_the_worker_dies(yard, monkeypatch, name, size):
+    saboteur = Saboteur(monkeypatch)
+    for moment in itertools.count():
+        yard = Yard(f"run{moment}")
+        yard.deploy(template(desired_capacity=2))
+        job = yard.submit(scaling.request_scale(yard.stack(), name))
+        if not saboteur.turn(job, moment):
+            break
+        assert yard.finish(job).status == "succeeded", moment
+        [group] = scaling.groups_of(yard.stack())
+        assert (group.size, yard.outputs()["size"], len(yard.things())) == (size,) * 3, moment
+        assert group.scaled_at, moment
+    assert moment > 3
 
 
 @pytest.mark.slow
