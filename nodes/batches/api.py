@@ -74,9 +74,9 @@ def run_again(request: HttpRequest, network: str, batch: UUID, undone: bool = Fa
     return {"job": job_report(actions.again(access, job, undone=undone))}
 
 
-@router.get(f"{BATCHES}/{{uuid:batch}}/files/{{uuid:source}}")
-def fetched_file(request: HttpRequest, network: str, batch: UUID, source: UUID) -> Any:
+@router.get(f"{BATCHES}/{{uuid:batch}}/files/{{uuid:batch_node}}")
+def fetched_file(request: HttpRequest, network: str, batch: UUID, batch_node: UUID) -> Any:
     access = access_to(request, network)
     job = get_object_or_404(access.network.jobs, id=batch)
-    name, data = fetched.one_of(access, job, source)
+    name, data = fetched.one_of(access, job, batch_node)
     return {"name": name, "content": base64.b64encode(data).decode()}

@@ -8,8 +8,8 @@ PAGES = {
     "batch-new": (Role.OPERATOR, Role.OPERATOR, ""),
     "batch": (Role.VIEWER, None, "batch"),
     "batch-again": (None, Role.OPERATOR, "batch"),
-    "batch-output": (Role.VIEWER, None, "batch source"),
-    "batch-file": (None, Role.OPERATOR, "batch source"),
+    "batch-output": (Role.VIEWER, None, "batch batch_node"),
+    "batch-file": (None, Role.OPERATOR, "batch batch_node"),
 }
 BATCHES = "networks/{network}/batches"
 KEY = {"key": keys.generate().public}
@@ -27,7 +27,7 @@ BODIES = {
         ("POST", f"{BATCHES}/{kind}"): ({"references": ["all"], **fields}, 403)
         for kind, fields in FIELDS.items()
     },
-    ("GET", BATCHES + "/{uuid:batch}/files/{uuid:source}"): (None, 403),
+    ("GET", BATCHES + "/{uuid:batch}/files/{uuid:batch_node}"): (None, 403),
 }
 
 
@@ -35,4 +35,4 @@ def things(yard):
     job = submit(yard.network, KIND, "Download motd: web", {})
     Result.objects.create(job=job, position=0, node_id=job.id, name="web", status="succeeded")
     Fetched.objects.create(job=job, node_id=job.id, name="motd", data=b"hello")
-    return {"batch": job.id, "source": job.id}
+    return {"batch": job.id, "batch_node": job.id}
