@@ -79,21 +79,23 @@ def set_script(request: HttpRequest, network: str, body: Script) -> dict[str, An
     return reports.of_setup(access)
 
 
-@router.put(f"{SETUP}/sources/{{source}}/git")
-def set_repository(request: HttpRequest, network: str, source: str, body: Remote) -> dict[str, Any]:
-    return reports.of_source(setup.set_repository(access_to(request, network), source, body))
+@router.put(f"{SETUP}/sources/{{source_name}}/git")
+def set_repository(
+    request: HttpRequest, network: str, source_name: str, body: Remote
+) -> dict[str, Any]:
+    return reports.of_source(setup.set_repository(access_to(request, network), source_name, body))
 
 
-@router.put(f"{SETUP}/sources/{{source}}/files")
-def upload(request: HttpRequest, network: str, source: str, body: Upload) -> dict[str, Any]:
+@router.put(f"{SETUP}/sources/{{source_name}}/files")
+def upload(request: HttpRequest, network: str, source_name: str, body: Upload) -> dict[str, Any]:
     texts = {name: text.encode(errors="replace") for name, text in body.files.items()}
-    stored = setup.upload(access_to(request, network), source, texts | body.files_base64)
+    stored = setup.upload(access_to(request, network), source_name, texts | body.files_base64)
     return reports.of_source(stored)
 
 
-@router.delete(f"{SETUP}/sources/{{source}}")
-def remove_source(request: HttpRequest, network: str, source: str) -> dict[str, Any]:
-    setup.remove_source(access := access_to(request, network), source)
+@router.delete(f"{SETUP}/sources/{{source_name}}")
+def remove_source(request: HttpRequest, network: str, source_name: str) -> dict[str, Any]:
+    setup.remove_source(access := access_to(request, network), source_name)
     return reports.of_setup(access)
 
 

@@ -109,9 +109,8 @@ def run_list(request: HttpRequest, access: Access) -> HttpResponse:
 def source(request: HttpRequest, access: Access) -> HttpResponse:
     name = request.GET.get("name", "")
     stored = next((s for s in access.network.sources.defer("archive") if s.name == name), None)
-    given = (request.POST, request.FILES) if request.method == "POST" else (None, None)
     initial = reports.of_source(stored) if stored else {}
-    form = SourceForm(*given, access, name, initial)
+    form = SourceForm(request.POST or None, request.FILES or None, access, name, initial)
 
     def act() -> Source:
         named = name or form.cleaned_data["name"]

@@ -16,8 +16,8 @@ BODIES = {
     ("POST", f"{SETUP}/nodes"): ({"name": "new"}, 403),
     ("POST", f"{SETUP}/runs"): ({"references": ["all"]}, 403),
     ("PUT", f"{SETUP}/bootstrap"): ({"text": "true"}, 403),
-    ("PUT", f"{SETUP}/sources/{{source}}/git"): ({"git": "https://git.invalid/a"}, 403),
-    ("PUT", f"{SETUP}/sources/{{source}}/files"): ({"files": {"a": "b"}}, 403),
+    ("PUT", f"{SETUP}/sources/{{source_name}}/git"): ({"git": "https://git.invalid/a"}, 403),
+    ("PUT", f"{SETUP}/sources/{{source_name}}/files"): ({"files": {"a": "b"}}, 403),
     ("PUT", f"{SETUP}/run-lists/{{group}}"): ({"files": []}, 403),
 }
 
@@ -25,4 +25,4 @@ BODIES = {
 def things(yard):
     setup.upload(yard.access, "project", {"site.sh": b"true"})
     setup.set_run_list(yard.access, "server", ["site.sh"])
-    return {"source": "project"}
+    return {"source_name": "project"}
