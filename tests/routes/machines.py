@@ -25,5 +25,5 @@ BODIES = {
 
 def things(yard):
     given = {"user": "ops", "private_key": generate().private}
-    [node] = enrol(yard.access, [("existing", "127.0.0.1", 9)], given)
+    [node] = enrol(yard.access, [("existing", "192.0.2.1", 22)], given)
     return {"machine": node.id}
