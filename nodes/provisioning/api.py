@@ -57,9 +57,9 @@ def add_node(request: HttpRequest, network: str, body: NewNode) -> dict[str, Any
     return {"job": job_report(job), "node": job.payload["node"]}
 
 
-@router.get(f"{SETUP}/nodes/{{node}}")
-def stages(request: HttpRequest, network: str, node: str) -> list[dict[str, Any]]:
-    return reports.of_stages(resolve_one(access_to(request, network).network, node))
+@router.get(f"{SETUP}/nodes/{{reference}}")
+def stages(request: HttpRequest, network: str, reference: str) -> list[dict[str, Any]]:
+    return reports.of_stages(resolve_one(access_to(request, network).network, reference))
 
 
 @router.post(f"{SETUP}/runs")
