@@ -27,7 +27,7 @@ BODIES = {
         ("POST", f"{BATCHES}/{kind}"): ({"references": ["all"], **fields}, 403)
         for kind, fields in FIELDS.items()
     },
-    ("GET", BATCHES + "/{uuid:batch}/files/{uuid:batch_node}"): (None, 403),
+    ("GET", BATCHES + "/{uuidstr:batch}/files/{uuidstr:batch_node}"): (None, 403),
 }
 
 
