@@ -133,7 +133,7 @@ def sign_in(
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # 4 ms, not 45.
     transport.get_security_options().ciphers = CIPHERS
     if host_key:
-        _start_with(transport, host_key)
+        start_with(transport, host_key)
     else:
         transport.start_client()
     try:
@@ -163,7 +163,7 @@ def deadline(sock: socket.socket, timeout: float) -> Iterator[None]:
         raise SSHError(f"SSH failed: {str(error) or 'the node closed the connection'}") from error
 
 
-def _start_with(transport: paramiko.Transport, host_key: str) -> None:
+def start_with(transport: paramiko.Transport, host_key: str) -> None:
     kind = host_key.split()[0]
     options = transport.get_security_options()
     # A node has several keys, and shows the first kind that is asked for.

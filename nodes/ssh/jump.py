@@ -51,7 +51,7 @@ def key_shown(sock: socket.socket, pinned: str, timeout: float) -> str:
     """A host's key, of the pinned one's kind if it has one. Nothing is sent to sign in."""
     with sock, client.deadline(sock, timeout), paramiko.Transport(sock) as transport:
         with suppress(client.HostKeyChanged):
-            client._start_with(transport, pinned)
+            client.start_with(transport, pinned)
         return client.Session(transport).host_key
 
 
