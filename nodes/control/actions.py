@@ -11,6 +11,8 @@ from nodes.control import discovery, errands, rules
 from nodes.control.models import MadeImage, Sighting
 from nodes.control.removal import Removal, removal_of
 from nodes.groups.references import resolve
+from nodes.machines.actions import require_admin_of
+from nodes.machines.models import Login
 from nodes.models import Node, Provider
 from project.db import writing
 from project.documents.diagnostics import did_you_mean
@@ -66,7 +68,16 @@ def remove_image(access: Access, provider: Provider, name: str) -> Job:
 def removals(access: Access, references: Sequence[str]) -> list[Removal]:
     """What `destroy` would do."""
     access.require(Role.OPERATOR)
-    return [removal_of(node) for node in resolve(access.network, references)]
+    nodes = resolve(access.network, references)
+    doomed = list(map(removal_of, nodes))
+    _require_role_to_remove(access, nodes)
+    return doomed
+
+
+def _require_role_to_remove(access: Access, nodes: Sequence[Node]) -> None:
+    """An existing machine takes the role that added it, since its login and host key go too."""
+    for login in Login.objects.filter(pk__in=[n.id for n in nodes if rules.is_existing(n)]):
+        require_admin_of(access, login)
 
 
 def to_type(doomed: Sequence[Removal]) -> str:
@@ -77,14 +88,16 @@ def destroy(access: Access, doomed: Sequence[Removal], typed: str, pace: Pace = 
     access.require(Role.OPERATOR)
     if typed.strip() != to_type(doomed).strip():
         raise Refused(f'Confirm with "{to_type(doomed)}". Nothing was destroyed.')
-    return submit_on(access, errands.Destroy(), [each.node for each in doomed], pace)
+    _require_role_to_remove(access, nodes := [each.node for each in doomed])
+    errand = errands.Destroy(forgets=any(map(rules.is_existing, nodes)))
+    return submit_on(access, errand, nodes, pace)
 
 
 def forget(access: Access, references: Sequence[str]) -> list[Node]:
     """Drops the records of machines that Stackyard did not make."""
     access.require(Role.OPERATOR)
     with writing():
-        nodes = resolve(access.network, references)
+        _require_role_to_remove(access, nodes := resolve(access.network, references))
         for node in nodes:
             rules.refuse_held(node)
             rules.refuse_busy(node)

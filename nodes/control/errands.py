@@ -14,6 +14,7 @@ from nodes.machines.store import forget_unused_jump_hosts
 from nodes.models import Node
 from project.errors import Refused
 from project.jobs.run import Failure
+from project.networks.models import Role
 
 
 class Action(batch.Errand):
@@ -109,6 +110,13 @@ class MakeImage(Action):
 
 class Destroy(Action):
     kind = "destroy"
+
+    forgets: bool = False
+    """Some of its nodes are existing machines, so only an admin may run it again."""
+
+    @property
+    def role(self) -> Role:  # type: ignore[override]
+        return Role.ADMIN if self.forgets else Role.OPERATOR
 
     def suits(self, node: Node) -> None:
         rules.refuse_held(node)

@@ -22,7 +22,7 @@ from project.networks.access import Access
 from project.networks.models import Role
 
 
-def _require_admin_of(access: Access, login: Login | None) -> None:
+def require_admin_of(access: Access, login: Login | None) -> None:
     access.require(Role.ADMIN)
     if login and login.allow_host and not access.is_site_admin:
         raise PermissionDenied(logins.ONLY_SITE_ADMIN)
@@ -55,7 +55,7 @@ def login_of(node: Node) -> Login:
 
 def _machine_of(access: Access, node: Node) -> Machine:
     machine = Machine.objects.filter(pk=node.id).first()
-    _require_admin_of(access, machine.login if machine else None)
+    require_admin_of(access, machine.login if machine else None)
     if machine is None:
         raise Refused(f"{node} is not one of the existing machines that were imported.")
     return machine
@@ -91,7 +91,7 @@ def try_logins(access: Access, nodes: Sequence[Node]) -> Job:
 def accept_key(access: Access, node: Node, fingerprint: str) -> None:
     """Pins the new key that a test has met, on the machine or on its jump host."""
     access.require(Role.ADMIN)
-    _require_admin_of(access, login := login_of(node))
+    require_admin_of(access, login := login_of(node))
     jump = login.jump
     if jump and jump.shown_key and keys.fingerprint(jump.shown_key) == fingerprint:
         jump.host_key, jump.shown_key = jump.shown_key, ""
@@ -126,7 +126,7 @@ def release(access: Access, node: Node) -> None:
 def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") -> Login:
     """Says how to sign in to a node that no stack made. With no address, it keeps its own."""
     before = Login.objects.filter(pk=node.id).first()
-    _require_admin_of(access, before)
+    require_admin_of(access, before)
     if not (node.asset and takes_a_login(node)):
         raise Refused(f"{node} belongs to a stack or is a lease, so it has no login of its own.")
     smith = logins.Locksmith(access, sign_in, before)
