@@ -1,18 +1,14 @@
 """Tests logins: pins a first host key, measures the machine, and notes a key that has changed."""
 
-from contextlib import suppress
 from functools import partial
 
-from django.utils import timezone
-
 from nodes.assets.lifecycle import Lifecycle
-from nodes.drivers.contract import DriverError
 from nodes.machines import sizes
-from nodes.machines.models import JumpHost, Login, Machine
-from nodes.machines.route import Route
+from nodes.machines.models import Login, Machine
+from nodes.machines.trouble import NewKeys, new_keys, note
 from nodes.models import HostKey
 from nodes.reach.doors import Door, NoWayIn, WrongHostKey, door_by
-from nodes.reach.visits import COMMAND_SECONDS, visit
+from nodes.reach.visits import visit
 from project.jobs.models import Level
 from project.jobs.registry import register
 from project.jobs.run import Failure, Run
@@ -37,7 +33,7 @@ async def try_logins(run: Run) -> None:
 
 async def _test(lifecycle: Lifecycle, login: Login, door: Door) -> str:
     """What is wrong, if anything."""
-    run, label, trouble, shown = lifecycle.run, login.asset.label, "", ("", "")
+    run, label, trouble, shown = lifecycle.run, login.asset.label, "", NewKeys()
     try:
         size = await visit(lifecycle, login.asset, door, sizes.measure, run.read)
         run.ledger.then(partial(Machine.objects.filter(pk=login.pk).update, **size))
@@ -45,24 +41,6 @@ async def _test(lifecycle: Lifecycle, login: Login, door: Door) -> str:
     except NoWayIn as error:
         run.event(label, "", trouble := run.clean(str(error)), Level.WARNING)
         if isinstance(error, WrongHostKey) and door.route:
-            shown = await run.read(_other_keys, door.route, door.host_key)
-    result = {"trouble": trouble, "shown_key": shown[1], "tested_at": timezone.now()}
-    run.ledger.then(partial(Login.objects.filter(pk=login.pk).update, **result))
-    if shown[0] or not trouble:
-        jump = JumpHost.objects.filter(logins=login.pk)
-        run.ledger.then(partial(jump.update, shown_key=shown[0]))
+            shown = await run.read(new_keys, door.route, door.host_key)
+    run.ledger.then(partial(note, login.pk, trouble, shown))
     return trouble and f"{label}: {trouble}"
-
-
-def _other_keys(route: Route, pinned: str | None) -> tuple[str, str]:
-    """The key that the jump host shows, or else the machine, where it is not the pinned one."""
-    from nodes.ssh import client, jump  # paramiko is slow to import.
-
-    with suppress(OSError, client.SSHError, DriverError):
-        if (hop := route.hop) and hop.host_key:
-            sock = route.connect(hop.address, hop.port)
-            if (key := jump.key_shown(sock, hop.host_key, COMMAND_SECONDS)) != hop.host_key:
-                return key, ""
-        if pinned and (key := jump.key_shown(route.dial(), pinned, COMMAND_SECONDS)) != pinned:
-            return "", key
-    return "", ""

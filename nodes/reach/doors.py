@@ -47,19 +47,31 @@ class Door:
     @contextmanager
     def session(self, timeout: float) -> Iterator["Session"]:
         """Blocks. Raises NoWayIn. Unless it is `proven`, the caller then calls `pin`."""
-        from nodes.ssh import client, pool  # paramiko is slow to import.
+        from nodes.ssh import pool  # paramiko is slow to import.
 
         login = pool.Login(
             (self.machine, self.route), self.user, self.private_key, self.certificate
         )
+        with self.explaining(), pool.session(login, self.host_key, self.dial, timeout) as session:
+            yield session
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turns whatever keeps Stackyard out into NoWayIn."""
+        from nodes.ssh import client
+
         try:
-            with pool.session(login, self.host_key, self.dial, timeout) as session:
-                yield session
+            yield
         except client.HostKeyChanged as error:
             remedy = " An admin can accept it on the node's Sign-in tab." if self.route else ""
             raise WrongHostKey(f"{error}{remedy}") from error
         except (client.SSHError, DriverError) as error:
             raise NoWayIn(str(error)) from error
+
+    def refuse_unproven(self) -> None:
+        """After `pin`, where another's first contact may have met another key."""
+        if not self.proven:
+            raise WrongHostKey("Its host key has changed since the first contact.")
 
 
 def doors_of(

@@ -6,11 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from nodes.assets.lifecycle import Lifecycle
-from nodes.drivers.contract import DriverError
+from nodes.drivers.contract import Driver, DriverError
 from nodes.models import Asset, HostKey
 from nodes.reach import cloud_init
 from nodes.reach.cloud import CloudDriver
-from nodes.reach.doors import Door, WrongHostKey, doors_of, pin
+from nodes.reach.doors import Door, doors_of, pin
 from project.jobs.run import Failure
 
 if TYPE_CHECKING:
@@ -82,16 +82,22 @@ async def make_sure_of(lifecycle: Lifecycle, asset: Asset, door: Door, in_thread
     run, driver = lifecycle.run, lifecycle.driver
     if door.proven:
         return
-    if not door.host_key and isinstance(driver, CloudDriver) and not run.cancelled:
-        with suppress(DriverError):  # Not every cloud lets its members read consoles.
-            if told := cloud_init.host_key(await run.read(driver.console, asset.outside_id)):
-                run.ledger.then(partial(pin, door, told, proven=False))
-                await run.committed()
+    asks = not door.host_key and isinstance(driver, CloudDriver) and not run.cancelled
+    if asks and (told := await run.read(key_on_console, driver, asset)):
+        run.ledger.then(partial(pin, door, told, proven=False))
+        await run.committed()
     shown = await in_thread(partial(_inside, door, COMMAND_SECONDS, lambda each: each.host_key))
     run.ledger.then(partial(pin, door, door.host_key or shown, proven=True))
     await run.committed()
-    if not door.proven:
-        raise WrongHostKey("Its host key has changed since the first contact.")
+    door.refuse_unproven()
+
+
+def key_on_console(driver: Driver, asset: Asset) -> str | None:
+    """The host key that cloud-init printed, which is safer than a first contact. Blocks."""
+    if isinstance(driver, CloudDriver):
+        with suppress(DriverError):  # Not every cloud lets its members read consoles.
+            return cloud_init.host_key(driver.console(asset.outside_id))
+    return None
 
 
 def _inside(door: Door, timeout: float, work: Callable[["Session"], T]) -> T:

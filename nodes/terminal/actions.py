@@ -1,15 +1,14 @@
 """Opening and closing a terminal, for the page and the command alike."""
 
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from nodes.drivers.contract import Driver, DriverError
+from nodes.machines.trouble import new_keys, note
 from nodes.models import Asset, Node
-from nodes.reach import cloud_init
-from nodes.reach.cloud import CloudDriver
-from nodes.reach.doors import Door, NoWayIn, doors_of, pin
+from nodes.reach.doors import Door, NoWayIn, WrongHostKey, doors_of, pin
+from nodes.reach.visits import key_on_console
 from nodes.terminal.screen import TERM, Size
 from project.errors import Refused
 from project.networks.access import Access
@@ -63,29 +62,25 @@ def ending(exit_code: int | None) -> str:
 
 def open_terminal(access: Access, node: Node, size: Size | None, term: str = TERM) -> Terminal:
     """Blocks. With no size, the shell has no screen."""
-    from nodes.ssh.client import SSHError  # paramiko is slow to import.
-    from nodes.terminal.line import start_shell
+    from nodes.terminal.line import start_shell  # paramiko is slow to import.
 
     check(access, node)
     assert node.asset
     driver = node.provider.connect()
+    door = doors_of(access.network, [node.asset], {node.provider_id: driver})[node.id]
+    if not door.host_key and (told := key_on_console(driver, node.asset)):
+        pin(door, told, proven=False)
     with ExitStack() as held:
         try:
-            door = doors_of(access.network, [node.asset], {node.provider_id: driver})[node.id]
-            _ask_console_for_key(driver, node.asset, door)
-            line = start_shell(_sign_in(door, held), term, size)
-        except (SSHError, NoWayIn, DriverError, OSError) as error:
+            with door.explaining():
+                line = start_shell(_sign_in(door, held), term, size)
+        except (NoWayIn, OSError) as error:
+            if isinstance(error, WrongHostKey) and door.route:
+                note(door.machine, str(error), new_keys(door.route, door.host_key))
             access.audit("terminal.fail", _target(node), str(error))
             raise Refused(f"No terminal on {node}. {error}") from error
         access.audit("terminal.open", _target(node), f"As {door.user}.")
         return Terminal(access, node, line, held.pop_all())
-
-
-def _ask_console_for_key(driver: Driver, asset: Asset, door: Door) -> None:
-    if not door.host_key and isinstance(driver, CloudDriver):
-        with suppress(DriverError):  # Not every cloud lets its members read consoles.
-            if told := cloud_init.host_key(driver.console(asset.outside_id)):
-                pin(door, told, proven=False)
 
 
 def _sign_in(door: Door, held: ExitStack) -> "Session":
@@ -95,8 +90,7 @@ def _sign_in(door: Door, held: ExitStack) -> "Session":
     session = held.enter_context(connected(door.dial(), door.host_key, *login))
     if not door.proven:
         pin(door, door.host_key or session.host_key, proven=True)
-    if not door.proven:
-        raise NoWayIn("Its host key has changed since the first contact.")
+    door.refuse_unproven()
     return session
 
 

@@ -13,7 +13,9 @@ from django.contrib.auth.models import User
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from nodes.machines.actions import accept_key
 from nodes.models import Asset, HostKey, Node
+from nodes.ssh.keys import fingerprint
 from nodes.terminal import line, relay, websocket
 from project.asgi import application
 from project.networks.models import Role
@@ -256,13 +258,17 @@ def test_a_host_key_is_pinned_and_a_changed_one_refused(tab, host, yard):
     host.change_key()
     assert "host key has changed" in tab(node).why()
     assert [action for _, action, _ in audited(yard)[2:]] == ["terminal.fail"] * 2
+    accept_key(yard.access, node, fingerprint(host.host_key))
+    tab(node).ready()
 
 
 def test_a_node_behind_a_jump_host_has_one_too(tab, sshd, host, yard):
     (node,) = add(yard, [sshd.host("inner", hidden=True)], jump=host, pinned=False)
     tab(node).ready().sees(b"ops@inner")
     host.change_key()
-    assert "host key has changed" in tab(node).why()
+    assert "An admin can accept it" in tab(node).why()
+    accept_key(yard.access, node, fingerprint(host.host_key))
+    tab(node).ready()
 
 
 def test_a_node_that_falls_silent_is_given_up(tab, node, monkeypatch):
