@@ -21,6 +21,7 @@ ALIASES = {
         "image": {"ami-*": "debian", "/aws/service/*": "debian"},
     },
     "openstack": {"flavor": INSTANCE_SIZES},
+    "servers": {"flavor": INSTANCE_SIZES},
 }
 
 

@@ -3,9 +3,9 @@
 import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, SecretStr, field_validator, model_validator
 
 from nodes.drivers.contract import Settings
 from nodes.ssh import keys
@@ -16,6 +16,23 @@ _IPV6 = r"[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:]*"
 _PORT = r"[0-5]?[0-9]{1,4}|6[0-4][0-9]{3}|65[0-4][0-9]{2}|655[0-2][0-9]|6553[0-5]"
 # It is written into user data, often unquoted, so it holds nothing that a shell would read.
 PLAIN_URL = re.compile(rf"https?://({_NAME}|\[{_IPV6}\])(:({_PORT}))?(/[\w.-]+)*", re.A)
+
+
+def _plain_url(text: str) -> str:
+    if text and not PLAIN_URL.fullmatch(text.rstrip("/")):
+        raise ValueError("Give a plain URL such as https://signals.example.org:8443.")
+    return text.rstrip("/")
+
+
+SignalUrl = Annotated[
+    str,
+    Field(
+        title="Signal URL",
+        description="Where nodes reach the signal listener. With none, signals are kept on the "
+        "node and collected over SSH.",
+    ),
+    AfterValidator(_plain_url),
+]
 
 
 class CloudSettings(Settings):
@@ -50,12 +67,7 @@ class CloudSettings(Settings):
     jump_host_key: str = Field(
         default="", description='The jump host\'s own public key: "ssh-ed25519 AAAA…".'
     )
-    signal_url: str = Field(
-        default="",
-        title="Signal URL",
-        description="Where nodes reach the signal listener. With none, signals are kept on the "
-        "node and collected over SSH.",
-    )
+    signal_url: SignalUrl = ""
     allow_host: bool = Field(
         default=False,
         description="Let this provider's addresses lead to the machine that Stackyard runs on.",
@@ -99,13 +111,6 @@ class CloudSettings(Settings):
     @classmethod
     def _is_a_public_key(cls, text: str) -> str:
         return text and keys.check_public(text)
-
-    @field_validator("signal_url")
-    @classmethod
-    def _is_a_plain_url(cls, text: str) -> str:
-        if text and not PLAIN_URL.fullmatch(text.rstrip("/")):
-            raise ValueError("Give a plain URL such as https://signals.example.org:8443.")
-        return text.rstrip("/")
 
     @model_validator(mode="after")
     def _jump_host_is_whole(self) -> Self:

@@ -55,8 +55,8 @@ def test_a_lease_takes_the_smallest_that_fits_and_then_waits_for_a_release(yard,
     assert yard.delete().status == "succeeded"
     assert (status(nodes[1]), hosts[1].path("/count").read_text()) == ("returned", "ran\n")
     actions.set_leasable(yard.access, nodes[0], False)
-    error = yard.attempt(template, name="second").error
-    assert "1 waiting for an admin's release, 1 too small" in error
+    found = str(yard.plan(template, name="second")["diagnostics"])
+    assert "1 waiting for an admin's release, 1 too small" in found
     actions.release(yard.access, nodes[1])
     assert yard.deploy(template, name="third") == {"ip": hosts[1].address}
 
@@ -160,3 +160,35 @@ def test_cfn_init_reads_its_own_stack_in_each_lease_of_a_machine(yard, sshd):
         assert host.path("/stack").read_text() == name
         yard.delete(name)
         actions.release(yard.access, node)
+
+
+def test_a_stack_leases_several_machines_by_their_instance_types(yard, sshd):
+    hosts = sshd.hosts(["large", "small", "other"])
+    for node, ram in zip(offer(yard, hosts), (8000, 2000, 2000), strict=True):
+        Machine.objects.filter(pk=node.id).update(ram=ram, vcpus=4, disk=100)
+    resources = {
+        name: {
+            "Type": "AWS::EC2::Instance",
+            "Properties": {
+                "ImageId": "ami-12345678",
+                "InstanceType": size,
+                "UserData": {"Fn::Base64": f"#!/bin/sh\necho {size} >>/role\n"},
+            },
+        }
+        for name, size in {"A": "t3.micro", "B": "t3.small", "C": "m5.large"}.items()
+    }
+    yard.deploy({"Resources": resources})
+    large, *small = (host.path("/role").read_text() for host in hosts)
+    assert (large, sorted(small)) == ("m5.large\n", ["t3.micro\n", "t3.small\n"])
+    assert yard.delete().status == "succeeded"
+    assert list(yard.network.nodes.values_list("status", flat=True)) == ["returned"] * 3
+
+
+def test_a_plan_wants_a_leasable_machine_unless_it_has_its_own(yard, sshd):
+    [node], template = offer(yard, [sshd.host()]), hot({"web": server()})
+    actions.set_leasable(yard.access, node, False)
+    assert "No machine is marked as leasable" in str(yard.plan(template)["diagnostics"])
+    actions.set_leasable(yard.access, node, True)
+    yard.deploy(template)
+    actions.set_leasable(yard.access, node, False)
+    assert yard.plan(template)["diagnostics"] == []

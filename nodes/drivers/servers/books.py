@@ -15,6 +15,8 @@ from nodes.models import Asset, HostKey
 from nodes.reach.doors import Door, door_by, pin
 from project.db import DATABASE_AWAY, writing
 
+LIVE = (Lease.State.TAKEN, Lease.State.STARTED)
+
 
 @contextmanager
 def _opened() -> Iterator[None]:
@@ -46,9 +48,16 @@ class Books:
 
     @_opened()
     def leasable(self) -> list[Machine]:
-        """The smallest first, whether free or not."""
+        return list(self.offered())
+
+    def offered(self) -> QuerySet[Machine]:
+        """The smallest first, whether free or not. For a plan, which keeps its connection."""
         order = ("ram", "vcpus", "disk", "login__asset__label")
-        return list(self._machines.filter(leasable=True).order_by(*order))
+        return self._machines.filter(leasable=True).order_by(*order)
+
+    def holds_leases(self) -> bool:
+        """For a plan too."""
+        return self._machines.filter(lease__state__in=LIVE).exists()
 
     @_opened()
     def public_key(self, name: str, owner: str) -> str:

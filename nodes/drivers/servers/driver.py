@@ -1,8 +1,5 @@
 import socket
 from collections.abc import Mapping, Sequence
-from typing import Annotated
-
-from pydantic import AfterValidator
 
 from nodes.drivers.contract import Boot, Driver, DriverError, Offer, Settings
 from nodes.drivers.kinds import Flavor, GroupRule, KeyPair, Offering, SecurityGroup, ServerGroup
@@ -13,19 +10,13 @@ from nodes.drivers.servers.leases import PREFIX, Leases
 from nodes.machines.route import Route
 from nodes.reach import kept
 from nodes.reach.doors import NoWayIn, WrongHostKey
-from nodes.reach.settings import CloudSettings
+from nodes.reach.settings import SignalUrl
 
 NO_FIREWALL = "It filters nothing: each machine's own firewall applies."
 
 
-def _as_a_cloud_takes_it(url: str) -> str:
-    return CloudSettings._is_a_plain_url(url)
-
-
 class ServersSettings(Settings):
-    signal_url: Annotated[
-        str, CloudSettings.model_fields["signal_url"], AfterValidator(_as_a_cloud_takes_it)
-    ] = ""
+    signal_url: SignalUrl = ""
 
 
 class Servers(Driver):

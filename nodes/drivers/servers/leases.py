@@ -43,24 +43,23 @@ class Leases(Handler[Server]):
 
     def __init__(self, books: Books) -> None:
         self._books = books
+        self._obtainable: set[str] = set()
 
     def objections(self, spec: Server) -> Iterable[Objection]:
-        if any(each != Interface() for each in spec.interfaces):
-            yield Objection("interfaces", "An existing machine cannot join a virtual network.")
-        try:
-            user_data.scripts(spec.user_data)
-        except ValueError as error:
-            yield Objection("user_data", str(error))
-        try:
-            list(map(check_public, spec.authorized_keys))
-        except ValueError as error:
-            yield Objection("authorized_keys", str(error))
+        yield from _objections(spec)
+        # A plan also asks of servers that exist, and those must not be refused their own machine.
+        if spec.flavor not in self._obtainable and not self._books.holds_leases():
+            machines, size = list(self._books.offered()), spec.size or ANY_SIZE
+            if any(not x.ram or sizes.fits(x.size, size) for x in filter(_is_free, machines)):
+                self._obtainable.add(spec.flavor)
+            else:
+                yield Objection("flavor", _why_none(spec, machines, {}))
 
     def create(self, spec: Server, marker: Marker) -> Thing:
         if spec.key_name:
             keys = (*spec.authorized_keys, self._books.public_key(spec.key_name, marker.owner))
             spec = spec.model_copy(update={"authorized_keys": keys})
-        for objection in self.objections(spec):
+        for objection in _objections(spec):
             raise DriverError(objection.reason)
         lease_id, faults = PREFIX + marker.attempt, dict[str, str]()
         machines = self._measured(faults)
@@ -121,8 +120,7 @@ class Leases(Handler[Server]):
         with door.session(COMMAND_SECONDS) as session:
             if not door.proven:
                 self._books.pin(door, door.host_key or session.host_key)
-            if not door.proven:
-                raise WrongHostKey("Its host key has changed since the first contact.")
+            door.refuse_unproven()
             yield session
 
     def _started(self, machine: Machine) -> Thing:
@@ -154,6 +152,19 @@ class Leases(Handler[Server]):
         with ThreadPoolExecutor(16) as threads:
             list(threads.map(measure, unknown))
         return self._books.leasable()
+
+
+def _objections(spec: Server) -> Iterator[Objection]:
+    if any(each != Interface() for each in spec.interfaces):
+        yield Objection("interfaces", "An existing machine cannot join a virtual network.")
+    try:
+        user_data.scripts(spec.user_data)
+    except ValueError as error:
+        yield Objection("user_data", str(error))
+    try:
+        list(map(check_public, spec.authorized_keys))
+    except ValueError as error:
+        yield Objection("authorized_keys", str(error))
 
 
 def _is_free(machine: Machine) -> bool:
