@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Q
+
 from nodes.assets.lifecycle import Lifecycle
 from nodes.control import rules
 from nodes.drivers.kinds import KINDS, Server
-from nodes.models import Asset, Node
+from nodes.models import OWN, Asset, Node
 from project.errors import Refused
 
 LINKS = [kind for kind, spec in KINDS.items() if spec.is_link]
@@ -59,7 +61,8 @@ def removal_of(node: Node) -> Removal:
     if node.asset is None:
         raise Refused(f"{node} has no record at its provider.")
     removal, assets = Removal(node, node.asset), node.provider.assets.exclude(kind=Server.kind)
-    for link in assets.filter(kind__in=LINKS):
+    # Each link must be read to know its ends, and those of another lone node lead to that one.
+    for link in assets.filter(Q(owner=node.owner) | ~Q(owner__startswith=OWN), kind__in=LINKS):
         if node.asset.outside_id in link.spec.uses():
             if link.owner not in ("", node.owner):
                 raise Refused(f"A stack's {link} uses {node}. Take that out of the stack first.")
