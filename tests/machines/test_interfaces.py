@@ -1,0 +1,52 @@
+import json
+
+from nodes.machines.models import Lease, Login
+from nodes.ssh.keys import fingerprint
+from project.networks import tokens
+from tests.fixtures.machines import add, sign_in
+from tests.pages.visitor import admin
+
+__all__ = ["admin"]
+
+
+def test_the_form_changes_a_login_and_keeps_its_key(yard, sshd, admin):
+    [node] = add(yard, [host := sshd.host()])
+    admin.get(f"nodes/{node.id}/sign-in/edit/")
+    assert sshd.key.private.splitlines()[2] not in admin.html
+    given = {"address": host.address, "user": "guest", "port": 22}
+    for wrong in ({"address": "a b"}, {"private_key": "no"}, {"jump": "a:b"}, {"user": "a b"}):
+        admin.post(data=given | wrong)
+        assert (admin.response.status_code, Login.objects.get().user) == (200, "ops")
+    admin.post(data=given)
+    assert f"Signs in as guest@{host.address}:22 Host key" in admin.settle()
+    assert (Login.objects.get().trouble, Login.objects.get().sudo) == ("", False)
+
+
+def test_the_api_does_all_that_the_pages_do(yard, sshd, admin, client):
+    headers = {"Authorization": f"Bearer {tokens.create(admin.user)}"}
+
+    def call(method, path="", status=200, **body):
+        url = f"/api/v1/networks/test/machines{path}"
+        answer = client.generic(method, url, json.dumps(body), "application/json", headers=headers)
+        assert answer.status_code == status, answer.content
+        assert b"PRIVATE KEY" not in answer.content
+        if job := answer.json().get("job"):
+            yard.finish(yard.network.jobs.get(id=job["id"]))
+        return answer.json()
+
+    host = sshd.host()
+    given = {"source": f"web {host.address}", **sign_in([host], pinned=False)}
+    call("POST", "?dry_run=true", **given)
+    assert not Login.objects.exists()
+    call("POST", **given)
+    assert call("PATCH", "/web", leasable=True)["leasable"]
+    login = call("PUT", "/web/login", user="root")
+    assert (login["user"], login["address"], login["leasable"]) == ("root", host.address, True)
+    call("PUT", "/web/login", 422, private_kye=sshd.key.private)
+
+    host.change_key()
+    call("POST", "/web/test")
+    new = fingerprint(host.host_key)
+    assert call("POST", "/web/accept-key", fingerprint=new)["host_key"] == new
+    Lease.objects.create(id="lease", machine_id=Login.objects.get().pk, state="ended")
+    assert call("POST", "/web/release")["lease"] == ""
