@@ -15,6 +15,7 @@ from nodes.assets.compare import differences, drift
 from nodes.assets.mirror import node_of
 from nodes.drivers.contract import Driver, Handler, Marker, State, Thing
 from nodes.drivers.kinds import Server, Spec
+from nodes.groups import heirs
 from nodes.models import AbandonedMarker, Asset, BootLog, Provider
 from project.jobs.run import Failure, Run
 
@@ -76,10 +77,12 @@ class Lifecycle:
 
     def forget(self, asset: Asset) -> None:
         """Drops the record and leaves the thing alone."""
+        self._bequeath(asset)
         self.run.ledger.delete(asset)
 
     def release(self, asset: Asset) -> None:
         """Keeps the thing and its record, with no owner."""
+        self._bequeath(asset)
         asset.owner, asset.memo = "", {}
         self.save(asset)
 
@@ -132,12 +135,18 @@ class Lifecycle:
         asset.want(spec)
         asset.marker, asset.outside_id, asset.since = uuid.uuid4().hex, "", timezone.now()
         self.save(asset)
+        if asset.kind == Server.kind:
+            heirs.inherit(self.run, asset)
         marker = Marker(asset.marker, asset.owner)
         thing = await self.run.call(self._handler(asset).create, asset.spec, marker)
         asset.outside_id = thing.id
         asset.learn(thing.facts)
         self.save(asset)
         return thing
+
+    def _bequeath(self, asset: Asset) -> None:
+        if asset.kind == Server.kind:
+            heirs.bequeath(self.run, asset)
 
     def _abandon_marker(self, asset: Asset) -> None:
         # A link is found by its ends, so a later search would find its successor. Nor can there

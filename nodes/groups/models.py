@@ -86,3 +86,16 @@ class Attachment(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Bequest(models.Model):
+    """What people had given a stack's server that went before its replacement was begun."""
+
+    network = models.ForeignKey(Network, models.CASCADE, related_name="+")
+    owner = models.CharField(max_length=100, db_index=True)
+    label = models.TextField()
+    given = EncryptedField()
+    since = models.DateTimeField(help_text="When the job that left it was asked for.")
+
+    def __str__(self) -> str:
+        return f"bequest of {self.label}"
