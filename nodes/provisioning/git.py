@@ -17,10 +17,11 @@ import urllib3
 from dulwich.client import GitClient, HTTPUnauthorized, SSHGitClient, Urllib3HttpGitClient
 from dulwich.errors import NotGitRepository
 from dulwich.object_store import MemoryObjectStore, peel_sha
-from dulwich.objects import S_ISGITLINK, Commit, ShaFile
+from dulwich.objects import S_ISGITLINK, Commit
 from dulwich.repo import MemoryRepo
 
 from nodes.provisioning.models import Source
+from nodes.provisioning.packs import check_sizes
 from nodes.provisioning.remotes import parse
 from nodes.provisioning.trees import File, Tree, gather, mode_of
 from nodes.ssh import client as ssh
@@ -32,18 +33,6 @@ from project.errors import Refused
 SILENT_SECONDS = 30
 MOST_SECONDS = 300
 MOST_BYTES = 2 * limits.BUNDLE_BYTES
-
-
-class _Store(MemoryObjectStore):
-    """A small pack can stand for a great many bytes."""
-
-    size = 0
-
-    def add_object(self, obj: ShaFile) -> None:
-        self.size += obj.raw_length()
-        if self.size > 5 * MOST_BYTES:
-            raise Refused("It is too large once it is unpacked.")
-        super().add_object(obj)
 
 
 def fetch(source: Source, revision: str) -> tuple[str, Tree]:
@@ -126,7 +115,8 @@ def _read(client: GitClient, path: str, revision: str) -> tuple[str, Tree]:
     repo, pack = MemoryRepo(), io.BytesIO()
     walker, depth = repo.get_graph_walker(), 1 if tip else None
     client.fetch_pack(path, lambda *_, **__: wanted, walker, _bounded(pack), depth=depth)
-    store = _Store()
+    check_sizes(pack.getvalue())
+    store = MemoryObjectStore()
     store.add_thin_pack(io.BytesIO(pack.getvalue()).read, None)
     commit = peel_sha(store, tip)[1] if tip else _by_id(store, revision)
     if not isinstance(commit, Commit):

@@ -3,11 +3,14 @@ import dataclasses
 import io
 import tarfile
 import zipfile
+import zlib
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from dulwich.object_format import SHA1
+from dulwich.pack import pack_object_header
 
-from nodes.provisioning import definition, git, local_files, packages, setup, trees
+from nodes.provisioning import definition, git, local_files, packages, packs, setup, trees
 from nodes.provisioning.models import Source
 from nodes.provisioning.remotes import Remote, parse
 from nodes.provisioning.trees import LINK, File
@@ -149,3 +152,23 @@ def test_a_definition_has_no_secret_or_identity_and_loads_once(yard):
     }
     assert len(definition.load(other.access, dumped)) == 3
     assert definition.load(other.access, dumped) == []
+
+
+@pytest.mark.parametrize("is_delta", [False, True])
+def test_a_huge_git_object_is_refused_before_it_is_inflated(is_delta):
+    if is_delta:
+        delta = b"\x01" + b"\x80\x80\x80\x80\x04"  # From one byte, it makes 2**30.
+        found = pack_object_header(7, b"a" * 20, len(delta), SHA1) + zlib.compress(delta)
+    else:
+        found = pack_object_header(3, None, 2**30, SHA1) + b"never read"
+    with pytest.raises(Refused, match="holds a file of 1,024 MB"):
+        packs.check_sizes(b"PACK\0\0\0\2\0\0\0\1" + bytes(found) + bytes(20))
+
+
+def test_a_history_is_measured_with_its_deltas(repository, monkeypatch):
+    text = "".join(f"{n}\n" for n in range(20_000))
+    commits = [repository.commit({"a": text + "x" * n}) for n in range(3)]
+    assert fetch(repository, commits[0])[1] == {"a": File(text.encode())}
+    monkeypatch.setattr(packs, "MOST_BYTES", 3 * len(text))
+    with pytest.raises(Refused, match="too large once it is unpacked"):
+        fetch(repository, commits[0])
