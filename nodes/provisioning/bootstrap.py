@@ -8,7 +8,7 @@ from nodes.batches.errand import Stop
 from nodes.provisioning.models import BootstrapScript, Made, Stage
 from nodes.provisioning.steps import Step, environment, perform
 from nodes.provisioning.trees import digest_of
-from nodes.software.runs import guest_script
+from nodes.software.runs import guest_script, with_installer
 from nodes.software.task import Task
 
 
@@ -23,7 +23,7 @@ def _tasks(stop: Stop) -> Iterator[tuple[str, Task]]:
     network = stop.run.job.network
     kind, key, *_ = network.key_pairs.get(is_management=True).public_key.split()
     yield "the management key", _calling("authorize", stop.door.user, f"{kind} {key}")
-    yield "base tools", Task(tool="script", text=guest_script(__file__, "tools.sh"))
+    yield "base tools", Task(tool="script", text=with_installer(guest_script(__file__, "tools.sh")))
     made = Made.objects.filter(asset=stop.asset).first()
     if made and (user := made.recipe["user"]):
         yield f"the user {user}", _calling("add_user", user, stop.node.user)

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from nodes.batches import software
 from nodes.batches.errand import Stop
-from nodes.groups import layers
 from nodes.provisioning.models import Stage, StageRun
 from nodes.software.task import Task
 from project.jobs.models import Status
@@ -39,15 +38,7 @@ def store(stop: Stop, stage: str, **fields: Any) -> None:
 
 
 def environment(stop: Stop) -> dict[str, Any]:
-    """The settings. What is inside a map also has a name of its own, such as `db_port`."""
-    inside = {"_".join(map(str, path)): value for path, value in layers.leaves(stop.settings)}
-    groups = layers.groups_of([stop.node])[stop.node.id]
-    own = {
-        "STACKYARD_NODE": stop.node.name,
-        "STACKYARD_GROUPS": " ".join(group.name for group in groups),
-        "STACKYARD_SEED": SEED,
-    }
-    return inside | stop.settings | own
+    return software.environment(stop) | {"STACKYARD_SEED": SEED}
 
 
 async def perform(stop: Stop, stage: Stage, name: str, task: Task) -> None:

@@ -7,7 +7,6 @@ import json
 import posixpath
 import stat
 import tarfile
-import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
@@ -107,12 +106,7 @@ def _plain(data: bytes) -> File:
 
 
 def _zipped(name: str, data: bytes) -> Iterator[tuple[str, File]]:
-    files, top = unpack({name: data}), ""
-    if files and zipfile.is_zipfile(io.BytesIO(data)):
-        paths = [locate(each) or "" for each in zipfile.ZipFile(io.BytesIO(data)).namelist()]
-        if not files.keys() <= set(paths):  # It has taken the top folder off.
-            top = next(each.partition("/")[0] for each in paths if each.partition("/")[2] in files)
-    return ((posixpath.join(top, path), _plain(data)) for path, data in files.items())
+    return ((path, _plain(each)) for path, each in unpack({name: data}, unwrap=False).items())
 
 
 def _tarred(name: str, data: bytes) -> Iterator[tuple[str, File]]:

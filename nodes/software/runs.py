@@ -150,13 +150,19 @@ def guest_script(module: str, name: str) -> str:
     return (Path(module).with_name("guest") / name).read_text()
 
 
+def with_installer(script: str) -> str:
+    """Lets a shell script call `install_package`."""
+    return guest_script(__file__, "install.sh") + script
+
+
 def _script(ticket: Ticket, calls: str) -> str:
     return f"run={_folder(ticket)}\n{guest_script(__file__, 'control.sh')}\n{calls}\n"
 
 
 def _start(task: Task, ticket: Ticket) -> Iterator[str]:
     yield "if prepare; then"
-    files = tools.files(task, _folder(ticket)) | {"run.sh": guest_script(__file__, "run.sh")}
+    launcher = with_installer(guest_script(__file__, "run.sh"))
+    files = tools.files(task, _folder(ticket)) | {"run.sh": launcher}
     for name, text in files.items():
         if "\0" in text:
             raise Failure("A script or an input cannot hold a NUL character.")

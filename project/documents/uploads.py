@@ -40,14 +40,14 @@ def locate(name: str, beside: str = "") -> str | None:
     return None if "://" in name or name.startswith("file:") or _OUTSIDE.match(key) else key
 
 
-def unpack(uploads: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The uploads with each zip opened, less the one folder that may hold all of a zip."""
+def unpack(uploads: Mapping[str, bytes], *, unwrap: bool = True) -> dict[str, bytes]:
+    """The uploads with each zip opened. `unwrap` takes off a folder that holds all of a zip."""
     files: dict[str, bytes] = {}
     room = limits.BUNDLE_BYTES
     for name, data in uploads.items():
         if data.startswith((b"PK\3\4", b"PK\5\6")):
             members = dict(_members(name, data, room))
-            files |= _without_top_folder(members)
+            files |= _without_top_folder(members) if unwrap else members
             room -= sum(map(len, members.values()))
         elif not _JUNK.search(name):
             _check_size(name, len(data), room)

@@ -1,5 +1,4 @@
 # Installs what is missing. Seeding needs tar and gzip, and a node can do without the others.
-eval "$(sed -n '/^install_package()/,/^}/p' "${0%/*}/run.sh")" # That of the run's launcher.
 for tool in tar gzip python3 curl; do
     command -v $tool >/dev/null && continue
     echo "Installing $tool."

@@ -5,18 +5,6 @@ ln -s "$$" ../claimed 2>/dev/null || { rm -rf "$work"; exit; }
 export HOME=/root LANG=C.UTF-8
 export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/opt/puppetlabs/bin
 
-install_package() {
-    if command -v apt-get >/dev/null; then
-        apt-get update -qq
-        DEBIAN_FRONTEND=noninteractive apt-get install -yqq -o DPkg::Lock::Timeout=300 \
-            --no-install-recommends "$1"
-    elif command -v dnf >/dev/null; then dnf install -yq "$1"
-    elif command -v yum >/dev/null; then yum install -yq "$1"
-    elif command -v zypper >/dev/null; then zypper --non-interactive --quiet install "$1"
-    elif command -v apk >/dev/null; then apk add --quiet "$1"
-    fi
-}
-
 # need PROGRAM PACKAGE...: distributions differ in what they call the package.
 need() {
     program=$1
