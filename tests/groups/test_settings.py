@@ -134,3 +134,11 @@ def test_a_nodes_groups_are_put_in_order(yard, add, put):
     put("a", "x: a"), put("b", "x: b")
     actions.set_groups(yard.access, node, ["b", "a"])
     assert merged(node).values == {"x": "a"}
+
+
+def test_a_refused_form_returns_only_what_was_typed_and_is_not_stored(yard, put, operator):
+    put(yard.network, "password: stored-secret")
+    page = operator.post("settings/", {"text": "token: typed-secret\n[", "version": 1})
+    assert ("typed-secret" in page, "stored-secret" in page) == (True, False)
+    assert "no-store" in operator.response["Cache-Control"]
+    assert "typed-secret" not in operator.get("settings/")

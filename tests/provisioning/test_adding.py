@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 
+from nodes.drivers.aws import ec2
 from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import own_groups
 from nodes.provisioning.actions import add_node
@@ -9,6 +10,9 @@ from nodes.provisioning.making import Recipe
 from nodes.provisioning.models import ADD, Made
 from project.errors import Conflict, Refused
 from project.jobs.control import submit
+from tests.aws.conftest import cloud, moto, no_metadata_and_no_pauses
+
+__all__ = ["cloud", "moto", "no_metadata_and_no_pauses"]
 
 
 def add(yard, name="web", **recipe):
@@ -60,3 +64,15 @@ def test_unknown_names_make_nothing(yard, monkeypatch):
     assert 'no flavor "m1.smal". Did you mean "m1.small"?' in job.error
     assert 'no image "plan9"' in job.error
     assert not (yard.things() or yard.assets() or Made.objects.exists())
+
+
+@pytest.mark.slow
+def test_a_node_is_added_on_aws(yard, cloud):
+    image = cloud.every("describe_images", "Images", Owners=["amazon"])[0]["ImageId"]
+    recipe = Recipe(name="web", image=image, groups=["web"], user_data="#!/bin/sh\ntrue")
+    job = yard.finish(add_node(yard.access, yard.provider, recipe, provision=False))
+    assert job.status == "succeeded", job.error
+    (made,) = cloud.where(ec2.INSTANCE, {})
+    node = yard.network.nodes.get()
+    assert (node.status, node.address) == ("running", made["PrivateIpAddress"])
+    assert (made["ImageId"], own_groups([node])[node.id]) == (image, ["server", "web"])

@@ -6,7 +6,7 @@ import pytest
 
 from nodes.batches.actions import submit
 from nodes.batches.pace import Pace
-from nodes.groups import attachments, layers
+from nodes.groups import attachments, importing, layers
 from nodes.groups.actions import join
 from nodes.groups.texts import read_layer
 from nodes.provisioning import git, reports, setup
@@ -214,3 +214,24 @@ def test_a_repository_is_read_over_ssh_under_its_host_key(sshd, repository):
     source.host_key = other.host_key
     with pytest.raises(Refused, match="host key has changed"):
         git.fetch(source, "main")
+
+
+def test_a_secret_without_a_value_stops_all_that_would_use_it(web):
+    text = b"stackyard_network: 1\nsettings: {db: {password: !secret '******'}}"
+    importing.apply(web.access, importing.read("network.yaml", text))
+    before = web.host.changed_files()
+    for result in (web.attempt(), web.attempt("bootstrap"), web.attempt(dry_run=True)):
+        assert (result.status, "without a value: db.password." in result.reason) == ("failed", True)
+    assert web.host.changed_files() == before
+    web.provision("seed")
+    web.set("db: {password: hunter2}")
+    web.provision()
+
+
+def test_bootstrap_installs_a_missing_tool(web):
+    manager = web.host.path("/usr/local/bin/apt-get")
+    manager.write_text('#!/bin/sh\nfor last; do :; done; echo "$last" >>/root/log')
+    manager.chmod(0o755)
+    web.host.run("rm -f /usr/bin/curl")
+    web.provision("bootstrap")
+    assert web.log() == ["-qq", "curl"]
