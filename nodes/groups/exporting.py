@@ -88,8 +88,10 @@ def keyed_nodes(network: Network) -> dict[str, Node]:
 def _nodes(network: Network, trees: dict[object, Tree]) -> Tree:
     nodes = keyed_nodes(network)
     groups = own_groups(nodes.values())
-    return {
-        key: part
-        for key, node in nodes.items()
-        if (part := _filled(groups=groups[node.id], settings=trees.get(node.id)))
-    }
+
+    def part(node: Node) -> Tree:
+        # An imported machine joins `server`, unless the file says that it is in no group.
+        none: Tree = {"groups": []} if node.is_its_own else {}
+        return none | _filled(groups=groups[node.id], settings=trees.get(node.id))
+
+    return _filled(**{key: part(node) for key, node in nodes.items()})

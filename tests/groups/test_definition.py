@@ -157,3 +157,10 @@ def test_existing_machines_travel_with_their_way_in(yard):
     copy, exported = Yard("copy"), exporting.export(yard.access)
     load(copy, exported)
     assert exporting.export(copy.access) == exported
+
+
+def test_a_machine_that_is_in_no_group_joins_none_in_a_copy(yard):
+    load(yard, f"{HEAD}machines: [{{name: box, address: 192.0.2.9, user: ann}}]")
+    actions.set_groups(yard.access, yard.network.nodes.get(), [])
+    load(copy := Yard("copy"), exporting.export(yard.access))
+    assert not copy.network.nodes.get().memberships.exists()
