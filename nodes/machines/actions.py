@@ -10,7 +10,7 @@ from nodes.groups.references import LEASED, ON, resolve_one
 from nodes.machines import importing, logins, store
 from nodes.machines.entries import Entry, Place, SignIn, check_address
 from nodes.machines.importing import Import
-from nodes.machines.models import Lease, Login, Machine
+from nodes.machines.models import Lease, Login, Machine, endpoint
 from nodes.models import HostKey, Node
 from nodes.reach.doors import logins_of
 from nodes.ssh import keys
@@ -133,6 +133,10 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
     usual = before.address if before else node.public_address or node.address
     with logins.about("address"):
         draft = smith.draft(Entry(node.name, Place(check_address(address or usual))))
+    others = Login.objects.filter(asset__provider__network=access.network).exclude(pk=node.id)
+    if same := logins.places(others).get(draft.place):
+        raise logins.BadField("address", f"The node {same} is at that address and port already.")
+    _refuse_unused(sign_in, smith, draft)
     draft.login.asset = node.asset
     logins.store(draft)
     if Machine.objects.filter(pk=node.id).exists():
@@ -142,6 +146,16 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
     store.forget_unused_jump_hosts(access.network)
     access.audit("node.login", node.name, str(draft.login))
     return draft.login
+
+
+def _refuse_unused(given: SignIn, smith: logins.Locksmith, draft: logins.Draft) -> None:
+    jump = draft.jump
+    if given.jump_private_key and not jump:
+        raise logins.BadField("jump", "Name the jump host that the key is for.")
+    told = draft.host_key or (jump and smith.known_hosts.key_of(jump.address, jump.port))
+    if given.known_hosts.strip() and not told:
+        where = endpoint(draft.login.address, draft.login.port)
+        raise logins.BadField("known_hosts", f"This known_hosts has no key for {where}.")
 
 
 def amend_login(access: Access, node: Node, changes: Mapping[str, Any]) -> Login:

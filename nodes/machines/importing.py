@@ -1,6 +1,7 @@
 """Works out what an import would add, and adds it."""
 
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any
 
 from nodes.groups import actions as groups
@@ -29,6 +30,8 @@ class Preview:
     listing: Listing
     rows: list[tuple[Entry, logins.Draft]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unpinned: str = ""
+    """A warning, if a known_hosts was given and leaves out any of them."""
 
     def report(self) -> dict[str, Any]:
         machines = [
@@ -52,15 +55,14 @@ def preview(access: Access, asked: Import, smith: logins.Locksmith) -> Preview:
     listing = formats.read(asked.source, asked.format)
     groups.check_names([*listing.groups, *asked.groups])
     found = Preview(store.provider_of(access.network, asked.provider), listing)
-    held = Login.objects.filter(asset__provider__network=access.network)
-    places = {_place(x, x.jump): x.asset.label for x in held.select_related("asset", "jump")}
+    places = logins.places(Login.objects.filter(asset__provider__network=access.network))
     names = set(
         access.network.nodes.filter(provider=found.provider.id).values_list("name", flat=True)
     )
     for entry in listing.entries:
         with on_line(entry.line):
             draft = smith.draft(entry)
-            if same := places.get(place := _place(draft.login, draft.jump)):
+            if same := places.get(place := draft.place):
                 why = "it is there already" if same == entry.name else f"it is the same as {same}"
                 listing.note(entry.line, f"{entry.name} is left out: {why}.")
                 continue
@@ -70,11 +72,11 @@ def preview(access: Access, asked: Import, smith: logins.Locksmith) -> Preview:
         entry.groups = list(dict.fromkeys([ADDED, *asked.groups, *entry.groups]))
         found.rows.append((entry, draft))
     found.notes = [*listing.notes, *smith.known_hosts.notes[:20], *_changes(found)]
+    if asked.known_hosts.strip() and (bare := [e.name for e, x in found.rows if not x.host_key]):
+        names_of = shorten(", ".join(bare), 200, placeholder=" …")
+        found.unpinned = f"Not in known_hosts, so pinned at first contact: {names_of}."
+        found.notes.append(found.unpinned)
     return found
-
-
-def _place(login: Login, jump: object) -> tuple[object, ...]:
-    return login.address, login.port, str(jump)
 
 
 def _changes(found: Preview) -> list[str]:

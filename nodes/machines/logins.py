@@ -1,10 +1,11 @@
 """Makes and stores logins from what a person gave."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 
 from nodes.machines.entries import Entry, SignIn, check_port, check_user, is_here, parse_jump
 from nodes.machines.known_hosts import KnownHosts
@@ -43,6 +44,10 @@ class Draft(NamedTuple):
         return self.login.allow_host and not self.jump
 
     @property
+    def place(self) -> Hashable:
+        return _place(self.login, self.jump)
+
+    @property
     def fingerprint(self) -> str:
         return self.host_key and keys.fingerprint(self.host_key)
 
@@ -69,6 +74,10 @@ class Locksmith:
             self._jump = parse_jump(given.jump)
         with about("known_hosts"):
             self.known_hosts = KnownHosts(given.known_hosts)
+        for key_field in ("private_key", "jump_private_key"):
+            phrase = key_field.replace("private_key", "passphrase")
+            if getattr(given, phrase) and not getattr(given, key_field) and not to_preview:
+                raise BadField(phrase, "A passphrase needs the private key that it unlocks.")
         with about("private_key"):
             key = self._key(before)
         self._private_key, self._certificate = key.private, ""
@@ -129,6 +138,15 @@ class Locksmith:
                 raise ValueError(_another_key(f"the jump host {jump}"))
             jump.host_key = jump.host_key or told
         return jump
+
+
+def places(held: QuerySet[Login]) -> dict[Hashable, str]:
+    """The name of the node at each. Two nodes for one machine could be leased to two stacks."""
+    return {_place(x, x.jump): x.asset.label for x in held.select_related("asset", "jump")}
+
+
+def _place(login: Login, jump: JumpHost | None) -> Hashable:
+    return login.address, login.port, str(jump)
 
 
 def store(draft: Draft) -> None:

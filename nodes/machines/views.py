@@ -43,11 +43,13 @@ def _preview(request: HttpRequest, access: Access, source: dict[str, Any]) -> Ht
     form = ImportForm(request.POST if "add" in request.POST else None, access)
     if form.is_valid():
         try:
-            _, nodes = actions.add(access, form.asked(source))
+            found, nodes = actions.add(access, form.asked(source))
         except Refused as refusal:
             form.add_error(refusal.field if isinstance(refusal, BadField) else None, str(refusal))
         else:
             messages.success(request, f"Machines added: {len(nodes):,}.")
+            if found.unpinned:
+                messages.warning(request, found.unpinned)
             if not nodes:
                 return redirect("nodes", access.network.name)
             return redirect(actions.try_logins(access, nodes))

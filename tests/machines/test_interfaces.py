@@ -1,12 +1,19 @@
 import json
 
+import pytest
+
+from nodes.machines import actions
+from nodes.machines.importing import Import
 from nodes.machines.models import Lease, Login
-from nodes.ssh.keys import fingerprint
+from nodes.ssh.keys import fingerprint, generate
+from project.errors import Refused
 from project.networks import tokens
 from tests.fixtures.machines import add, sign_in
 from tests.pages.visitor import admin
 
 __all__ = ["admin"]
+
+KEY = generate()
 
 
 def test_the_form_changes_a_login_and_keeps_its_key(yard, sshd, admin):
@@ -50,3 +57,25 @@ def test_the_api_does_all_that_the_pages_do(yard, sshd, admin, client):
     assert call("POST", "/web/accept-key", fingerprint=new)["host_key"] == new
     Lease.objects.create(id="lease", machine_id=Login.objects.get().pk, state="ended")
     assert call("POST", "/web/release")["lease"] == ""
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({"address": "192.0.2.2"}, "The node db is at that address"),
+        ({"passphrase": "sesame"}, "needs the private key"),
+        ({"jump_private_key": KEY.private}, "Name the jump host"),
+        ({"known_hosts": f"192.0.2.9 {KEY.public}"}, "no key for 192.0.2.1:22"),
+    ],
+)
+def test_a_change_that_would_double_a_machine_or_go_unheeded_is_refused(yard, changes, why):
+    asked = Import(source="web 192.0.2.1\ndb 192.0.2.2", user="ops", key="default")
+    _, [web, _] = actions.add(yard.access, asked)
+    with pytest.raises(Refused, match=why):
+        actions.amend_login(yard.access, web, changes)
+
+
+def test_an_import_names_the_machines_that_known_hosts_leaves_out(admin):
+    given = {"source": "web 192.0.2.1\ndb 192.0.2.2", "format": "auto", "add": "", "port": 22}
+    given |= {"user": "ops", "key": "default", "known_hosts": f"192.0.2.1 {KEY.public}"}
+    assert "pinned at first contact: db." in admin.post("nodes/~import/", given)
