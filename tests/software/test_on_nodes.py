@@ -145,7 +145,7 @@ def until_it_runs_then_die(local, request, monkeypatch):
         raise LeaseLost
 
     with monkeypatch.context() as patch:
-        patch.setattr(runs.Follower, "_show", die)
+        patch.setattr(runs.Follower, "show", die)
         take_turn(job.id)
     Job.objects.filter(id=job.id).update(lease=None)
     return job
@@ -212,11 +212,11 @@ def test_a_run_whose_record_was_lost_with_the_power_fails(stack, monkeypatch, da
     show = runs.Follower._show
 
     def damaged(*arguments):
-        monkeypatch.setattr(runs.Follower, "_show", show)
+        monkeypatch.setattr(runs.Follower, "show", show)
         on_web(stack, f"sleep 0.3; sudo sh -c 'run=$(echo {runs.RUNS}/*/); {damage}'")
         return True
 
-    monkeypatch.setattr(runs.Follower, "_show", damaged)
+    monkeypatch.setattr(runs.Follower, "show", damaged)
     assert "cut short" in stack.run(request).error
 
 
