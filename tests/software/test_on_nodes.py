@@ -209,7 +209,7 @@ def test_scripts_as_people_write_them(stack):
 @pytest.mark.parametrize("damage", ["rm -r $run", ": >$run/status"])
 def test_a_run_whose_record_was_lost_with_the_power_fails(stack, monkeypatch, damage):
     request = stack.request(hot({"web": server("web"), **software("app", "true")}))
-    show = runs.Follower._show
+    show = runs.Follower.show
 
     def damaged(*arguments):
         monkeypatch.setattr(runs.Follower, "show", show)
