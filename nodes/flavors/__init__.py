@@ -1,0 +1,1 @@
+"""Flavors: their rules, their files, and their way to and from providers."""

@@ -1,0 +1,1 @@
+"""Named recipes for nodes, which may extend each other."""

@@ -1,0 +1,1 @@
+"""State files in Salt's format, which say what should exist."""
