@@ -39,7 +39,13 @@ class Recipe(BaseModel):
     key: str = "default"
     user_data: str = ""
     networks: list[str] = []
+    subnets: list[str] = []
     security_groups: list[str] = []
+    zone: str = ""
+    public: bool | None = None
+    """Whether it gets a public address. None leaves that to its network."""
+    instance_profile: str = ""
+    tags: dict[str, str] = {}
 
 
 def faults(provider: Provider, recipe: Recipe) -> Iterator[str]:
@@ -51,16 +57,20 @@ def faults(provider: Provider, recipe: Recipe) -> Iterator[str]:
         )
     elif any(node.is_its_own for node in provider.nodes.filter(name=recipe.name)):
         yield _taken(provider, recipe)
-    if recipe.user and (not USER.fullmatch(recipe.user) or recipe.user in ("root", "stackyard")):
-        yield (
-            "A user's name has up to 32 small letters, digits, hyphens and underscores, starts "
-            'with a letter, and is not "root" or "stackyard".'
-        )
+    yield from user_faults(recipe.user)
     if recipe.region not in ("", provider.region):
         there = (each for each in provider.network.providers.all() if each.region == recipe.region)
         other = next((each for each in there if each.driver == provider.driver), None)
         advice = f"Use the provider {other}." if other else "Add a provider for that region."
         yield f'The provider {provider} is in {provider.region}, not in "{recipe.region}". {advice}'
+
+
+def user_faults(user: str) -> Iterator[str]:
+    if user and (not USER.fullmatch(user) or user in ("root", "stackyard")):
+        yield (
+            "A user's name has up to 32 small letters, digits, hyphens and underscores, starts "
+            'with a letter, and is not "root" or "stackyard".'
+        )
 
 
 async def make_node(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
@@ -130,7 +140,14 @@ def _resolution(names: Names, recipe: Recipe) -> Resolution:
         key_name=recipe.key or None,
         user_data=recipe.user_data,
         security_groups=tuple(recipe.security_groups),
-        interfaces=tuple(Interface(network=name) for name in recipe.networks),
+        interfaces=(
+            *(Interface(network=name) for name in recipe.networks),
+            *(Interface(subnet=name) for name in recipe.subnets),
+        ),
+        zone=recipe.zone or None,
+        public=recipe.public,
+        instance_profile=recipe.instance_profile or None,
+        tags=recipe.tags,
     )
     return names.resolve(spec, {}, lambda *_: None)
 
