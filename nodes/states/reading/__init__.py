@@ -1,0 +1,45 @@
+"""Reads a state file: Jinja, then YAML, then states. It uses no Django and does no I/O."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from nodes.states.reading.declarations import declarations_in
+from nodes.states.reading.linking import link
+from nodes.states.reading.rendering import Rendering, render
+from nodes.states.state import State
+from project.documents.diagnostics import Diagnostic, Findings, Refusal, Severity
+from project.documents.document import Document
+from project.jobs.masking import Masker
+
+
+def read(
+    file_name: str, content: bytes, pillar: dict[str, Any], secrets: Iterable[str] = ()
+) -> list[State]:
+    """Raises Refusal with every fault, at its line in `content` and without the `secrets`."""
+    try:
+        return _states(file_name, render(file_name, content, pillar))
+    except Refusal as refusal:
+        mask, findings = Masker(secrets), Findings()
+        for each in sorted(refusal.diagnostics, key=lambda each: each.position):
+            findings.add(replace(each, message=mask(each.message)))
+        raise Refusal(*findings.diagnostics) from None
+
+
+def _states(file_name: str, rendering: Rendering) -> list[State]:
+    findings, states = Findings(), []
+    try:
+        document = Document(file_name, rendering.text.encode(errors="replace"))
+        findings.add(*(_as_error(each) for each in document.warnings))
+        states = link(*declarations_in(document, findings), findings)
+    except Refusal as refusal:
+        findings.add(*refusal.diagnostics)
+    if findings.diagnostics:
+        raise Refusal(*map(rendering.as_written, findings.diagnostics))
+    return [each.model_copy(update={"line": rendering.line_of(each.line)}) for each in states]
+
+
+def _as_error(doubled_key: Diagnostic) -> Diagnostic:
+    """Letting the later value win would drop a state."""
+    message = doubled_key.message.replace("This later value wins.", "It may stand only once.")
+    return Diagnostic(Severity.ERROR, doubled_key.position, message)
