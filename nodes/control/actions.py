@@ -70,11 +70,11 @@ def removals(access: Access, references: Sequence[str]) -> list[Removal]:
     access.require(Role.OPERATOR)
     nodes = resolve(access.network, references)
     doomed = list(map(removal_of, nodes))
-    _require_role_to_remove(access, nodes)
+    require_role_to_remove(access, nodes)
     return doomed
 
 
-def _require_role_to_remove(access: Access, nodes: Sequence[Node]) -> None:
+def require_role_to_remove(access: Access, nodes: Sequence[Node]) -> None:
     """An existing machine takes the role that added it, since its login and host key go too."""
     for login in Login.objects.filter(pk__in=[n.id for n in nodes if rules.is_existing(n)]):
         require_admin_of(access, login)
@@ -88,7 +88,7 @@ def destroy(access: Access, doomed: Sequence[Removal], typed: str, pace: Pace = 
     access.require(Role.OPERATOR)
     if typed.strip() != to_type(doomed).strip():
         raise Refused(f'Confirm with "{to_type(doomed)}". Nothing was destroyed.')
-    _require_role_to_remove(access, nodes := [each.node for each in doomed])
+    require_role_to_remove(access, nodes := [each.node for each in doomed])
     errand = errands.Destroy(forgets=any(map(rules.is_existing, nodes)))
     return submit_on(access, errand, nodes, pace)
 
@@ -97,7 +97,7 @@ def forget(access: Access, references: Sequence[str]) -> list[Node]:
     """Drops the records of machines that Stackyard did not make."""
     access.require(Role.OPERATOR)
     with writing():
-        _require_role_to_remove(access, nodes := resolve(access.network, references))
+        require_role_to_remove(access, nodes := resolve(access.network, references))
         for node in nodes:
             rules.refuse_held(node)
             rules.refuse_busy(node)

@@ -34,15 +34,7 @@ async def discover(lifecycle: Lifecycle) -> None:
     ask = partial(run.read, lifecycle.driver.discover)
     machines = await with_retries(run, provider.name, ask, tries=3)
     sightings = [
-        Sighting(
-            provider=provider,
-            outside_id=each.id,
-            name=run.clean(each.name),
-            image=each.image,
-            flavor=each.flavor,
-            facts=each.facts,
-        )
-        for each in _unheld(provider, machines)
+        Sighting.of(provider, each, run.clean(each.name)) for each in _unheld(provider, machines)
     ]
     run.ledger.then(provider.sightings.all().delete)
     run.ledger.then(partial(Sighting.objects.bulk_create, sightings))
@@ -61,13 +53,13 @@ def _unheld(provider: Provider, machines: Sequence[Machine]) -> list[Machine]:
 def take_in(provider: Provider, sightings: Sequence[Sighting]) -> list[Node]:
     """Only writes records. The caller holds a transaction."""
     images = {offer[2]: offer[0] for offer in provider.offers.get("image", ())}
-    assets = [_asset(each, images.get(each.image) or each.image) for each in sightings]
+    assets = [asset_of(each, images.get(each.image) or each.image) for each in sightings]
     Asset.objects.bulk_create(assets)
     provider.sightings.filter(id__in=[each.id for each in sightings]).delete()
     return Node.objects.bulk_create(node_of(asset, provider, str) for asset in assets)
 
 
-def _asset(seen: Sighting, image: str) -> Asset:
+def asset_of(seen: Sighting, image: str) -> Asset:
     asset = Asset(
         id=(node_id := uuid.uuid4()),
         provider_id=seen.provider_id,

@@ -13,7 +13,7 @@ from nodes.drivers.contract import Power
 from nodes.machines.store import forget_unused_jump_hosts
 from nodes.models import Node
 from project.errors import Refused
-from project.jobs.run import Failure
+from project.jobs.run import Failure, Run
 from project.networks.models import Role
 
 
@@ -126,9 +126,13 @@ class Destroy(Action):
         if not rules.is_existing(stop.node):
             await removal.carry_out(stop.lifecycle)
             return "Destroyed."
-        stop.run.commit()  # A refusal must take no other step's writes with it.
-        stop.run.at_once(partial(forget, stop.node))
+        forget_in(stop.run, stop.node)
         return "Forgotten. The machine was not touched."
+
+
+def forget_in(run: Run, node: Node) -> None:
+    run.commit()  # A refusal must take no other step's writes with it.
+    run.at_once(partial(forget, node))
 
 
 def forget(node: Node) -> None:

@@ -1,9 +1,10 @@
 import uuid
+from typing import Self
 
 from django.db import models
 from django.utils import timezone
 
-from nodes.drivers.contract import Marker
+from nodes.drivers.contract import Machine, Marker
 from nodes.models import Image, Provider
 from project.vault import EncryptedField
 
@@ -52,3 +53,14 @@ class Sighting(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def of(cls, provider: Provider, machine: Machine, name: str = "") -> Self:
+        return cls(
+            provider=provider,
+            outside_id=machine.id,
+            name=name or machine.name,
+            image=machine.image,
+            flavor=machine.flavor,
+            facts=machine.facts,
+        )

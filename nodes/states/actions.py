@@ -15,7 +15,7 @@ from project.networks.models import Role
 def submit(
     access: Access, states: list[State], *, test: bool, title: str, secrets: Iterable[str] = ()
 ) -> Job:
-    """A test takes an operator too, since its guards run commands. The job fails if a state does."""
+    """A test takes an operator too, as its guards run commands. The job fails if a state does."""
     access.require(Role.OPERATOR)
     payload = {
         "states": [each.model_dump(mode="json") for each in states],
@@ -34,6 +34,11 @@ def is_test(job: Job) -> bool:
     return bool(job.payload["test"])
 
 
+def access_of(job: Job) -> Access:
+    """That of whoever submitted it."""
+    return Access(job.network, Role(job.payload["role"]), job.actor, job.payload["is_site_admin"])
+
+
 def secrets_of(job: Job) -> list[str]:
     return list(job.payload["secrets"])
 
@@ -44,6 +49,5 @@ def states_of(job: Job) -> list[State]:
 
 def outcomes(job: Job) -> dict[str, Outcome]:
     """Of the states that have ended, by their keys, in the order of the file."""
-    ended = dict(job.states.values_list("key", "outcome"))
-    keys = (each["key"] for each in job.payload["states"])
-    return {key: ended[key] for key in keys if ended.get(key)}
+    rows = job.states.order_by("position").values_list("position", "outcome")
+    return {job.payload["states"][at]["key"]: outcome for at, outcome in rows if outcome}

@@ -18,19 +18,19 @@ class Placed(Arguments):
     provider: str | None = Field(None, validation_alias=_EITHER)
 
 
-class Present(Arguments):
+class NewNode(Arguments):
     """Any other argument is an option of the node: see `nodes.profiles.options`."""
 
     model_config = ConfigDict(extra="allow")
 
+    provision: bool = Field(True, validation_alias=AliasChoices("provision", "deploy"))
+
+
+class Present(NewNode):
     provider: str = Field(validation_alias=_EITHER)
 
 
-class Profile(Arguments):
-    """Any other argument overrides an option of the profile."""
-
-    model_config = ConfigDict(extra="allow")
-
+class Profile(NewNode):
     profile: str
 
 

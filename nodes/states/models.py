@@ -15,20 +15,20 @@ class Progress(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     job = models.ForeignKey(Job, models.CASCADE, related_name="states")
-    key = models.TextField()
+    position = models.PositiveIntegerField(help_text="Among the job's states.")
     change = EncryptedField(null=True, help_text="What was decided, stored before it is begun.")
     outcome = EncryptedField(null=True)
 
     def __str__(self) -> str:
-        return self.key
+        return f"state {self.position + 1} of {self.job}"
 
 
 class Claim(models.Model):
-    """While its job is active, no other state changes the node or the volume of this name."""
+    """While its holder's job is active, no other state acts on the node or volume of this name."""
 
     network = models.ForeignKey(Network, models.CASCADE, related_name="+")
     name = models.CharField(max_length=300)
-    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    holder = models.ForeignKey(Progress, models.CASCADE, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["network", "name"], name="one_claim")]

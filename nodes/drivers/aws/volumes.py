@@ -7,9 +7,11 @@ from typing import Any
 
 from nodes.drivers.aws.api import Item, given
 from nodes.drivers.aws.ec2 import CHANGE, INSTANCE, SNAPSHOT, VOLUME
-from nodes.drivers.aws.handlers import Link, Tagged
+from nodes.drivers.aws.handlers import BETWEEN_ENDS, Link, Tagged
+from nodes.drivers.aws.tags import tags_of
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection, State, Thing
 from nodes.drivers.kinds import Attachment, Snapshot, Volume
+from nodes.drivers.listing import ListedVolume, ListsVolumes
 
 TYPES = ("gp2", "gp3", "io1", "io2", "sc1", "st1", "standard")
 FIELDS = {"size": "Size", "volume_type": "VolumeType", "iops": "Iops", "throughput": "Throughput"}
@@ -38,7 +40,7 @@ def _settings(spec: Volume) -> Item:
     return given(**{name: getattr(spec, field) for field, name in FIELDS.items()})
 
 
-class Volumes(Tagged[Volume]):
+class Volumes(Tagged[Volume], ListsVolumes):
     sort = VOLUME
     updatable = frozenset({"name", "tags", *FIELDS})
     honours = updatable | {"snapshot", "encrypted", "zone", "image"}
@@ -83,6 +85,17 @@ class Volumes(Tagged[Volume]):
 
     def remove(self, thing_id: str) -> None:
         self.ec2("delete_volume", VolumeId=thing_id)
+
+    def volumes(self) -> list[ListedVolume]:
+        return [_listed(item) for item in self.ec2.where(VOLUME, {}) if item["State"] != "deleting"]
+
+
+def _listed(item: Item) -> ListedVolume:
+    volume = item[VOLUME.id]
+    held = (each for each in item.get("Attachments", ()) if each["State"] != "detached")
+    servers = [each.get(INSTANCE.id, "") for each in held]
+    links = {BETWEEN_ENDS.join((volume, server)): server for server in servers}
+    return ListedVolume(volume, tags_of(item).get("Name") or volume, item["Size"], links)
 
 
 class Snapshots(Tagged[Snapshot]):

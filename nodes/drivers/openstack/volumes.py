@@ -5,6 +5,7 @@ from typing import Final
 
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection, S, State, Thing
 from nodes.drivers.kinds import Attachment, Snapshot, Volume
+from nodes.drivers.listing import ListedVolume, ListsVolumes
 from nodes.drivers.openstack import labels, places
 from nodes.drivers.openstack.api import Api, Row, unless_gone
 from nodes.drivers.openstack.base import Base, ends
@@ -63,7 +64,7 @@ class _InCinder(Base[S]):
         return " ".join([f"Cinder reports {row['status']}.", *(m["user_message"] for m in said)])
 
 
-class Volumes(_InCinder[Volume]):
+class Volumes(_InCinder[Volume], ListsVolumes):
     updatable = frozenset({"name", "size", "description", "tags"})
     honours = updatable | {"snapshot", "image", "volume_type", "encrypted", "zone"}
     harmless = dict.fromkeys(("iops", "throughput"), BY_TYPE)
@@ -100,6 +101,18 @@ class Volumes(_InCinder[Volume]):
         if spec.size and spec.size > row["size"] and row["status"] != "extending":
             volumes.call("POST", thing_id, "action", body={"os-extend": {"new_size": spec.size}})
         return self.thing(volumes.get(thing_id))
+
+    def volumes(self) -> list[ListedVolume]:
+        return [
+            ListedVolume(
+                row["id"],
+                row["name"] or row["id"],
+                row["size"],
+                {f"{on['server_id']}:{row['id']}": on["server_id"] for on in row["attachments"]},
+            )
+            for row in self.api.volumes.list()
+            if row["status"] != "deleting"
+        ]
 
 
 class Snapshots(_InCinder[Snapshot]):

@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db import IntegrityError, transaction
 
 from nodes.drivers.contract import DriverError, Machine, Power, State, Thing
-from nodes.drivers.kinds import KINDS, Association, Server, Spec
+from nodes.drivers.kinds import KINDS, Association, Attachment, Server, Spec, Volume
+from nodes.drivers.listing import ListedVolume
 from nodes.drivers.simulator.facts import facts_of
 from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedHold, SimulatedThing
 from nodes.drivers.simulator.placement import Placement
@@ -100,6 +101,14 @@ class Cloud(Store):
                 row.marker,
             )
             for row in rows
+        ]
+
+    def volumes(self) -> list[ListedVolume]:
+        attachments = self.things.filter(kind=Attachment.kind)
+        links = {row.spec["volume"]: {row.id: row.spec["server"]} for row in attachments}
+        return [
+            ListedVolume(row.id, row.spec["name"], row.spec["size"], links.get(row.id, {}))
+            for row in self.things.filter(kind=Volume.kind, deleting=False)
         ]
 
     def _server(self, server_id: str) -> SimulatedThing:

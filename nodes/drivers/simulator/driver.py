@@ -15,7 +15,8 @@ from nodes.drivers.contract import (
     Power,
     Thing,
 )
-from nodes.drivers.kinds import KINDS, Offering, Server, Spec
+from nodes.drivers.kinds import KINDS, Offering, Server, Spec, Volume
+from nodes.drivers.listing import ListedVolume, ListsVolumes
 from nodes.drivers.simulator.addresses import DEFAULT, ELSEWHERE, PUBLIC
 from nodes.drivers.simulator.cloud import IMAGE, Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
@@ -117,6 +118,11 @@ class SimulatedKind(Handler[Spec]):
         return self._calls.call("read", "", lambda _: self._cloud.read(self._kind, ids))
 
 
+class SimulatedVolumes(SimulatedKind, ListsVolumes):
+    def volumes(self) -> Sequence[ListedVolume]:
+        return self._calls.call("read", "", lambda _: self._cloud.volumes())
+
+
 def _breakage(fault: Fault | None) -> str:
     return _words(fault) if fault and fault.effect == "break" else ""
 
@@ -134,7 +140,8 @@ class Simulator(Driver):
     def __init__(self, account: str, settings: Any) -> None:
         self._settings: SimulatorSettings = settings
         self.cloud = Cloud(account, settings)
-        self.handlers = {kind: SimulatedKind(self.cloud, kind) for kind in KINDS}
+        handlers = {kind: SimulatedKind(self.cloud, kind) for kind in KINDS}
+        self.handlers = handlers | {Volume.kind: SimulatedVolumes(self.cloud, Volume.kind)}
         self._servers, self._images = Calls(self.cloud, Server.kind), Calls(self.cloud, IMAGE)
 
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:

@@ -21,6 +21,7 @@ from nodes.drivers.containers.records import (
 from nodes.drivers.containers.store import Records
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection, S, State, Thing
 from nodes.drivers.kinds import Attachment, Snapshot, Volume
+from nodes.drivers.listing import ListedVolume, ListsVolumes
 
 F = TypeVar("F", bound=FolderRecord)
 SPEED = "A volume is as fast as this machine's disk."
@@ -80,7 +81,7 @@ def _whole(kind: type[F], thing_id: str, records: Records) -> F:
     return record
 
 
-class Volumes(FolderHandler[Volume, VolumeRecord]):
+class Volumes(FolderHandler[Volume, VolumeRecord], ListsVolumes):
     record_class = VolumeRecord
     updatable = frozenset({"name", "size", "description", "tags"})
     honours = updatable | {"snapshot"}
@@ -105,6 +106,14 @@ class Volumes(FolderHandler[Volume, VolumeRecord]):
 
     def facts(self, record: VolumeRecord, records: Records) -> Facts:
         return Facts(size=record.size)
+
+    def volumes(self) -> list[ListedVolume]:
+        records = self.store.load()
+        links = {a.spec.volume: {a.id: a.spec.server} for a in records.all(AttachmentRecord)}
+        return [
+            ListedVolume(each.id, each.spec.name, each.size, links.get(each.id, {}))
+            for each in records.all(VolumeRecord)
+        ]
 
 
 class Snapshots(FolderHandler[Snapshot, SnapshotRecord]):

@@ -1,0 +1,9 @@
+from nodes.states.models import STATES
+from nodes.states.running.runner import Runner
+from project.jobs.registry import register
+from project.jobs.run import Run
+
+
+@register.job(STATES)
+async def run_states(run: Run) -> None:
+    await Runner(run).run()
