@@ -11,6 +11,7 @@ from nodes.groups.nesting import Nesting
 from nodes.groups.references import ON
 from nodes.machines import definition as machines
 from nodes.models import Node, Provider
+from nodes.profiles import definition as profiles
 from nodes.provisioning import definition as provisioning
 from project.networks.access import Access
 from project.networks.models import Network, Role
@@ -35,6 +36,7 @@ def export(access: Access) -> str:
         },
         nodes=_nodes(network, trees),
         **machines.dump(network),
+        profiles=profiles.dump(network),
         provisioning=provisioning.dump(network),
     )
     access.audit("network.export", network.name)

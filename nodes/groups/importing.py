@@ -16,6 +16,7 @@ from nodes.groups.nesting import Nesting
 from nodes.groups.schema import Definition, GroupPart, NodePart, ProviderPart
 from nodes.machines import definition as machines
 from nodes.models import Provider
+from nodes.profiles import definition as profiles
 from nodes.provisioning import definition as provisioning
 from nodes.ssh.keys import check_public
 from project.documents.diagnostics import Refusal, did_you_mean
@@ -73,6 +74,7 @@ def _load(access: Access, definition: Definition) -> Iterator[str]:
     yield from (
         f"provisioning: {each}" for each in provisioning.load(access, definition.provisioning)
     )
+    yield from profiles.load(access, definition.profiles)
     yield from _nodes(access, definition.nodes)
 
 

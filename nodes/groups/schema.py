@@ -48,4 +48,5 @@ class Definition(Part):
     groups: dict[str, GroupPart | None] = {}
     nodes: dict[str, NodePart] = {}
     machines: list[Any] = []
+    profiles: dict[str, Any] = {}
     provisioning: dict[str, Any] | None = None

@@ -8,11 +8,12 @@ from nodes.groups import marks
 from nodes.groups.actions import check_names
 from nodes.groups.marks import Tree
 from nodes.profiles.spellings import INTERFACE, NOT_HONOURED, SYNONYMS, WITHOUT_EFFECT
-from nodes.provisioning.making import Recipe, user_faults
+from nodes.provisioning.making import Rarities, Recipe, user_faults
 from project.documents.diagnostics import Severity, did_you_mean
 from project.errors import Refused
+from project.jobs.masking import MASK
 
-FIELDS = [name for name in Recipe.model_fields if name != "name"]
+FIELDS = [name for name in Recipe.model_fields | Rarities.model_fields if name != "name"]
 OWN = ["provider", *FIELDS]
 LISTS = ("groups", "networks", "subnets", "security_groups")
 
@@ -72,6 +73,10 @@ def read(options: Tree) -> Reading:
     return reading
 
 
+def own_name(spelling: str) -> str:
+    return SYNONYMS.get(spelling, spelling)
+
+
 def _why_no_effect(spelling: str, value: Any) -> str | None:
     if spelling == "ssh_username" and (value == "root" or isinstance(value, list)):
         return WITHOUT_EFFECT["ssh_interface"]
@@ -81,10 +86,10 @@ def _why_no_effect(spelling: str, value: Any) -> str | None:
 
 
 def _meanings(spelling: str, value: Any) -> Iterator[tuple[str, Any]]:
-    name = SYNONYMS.get(spelling, spelling)
+    name = own_name(spelling)
     if spelling in NOT_HONOURED:
         raise _NotHonoured(NOT_HONOURED[spelling])
-    if name in ("networks", "network_interfaces") and value and isinstance(value, list):
+    if name == "networks" and value and isinstance(value, list):
         for item in value:
             yield from _interface(item) if marks.is_map(item) else [("networks", [item])]
     elif name in OWN:
@@ -124,7 +129,8 @@ def _value(name: str, value: Any) -> Any:
             raise Refused("This must be true or false.")
         return value
     if name == "user_data":  # It often holds a password, under no name that would tell.
-        return marks.marked(_text(marks.revealed(value)), mark=marks.SECRET) if value else ""
+        text = _text(marks.revealed(value))
+        return text and {marks.PLAIN if value == {marks.PLAIN: text} else marks.SECRET: text}
     text = _line(value)
     if name == "user" and (wrong := next(user_faults(text), None)):
         raise Refused(wrong)
@@ -142,17 +148,16 @@ def _names(name: str, value: Any) -> list[str]:
 def _tags(value: Any) -> Tree:
     if not marks.is_map(value):
         raise Refused("This must be a map, with lines such as `name: value`.")
-    texts = {
-        key: item if item is None or marks.revealed(item) != item else _text(item)
-        for key, item in value.items()
-    }
-    for item in filter(None, marks.revealed(texts).values()):
-        _text(item)
-    return dict(marks.marked(texts))
+    return {key: None if item is None else _tag(key, item) for key, item in value.items()}
+
+
+def _tag(key: str, value: Any) -> Any:
+    text = _text(marks.revealed(value))
+    return marks.marked(value if isinstance(value, dict) else text, (key,))
 
 
 def _line(value: Any) -> str:
-    if marks.is_secret(value):
+    if value == MASK or marks.is_secret(value):
         raise Refused("This is shown with each node, so it cannot be a secret.")
     text = _text(value).strip()
     if len(text) > 500 or not text.isprintable():
@@ -163,4 +168,6 @@ def _line(value: Any) -> str:
 def _text(value: Any) -> str:
     if value is None or isinstance(value, dict | list):
         raise Refused("This must be text.")
+    if isinstance(value, float):  # YAML reads 22.10 as 22.1.
+        raise Refused("Put quotes around a number that has a dot.")
     return str(value).lower() if isinstance(value, bool) else str(value)

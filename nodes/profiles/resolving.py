@@ -1,9 +1,10 @@
 """What a profile comes to, with all that it extends."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from itertools import takewhile
 
 from nodes.groups import marks
+from nodes.groups.layers import leaves
 from nodes.groups.marks import Path, Tree
 from nodes.models import Provider
 from nodes.profiles import options
@@ -53,29 +54,28 @@ def merged(lower: Tree, upper: Tree) -> Tree:
     return both
 
 
-def leaves(tree: Tree, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    for key, value in tree.items():
-        if marks.is_map(value):
-            yield from leaves(value, (*path, key))
-        else:
-            yield (*path, key), value
-
-
 def resolve(profiles: Profiles, name: str) -> tuple[Tree, dict[Path, str]]:
     """The options, and for each value the name of the profile that gave it."""
     tree: Tree = {}
     origins: dict[Path, str] = {}
-    for profile in reversed(list(ancestry(profiles, name))):
+    for profile in parents_first(profiles, name, set()):
         tree = merged(tree, profile.options)
         origins |= {path: profile.name for path, _ in leaves(profile.options)}
     return tree, origins
 
 
+def parents_first(profiles: Profiles, name: str, seen: set[str]) -> list[Profile]:
+    """What of its ancestry is not yet in `seen`, which grows. So no chain is walked twice."""
+    new = list(takewhile(lambda each: each.name not in seen, ancestry(profiles, name)))
+    seen.update(each.name for each in new)
+    return new[::-1]
+
+
 def recipe_for(
-    network: Network, profile_name: str, node_name: str, overrides: Tree
+    network: Network, profile_name: str | None, node_name: str, overrides: Tree
 ) -> tuple[Provider, Recipe]:
     """Raises Refused. `overrides` are options in either spelling, and may name a provider."""
-    tree, _ = resolve(profiles_of(network), profile_name)
+    tree = {} if profile_name is None else resolve(profiles_of(network), profile_name)[0]
     tree = merged(tree, options.read(overrides).checked())
     for path, secret in marks.secrets_in({name: tree.get(name) for name in options.FIELDS}):
         if secret is None:
@@ -92,3 +92,11 @@ def provider_meant(network: Network, spelling: str | None) -> Provider:
     if meant not in ("", provider.driver) and not provider.is_simulated:
         raise Refused(f'The driver of the provider {name} is {provider.driver}, not "{driver}".')
     return provider
+
+
+def objection_to_provider(network: Network, spelling: str | None) -> str:
+    try:
+        provider_meant(network, spelling)
+    except Refused as why:
+        return str(why)
+    return ""

@@ -13,7 +13,7 @@ SYNONYMS = _each(
         "user": "ssh_username",
         "key": "keyname key_name ssh_keyname ssh_key_name",
         "user_data": "userdata",
-        "networks": "network nics",
+        "networks": "network nics network_interfaces",
         "subnets": "subnetid subnetname",
         "security_groups": "securitygroup securitygroupid securitygroupname",
         "zone": "availability_zone",
@@ -36,9 +36,9 @@ WITHOUT_EFFECT = _each(
         "Stackyard decides how long it waits.": """
             ssh_timeout ssh_connect_timeout wait_for_ip_timeout wait_for_ip_interval
             wait_for_passwd_timeout wait_for_passwd_maxtries timeout wait""",
-        "That is left to the provider and the image.": """
-            rename_on_destroy del_root_vol_on_destroy del_all_vols_on_destroy ebs_optimized
-            config_drive""",
+        "A node's own disk goes with it, and attached volumes stay.": """
+            del_root_vol_on_destroy del_all_vols_on_destroy""",
+        "That is left to the provider.": "rename_on_destroy ebs_optimized config_drive",
         "A node gets its name when it is launched.": "name profile",
     }
 )

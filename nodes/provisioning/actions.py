@@ -34,12 +34,16 @@ def provider_named(network: Network, name: str | None) -> Provider:
     return providers[name]
 
 
-def add_node(access: Access, provider: Provider, recipe: Recipe, *, provision: bool = True) -> Job:
-    """The job's payload has the id that the node will have, under "node"."""
-    access.require(Role.OPERATOR)
+def check(provider: Provider, recipe: Recipe) -> None:
     check_names(recipe.groups)
     if wrong := list(faults(provider, recipe)):
         raise Refused(" ".join(wrong))
+
+
+def add_node(access: Access, provider: Provider, recipe: Recipe, *, provision: bool = True) -> Job:
+    """The job's payload has the id that the node will have, under "node"."""
+    access.require(Role.OPERATOR)
+    check(provider, recipe)
     payload = {
         "provider": str(provider.id),
         "node": str(uuid.uuid4()),

@@ -8,19 +8,24 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict
 
 from nodes.batches.api import Batch, start
 from nodes.groups.references import resolve_one
+from nodes.profiles.resolving import recipe_for
 from nodes.provisioning import actions, reports, setup
 from nodes.provisioning.errands import Provision
-from nodes.provisioning.making import Recipe
+from nodes.provisioning.making import Rarities, Recipe
 from nodes.provisioning.models import Stage
 from nodes.provisioning.remotes import Remote
 from project.api import access_to
 from project.jobs.reports import job_report
+from project.networks.models import Role
 
 router = Router()
 SETUP = "networks/{network}/provisioning"
 
 
-class NewNode(Recipe):
+class NewNode(Rarities, Recipe):
+    model_config = ConfigDict(extra="forbid")
+
+    profile: str | None = None
     provider: str | None = None
     provision: bool = True
 
@@ -51,8 +56,11 @@ class Upload(Body):
 @router.post(f"{SETUP}/nodes")
 def add_node(request: HttpRequest, network: str, body: NewNode) -> dict[str, Any]:
     access = access_to(request, network)
-    provider = actions.provider_named(access.network, body.provider)
-    recipe = Recipe(**body.model_dump(include=set(Recipe.model_fields)))
+    access.require(Role.OPERATOR)
+    given = body.model_dump(
+        exclude={"name", "profile", "provision"}, exclude_unset=True, exclude_none=True
+    )
+    provider, recipe = recipe_for(access.network, body.profile, body.name, given)
     job = actions.add_node(access, provider, recipe, provision=body.provision)
     return {"job": job_report(job), "node": job.payload["node"]}
 

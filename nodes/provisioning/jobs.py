@@ -1,6 +1,7 @@
-"""The job that adds a node."""
+"""The job that adds a node, or several."""
 
 import time
+from collections.abc import Mapping
 from uuid import UUID
 
 from nodes.assets.lifecycle import Lifecycle
@@ -12,34 +13,76 @@ from nodes.provisioning.models import ADD
 from nodes.reach.doors import NoWayIn, WrongHostKey
 from nodes.reach.visits import run_on
 from nodes.software.runs import PATIENCE_SECONDS
+from project.jobs.graph import Steps
 from project.jobs.registry import register
 from project.jobs.run import Failure, Run
 
 
 @register.job(ADD)
 async def add_node(run: Run) -> None:
-    payload, network = run.job.payload, run.job.network
-    if not run.job.result.get("made"):
-        await _make(run, Recipe(**payload["recipe"]), UUID(payload["node"]))
-        run.remember(made=True)
-        await run.committed()
-    if (node := network.nodes.filter(id=payload["node"]).first()) is None:
-        raise Failure("The node has been destroyed.")
-    if payload["provision"]:
-        await run_batch(run, Provision(), [node])
+    await add_nodes(run, {run.job.payload["node"]: Recipe(**run.job.payload["recipe"])})
 
 
-async def _make(run: Run, recipe: Recipe, node_id: UUID) -> None:
+async def add_nodes(run: Run, recipes: Mapping[str, Recipe]) -> None:
+    """Makes them side by side, under those ids, and sets up all that came to be.
+
+    The job's payload names the `provider`, and says whether to `provision`.
+    """
+    errors = await _make_all(run, recipes)
+    wanted = [node_id for node_id in recipes if not errors[node_id]]
+    nodes = {str(each.id): each for each in run.job.network.nodes.filter(id__in=wanted)}
+    errors |= dict.fromkeys(wanted - nodes.keys(), "The node has been destroyed.")
+    trouble = _trouble(recipes, errors)
+    try:
+        if nodes and run.job.payload["provision"]:
+            await run_batch(run, Provision(), [nodes[each] for each in wanted if each in nodes])
+    except Failure as failure:
+        trouble.append(str(failure))
+    if trouble:
+        raise Failure("\n".join(trouble))
+
+
+def _trouble(recipes: Mapping[str, Recipe], errors: Mapping[str, str]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for node_id, recipe in recipes.items():
+        if errors[node_id]:
+            names.setdefault(errors[node_id], []).append(recipe.name)
+    if len(recipes) == 1:
+        return list(names)
+    return [f"{', '.join(them)}: {error}" for error, them in names.items()]
+
+
+async def _make_all(run: Run, recipes: Mapping[str, Recipe]) -> dict[str, str]:
+    """By id, why a node failed, or nothing. A later turn makes none of them again."""
+    errors: dict[str, str] = run.job.result.get("errors", {})
     provider = run.job.network.providers.filter(id=run.job.payload["provider"]).first()
     if provider is None:
         raise Failure("The provider has been removed.")
     lifecycle = Lifecycle(run, provider, provider.connect())
+    ids = {recipe.name: node_id for node_id, recipe in recipes.items() if node_id not in errors}
+
+    async def make(name: str) -> None:
+        node_id = ids[name]
+        try:
+            await _make(lifecycle, recipes[node_id], UUID(node_id))
+            errors[node_id] = ""
+        except Failure as failure:
+            errors[node_id] = run.clean(str(failure))
+        run.remember(errors=errors)
+        await run.committed()
+
+    await Steps(run).graph(dict.fromkeys(ids, ()), make)
+    return dict(errors)
+
+
+async def _make(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> None:
+    run, provision = lifecycle.run, lifecycle.run.job.payload["provision"]
     asset = await make_node(lifecycle, recipe, node_id)
-    if not run.job.events.filter(status="created").exists():
+    if not run.job.events.filter(about=recipe.name, status="created").exists():
         run.event(recipe.name, "created", asset.facts.get("address", ""))
-    if run.job.payload["provision"] and not provider.is_simulated:
+    if provision and not lifecycle.provider.is_simulated:
         await _await_ssh(lifecycle, asset)
-    if run.job.payload["provision"] or not lifecycle.driver.reach:
+    if provision or not lifecycle.driver.reach:
         await await_boot(lifecycle, asset)
 
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import Self
 from uuid import UUID
 
 from django.db import IntegrityError
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from nodes.assets.boot import follow_boot
 from nodes.assets.calls import ProviderRefusal
@@ -24,8 +25,21 @@ NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?")
 USER = re.compile(r"[a-z_][a-z0-9_-]{0,31}")
 
 
-class Recipe(BaseModel):
+class Rarities(BaseModel):
+    """What a recipe may have beyond the fields of the form that adds a node."""
+
     model_config = ConfigDict(extra="forbid")
+
+    subnets: list[str] = []
+    zone: str = ""
+    public: bool | None = None
+    """Whether it gets a public address. None leaves that to its network."""
+    instance_profile: str = ""
+    tags: dict[str, str] = {}
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(extra="allow")
 
     name: str
     flavor: str = "m1.small"
@@ -39,13 +53,12 @@ class Recipe(BaseModel):
     key: str = "default"
     user_data: str = ""
     networks: list[str] = []
-    subnets: list[str] = []
     security_groups: list[str] = []
-    zone: str = ""
-    public: bool | None = None
-    """Whether it gets a public address. None leaves that to its network."""
-    instance_profile: str = ""
-    tags: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _check_rarities(self) -> Self:
+        Rarities.model_validate(self.model_extra or {})
+        return self
 
 
 def faults(provider: Provider, recipe: Recipe) -> Iterator[str]:
@@ -95,7 +108,8 @@ async def await_boot(lifecycle: Lifecycle, asset: Asset) -> None:
 
 async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
     run, provider = lifecycle.run, lifecycle.provider
-    resolution = await _resolve(lifecycle, recipe)
+    async with run.alone((_resolve, provider.id)):  # Nodes made side by side share one listing.
+        resolution = await _resolve(lifecycle, recipe)
     if wrong := [*faults(provider, recipe), *_objections(lifecycle, resolution)]:
         raise Failure(" ".join(wrong))
     run.commit()  # A lost race for the name must take no other step's writes with it.
@@ -133,6 +147,7 @@ async def _resolve(lifecycle: Lifecycle, recipe: Recipe) -> Resolution:
 def _resolution(names: Names, recipe: Recipe) -> Resolution:
     images = list(names.offers["image"])
     is_clear = len(images) == 1 or (images and names.accepts_any)
+    rare = Rarities.model_validate(recipe.model_extra)
     spec = Server(
         name=recipe.name,
         image=recipe.image or (images[0] if is_clear else ""),
@@ -142,12 +157,12 @@ def _resolution(names: Names, recipe: Recipe) -> Resolution:
         security_groups=tuple(recipe.security_groups),
         interfaces=(
             *(Interface(network=name) for name in recipe.networks),
-            *(Interface(subnet=name) for name in recipe.subnets),
+            *(Interface(subnet=name) for name in rare.subnets),
         ),
-        zone=recipe.zone or None,
-        public=recipe.public,
-        instance_profile=recipe.instance_profile or None,
-        tags=recipe.tags,
+        zone=rare.zone or None,
+        public=rare.public,
+        instance_profile=rare.instance_profile or None,
+        tags=rare.tags,
     )
     return names.resolve(spec, {}, lambda *_: None)
 

@@ -1,6 +1,6 @@
 """`stackyard node add`, and the verbs of the stages."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +8,7 @@ from nodes.batches.cli import PACE, REFERENCES, Ticker, carry_out
 from nodes.batches.reports import result_report
 from nodes.cli.following import follow
 from nodes.groups.references import resolve_one
+from nodes.profiles.resolving import recipe_for
 from nodes.provisioning import actions, local_files, reports
 from nodes.provisioning.errands import Provision
 from nodes.provisioning.making import Recipe
@@ -16,12 +17,13 @@ from project.jobs.models import Status
 from project.shell.verbs import Shell, Unsuccessful, Verbs, argument, flag
 
 verb = Verbs()
+NO_PROVISION = flag("--no-provision", "only create")
+PROFILE = argument("--profile", help="the other options override its values")
 FROM_START = flag("--from-start", "repeat the steps that a failed stage had done")
 
 
-def _recipe(parser: ArgumentParser) -> None:
+def recipe_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("name")
     add("--provider", help="default: the only one that makes real nodes")
     add("--flavor", help=f"default: {Recipe.model_fields['flavor'].default}")
     add("--image", help="default: the provider's only one")
@@ -34,14 +36,21 @@ def _recipe(parser: ArgumentParser) -> None:
     add("--virtual-network", dest="networks", action="append", metavar="NAME")
 
 
-@verb("add", _recipe, flag("--no-provision", "only create it"))
+def given_options(options: Namespace) -> dict[str, Any]:
+    """Those of `recipe_arguments` that were typed."""
+    names = ["provider", *(name for name in Recipe.model_fields if name != "name")]
+    given = {name: getattr(options, name, None) for name in names}
+    if options.user_data_file:
+        given["user_data"] = local_files.text(options.user_data_file)
+    return {name: value for name, value in given.items() if value is not None}
+
+
+@verb("add", argument("name"), PROFILE, recipe_arguments, NO_PROVISION)
 def add(shell: Shell) -> None:
     """Create a node, then bootstrap, seed and provision it."""
     options = shell.options
-    given = {name: getattr(options, name, None) for name in Recipe.model_fields}
-    given["user_data"] = local_files.text(options.user_data_file)
-    recipe = Recipe(**{name: value for name, value in given.items() if value is not None})
-    provider = actions.provider_named(shell.access.network, options.provider)
+    given = given_options(options)
+    provider, recipe = recipe_for(shell.access.network, options.profile, options.name, given)
     job = actions.add_node(shell.access, provider, recipe, provision=not options.no_provision)
     follow(shell, job, look=Ticker(shell, job).tell)
     node, result = provider.nodes.filter(id=job.payload["node"]).first(), job.results.first()

@@ -1,0 +1,80 @@
+"""What a person can do to profiles. Pages, the API and commands all call these."""
+
+import json
+import re
+
+from nodes.groups import marks, texts
+from nodes.groups.actions import changes_between, changing
+from nodes.groups.marks import Tree
+from nodes.profiles import options, resolving
+from nodes.profiles.models import Profile
+from project.errors import Conflict, Refused
+from project.networks.access import Access
+
+_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise Refused(
+            f'"{name[:100]}" cannot name a profile. Use up to 100 letters, digits, dots, hyphens '
+            "and underscores, and start with no dot or hyphen."
+        )
+
+
+def save(access: Access, name: str, extends: str, given: Tree, *, is_new: bool = False) -> Profile:
+    """Replaces the profile, but for the secrets that `given` hides."""
+    with changing(access):
+        check_name(name)
+        profiles = resolving.profiles_of(access.network)
+        if is_new and name in profiles:
+            raise Conflict(f'There is a profile "{name}" already.')
+        profile = profiles.setdefault(name, Profile(network=access.network, name=name))
+        before = profile.options.get("provider")
+        changes = revise(profile, extends, options.read(given).checked())
+        resolving.resolve(profiles, name)
+        if profile.options.get("provider") not in (None, before):
+            resolving.provider_meant(access.network, profile.options["provider"])
+        if changes:
+            profile.save()
+            access.audit("profile.set", name)
+    return profile
+
+
+def amend(access: Access, name: str, extends: str | None, given: Tree, unset: list[str]) -> Profile:
+    """Changes only what is named. Maps are merged."""
+    with changing(access):
+        old = resolving.profiles_of(access.network).get(name) or Profile()
+        tree = marks.hidden(old.options)
+        for spelling in unset:
+            if options.own_name(spelling) not in tree:
+                raise Refused(f'The profile {name} does not set "{spelling}".')
+            del tree[options.own_name(spelling)]
+        for key, value in options.read(given).checked().items():
+            are_maps = marks.is_map(value) and marks.is_map(tree.get(key))
+            tree[key] = tree[key] | value if are_maps else value
+        return save(access, name, old.extends if extends is None else extends, tree)
+
+
+def revise(profile: Profile, extends: str, tree: Tree, *, imported: bool = False) -> list[str]:
+    """Changes the profile in memory, and says how. An import may hide a secret that we lack."""
+    texts.check_size(len(json.dumps(tree)))
+    tree = marks.restored(tree, profile.options, may_lack=imported)
+    changes = ["add"] * profile._state.adding
+    if extends != profile.extends:
+        changes.append(f"extend {extends or 'nothing'}")
+    changes += changes_between(profile.options, tree)
+    profile.extends, profile.options = extends, tree
+    return changes
+
+
+def remove(access: Access, name: str) -> None:
+    """Its nodes stay."""
+    with changing(access):
+        profiles = resolving.profiles_of(access.network)
+        profile = resolving.named(profiles, name)
+        if heirs := [each.name for each in profiles.values() if each.extends == name]:
+            some = ", ".join(heirs[:8]) + "…" * bool(heirs[8:])
+            raise Refused(f"The profile {name} cannot be removed while others extend it: {some}.")
+        profile.delete()
+        access.audit("profile.remove", name)
