@@ -68,4 +68,4 @@ def _up_to_a_cut(text: str, mask: Masker) -> str:
 
 def _margin(mask: Masker) -> int:
     """No spelling of a secret is longer."""
-    return 6 * max((len(secret.encode(errors="replace")) for secret in mask.secrets), default=0)
+    return 7 * max((len(secret.encode(errors="replace")) for secret in mask.secrets), default=0)

@@ -11,6 +11,10 @@ MASK = "******"
 # Shorter secrets are masked only as whole words, or "1" would shred every message.
 SHORT = 6
 
+_PLAIN = re.compile(r"[\w.+/=:@%-]*", re.ASCII)
+_ECHO_ESCAPE = re.compile(rb"\\(0?[0-7]{1,3}|[\\abefnrtv]|c.*)", re.DOTALL)
+_ECHO_LETTERS = dict(zip(b"\\abefnrtv", b"\\\a\b\x1b\f\n\r\t\v", strict=True))
+
 
 class Masker:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
@@ -25,9 +29,7 @@ class Masker:
         if secret in self.secrets or not secret.strip():
             return
         self.secrets.add(secret)
-        data = secret.encode(errors="replace")
-        encoded = (json.dumps(secret)[1:-1], quote(data, ""), base64.b64encode(data).decode())
-        for spelling in (secret.strip(), *encoded):
+        for spelling in _spellings_of(secret):
             self._spellings[spelling[:SHORT]][spelling] = secret
             self._lengths.add(min(len(spelling), SHORT))
 
@@ -55,3 +57,42 @@ class Masker:
             for spelling, secret in self._spellings[start].items()
             if spelling in text
         }
+
+
+def _spellings_of(secret: str) -> set[str]:
+    data = secret.encode(errors="replace")
+    found = {secret.strip(), quote(data, ""), base64.b64encode(data).decode()}
+    if _PLAIN.fullmatch(secret):  # As most are, and no quoting changes those.
+        return found
+    in_json = {json.dumps(secret, ensure_ascii=each)[1:-1] for each in (True, False)}
+    echoed = {_echoed(each).strip() for each in (secret, *in_json) if "\\" in each}
+    found |= {*in_json, *(json.dumps(each)[1:-1] for each in in_json), *_quoted(secret, data)}
+    # An echo may leave next to nothing of it, which would then be masked all over.
+    return found | {each for each in echoed if len(each) >= min(len(secret) / 2, SHORT)}
+
+
+def _quoted(secret: str, data: bytes) -> set[str]:
+    """As Python, shells and YAML write it, without the quotes around."""
+    in_python = {repr(secret)[1:-1], repr(f'"{secret}')[2:-1], repr(data)[2:-1]}
+    in_single_quotes = {secret.replace("'", each) for each in ("'\"'\"'", "'\\''", "''")}
+    by_bash = {
+        re.sub(r'["$\\`]', r"\\\g<0>", secret),
+        re.sub(r"""[ !"$&'()*,;<>?\[\\\]^`{|}]""", r"\\\g<0>", secret),
+        re.sub(r"\\\\|\\x(..)", _in_octal, repr(b'"' + data)[3:-1]),
+    }
+    return {*in_python, *in_single_quotes, *by_bash, " ".join(secret.split())}
+
+
+def _in_octal(escape: re.Match[str]) -> str:
+    return f"\\{int(escape[1], 16):03o}" if escape[1] else escape[0]
+
+
+def _echoed(text: str) -> str:
+    """The `echo` of dash, which is Debian's `sh`, acts on backslashes."""
+
+    def meaning(escape: re.Match[bytes]) -> bytes:
+        if escape[1].isdigit():
+            return bytes([int(escape[1], 8) % 256])
+        return b"" if escape[1].startswith(b"c") else bytes([_ECHO_LETTERS[escape[1][0]]])
+
+    return _ECHO_ESCAPE.sub(meaning, text.encode(errors="replace")).decode(errors="replace")
