@@ -133,6 +133,8 @@ class _Finder:
 
     def _single(self, reference: str, word: str, found: list[Match]) -> list[Match]:
         found = [each for each in found if each.image != THIS_MACHINE or each.name == word] or found
+        if len(found) > 1:
+            found = self._without_unborn(found)
         if len(found) < 2:
             return found
         choices = [f"{each.provider}{ON}{each.name}" for each in found]
@@ -142,6 +144,14 @@ class _Finder:
             f'"{reference}" is ambiguous: it fits {len(found):,} nodes. '
             f"Write one of {', '.join(choices[:5])}{', …' if choices[5:] else '.'}"
         )
+
+    def _without_unborn(self, found: list[Match]) -> list[Match]:
+        """A replacement that never came up leaves the name to the node that it was to replace."""
+        held = self._nodes.filter(id__in=[each.id for each in found]).exclude(owner="")
+        born = set(held.filter(asset__was_ready=True).values_list("owner", "name"))
+        rows = held.filter(asset__was_ready=False).values_list("id", "owner", "name")
+        unborn = {node for node, owner, name in rows if (owner, name) in born}
+        return [each for each in found if each.id not in unborn]
 
     @cached_property
     def _all(self) -> list[Match]:

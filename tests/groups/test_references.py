@@ -95,3 +95,16 @@ def test_many_names_cost_no_more_queries_than_one(yard, add, django_assert_num_q
     for some in (names[:1], names):
         with django_assert_num_queries(5):
             assert [each.name for each in references.resolve(yard.network, some)] == some
+
+
+def test_a_replacement_that_never_came_up_does_not_take_the_name(yard, add):
+    def web(owner, was_ready):
+        asset = yard.provider.assets.create(kind="server", wanted={}, was_ready=was_ready)
+        return add("web", owner=owner, asset=asset)
+
+    old, unborn = web("stack:a", True), web("stack:a", False)
+    assert references.resolve(yard.network, ["web"]) == [old]
+    assert references.resolve(yard.network, [str(unborn.id)]) == [unborn]
+    web("stack:b", False)
+    with pytest.raises(Refused, match="fits 2 nodes"):
+        references.resolve(yard.network, ["web"])
