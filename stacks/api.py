@@ -14,7 +14,7 @@ from project.errors import Refused
 from project.jobs import control
 from project.jobs.models import Job
 from project.jobs.reports import event_report, job_report
-from project.jobs.waiting import while_active
+from project.jobs.waiting import MOST_WAIT_SECONDS, while_active
 from project.networks.access import Access
 from project.networks.models import Network, Role
 from stacks import actions, reports, scaling
@@ -23,7 +23,6 @@ from stacks.engine.request import Request
 from stacks.language.bundle import Bundle, entry_candidates, unpack
 from stacks.models import Stack, StoredBundle
 
-MOST_WAIT_SECONDS = 300
 MOST_EVENTS = 1000
 STACK = "networks/{network}/stacks/{name}"
 
