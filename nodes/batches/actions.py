@@ -12,6 +12,8 @@ from nodes.batches.errand import Errand, errand_class
 from nodes.batches.models import FAILURES, HELD_BACK, KIND, Result, Status
 from nodes.batches.pace import IN_PARALLEL, Pace
 from nodes.groups.references import resolve
+from nodes.machines.actions import require_admin_of
+from nodes.machines.models import Login
 from nodes.models import Node
 from project.errors import Refused
 from project.jobs import control
@@ -46,7 +48,7 @@ def submit_on(
     access: Access, errand: Errand, nodes: Sequence[Node], pace: Pace = IN_PARALLEL
 ) -> Job:
     """For nodes that are at hand, with `asset` and `provider` loaded."""
-    access.require(errand.role)
+    _require_role(access, errand, nodes)
     if not nodes:
         raise Refused("Name at least one node.")
     for node in nodes:
@@ -65,6 +67,15 @@ def submit_on(
         job = control.submit(access.network, KIND, title, payload, actor=access.actor)
         access.audit(f"node.{errand.kind}", title, shorten(", ".join(names), 2000))
     return job
+
+
+def _require_role(access: Access, errand: Errand, nodes: Sequence[Node]) -> None:
+    """An admin's errand on an existing machine takes an admin who could have added that one."""
+    access.require(errand.role)
+    if errand.role == Role.ADMIN:
+        existing = [node.id for node in nodes if node.provider.driver == "servers"]
+        for login in Login.objects.filter(pk__in=existing):
+            require_admin_of(access, login)
 
 
 def errand_of(job: Job) -> Errand:

@@ -133,6 +133,8 @@ class Script(Errand):
         return self.text
 
     async def do(self, stop: Stop) -> int:
+        if not stop.state:  # One that is under way is followed to its end.
+            software.require_values(stop)
         task = software.with_settings(
             Task(tool=self.tool, text=self.text, check=self.dry_run), stop
         )

@@ -19,7 +19,13 @@ _MARK: Final = "stackyard-file:"
 def _checked_path(path: str) -> str:
     if not path.strip() or not path.isprintable() or len(path) > 4000:
         raise ValueError("A path on the node is one line, such as /etc/motd.")
-    return path.removeprefix("~/") or "./"
+    home, _, within = path.partition("/")
+    if home == "~":
+        within = within.lstrip("/")
+        return f"./{within}" if within[:1] in ("", "~") else within
+    if home.startswith("~"):
+        raise ValueError(f"Write the folder's full path in place of {home}.")
+    return path
 
 
 NodePath = Annotated[str, AfterValidator(_checked_path)]

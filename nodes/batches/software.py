@@ -7,6 +7,7 @@ from nodes.batches.sessions import inside
 from nodes.groups import layers
 from nodes.software import runs
 from nodes.software.task import Outcome, Task
+from project.jobs.run import Failure
 
 UNDER_WAY: Final = "run under way"
 
@@ -30,6 +31,15 @@ class _Follower(runs.Follower):
             shown[stream] += middle
         self._save()
         return is_full and (ended or middle <= 0)
+
+
+def require_values(stop: Stop) -> None:
+    """A script would take a missing password for an empty one."""
+    if unset := layers.settings_of([stop.node])[stop.node.id].unset:
+        raise Failure(
+            f"These secret settings were imported without a value: {', '.join(unset)}. "
+            "Give each one, or remove it."
+        )
 
 
 def environment(stop: Stop) -> dict[str, Any]:

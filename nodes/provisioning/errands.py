@@ -3,7 +3,6 @@
 from nodes.batches import software
 from nodes.batches.errand import Errand, Skipped, Stop
 from nodes.batches.models import OPEN, Result
-from nodes.groups import layers
 from nodes.models import Node
 from nodes.provisioning import applying, bootstrap, seeding
 from nodes.provisioning.models import Hold, Stage, StageRun
@@ -31,7 +30,7 @@ class Provision(Errand):
         await self._hold(stop)
         if "stages" not in stop.state:
             if set(self.stages) != {Stage.SEED}:  # Which alone uses no settings.
-                _require_values(stop.node)
+                software.require_values(stop)
             stop.state["stages"] = self._due(stop)
             stop.save()
         if self.dry_run:
@@ -99,16 +98,6 @@ class Provision(Errand):
             for name in names:
                 announce(stop, f"would {stage}: {name}")
         raise Skipped("A dry run neither bootstraps nor seeds, so the steps are only listed.")
-
-
-def _require_values(node: Node) -> None:
-    """A script would take a missing password for an empty one."""
-    settings = layers.settings_of([node])[node.id]
-    if unset := settings.unset:
-        raise Failure(
-            f"These secret settings were imported without a value: {', '.join(unset)}. "
-            "Give each one, or remove it."
-        )
 
 
 def _steps(stop: Stop, stage: Stage) -> list[Step]:

@@ -85,9 +85,10 @@ def test_a_node_that_restarted_is_signed_in_to_anew(hosts, run):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("errand", [Command(command=TREE), Command(command=TREE, root=True)])
-def test_a_time_out_ends_the_whole_tree(hosts, run, errand):
-    [result] = run(errand, "a", timeout=1).of.values()
+@pytest.mark.parametrize("root", [False, True])
+@pytest.mark.parametrize("command", [TREE, "sleep 905 & echo on"])
+def test_a_time_out_ends_the_whole_tree(hosts, run, command, root):
+    [result] = run(Command(command=command, root=root), "a", timeout=1).of.values()
     assert (result.status, result.reason) == ("timed_out", "It did not end within 1 s.")
     assert (result.stdout, sleepers(hosts[0])) == ("on\n", [])
 

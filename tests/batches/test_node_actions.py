@@ -54,6 +54,27 @@ def test_a_key_is_authorized_once_and_revoked(hosts, run, user):
     assert (file.read_text(), file.stat().st_uid) == (f"{before}\n", file.parent.stat().st_uid)
 
 
+def test_a_key_is_revoked_behind_options_and_no_other_key_goes_with_it(hosts, run):
+    key, other = keys.generate().public, keys.generate().public
+    file = hosts[0].path("/home/ops/.ssh/authorized_keys")
+    kept = f'{file.read_text()}# {key}\n{other} was {key}\ncommand="echo {key} x" {other}\n'
+    file.write_text(kept)
+    assert "Authorized" in run(Authorize(key=key), "a").of["a"].stdout
+    with file.open("ab") as more:
+        more.write(f' no-pty,command="a \\" #b",from="*"\t{key} J\xfcrg\r\n'.encode("latin-1"))
+    hosts[0].run(f"su ops -c 'echo {key} > ~/.ssh/authorized_keys2'")
+    assert "Revoked" in run(Revoke(key=key), "a").of["a"].stdout
+    assert (file.read_text(), file.with_name("authorized_keys2").read_text()) == (kept, "")
+    assert "does not have" in run(Revoke(key=key), "a").of["a"].stdout
+
+
+def test_a_tilde_is_the_home_folder_and_an_error_spells_the_path_as_given(hosts, run):
+    for path, name in (("~", "one"), ("~//two", "two"), ("~/~three", "~three")):
+        assert run(upload(path, name="one"), "a").error == ""
+        assert hosts[0].path(f"/home/ops/{name}").read_bytes() == b"new"
+    assert "no file a\\cb, or" in run(Download(path="a\\cb"), "a").error
+
+
 def test_stackyards_own_way_in_is_never_revoked(sshd, hosts, run):
     assert "signs in with this key" in run(Revoke(key=sshd.key.public), "a").error
     assert sshd.key.public in hosts[0].path("/home/ops/.ssh/authorized_keys").read_text()
@@ -68,7 +89,8 @@ def test_facts_are_gathered(hosts, run):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"path": "a\nb"}, {"mode": "rwx"}, {"name": "../x"}, {"content": "?"}]
+    "wrong",
+    [{"path": "a\nb"}, {"path": "~bob/a"}, {"mode": "rwx"}, {"name": "../x"}, {"content": "?"}],
 )
 def test_a_bad_upload_is_refused(wrong):
     with pytest.raises(ValidationError):

@@ -2,8 +2,15 @@
 # sessions, and whatever descends from those. It comes by standard input, so it has no mark itself.
 [ -r /proc/self/stat ] || { echo "The node has no /proc in which to find it." >&2; exit 1; }
 
+# In a container, root may not read the environment of another user's process.
+find_marked() {
+    search='grep -lsaFf - /proc/[0-9]*/environ /proc/[0-9]*/cmdline'
+    echo "$mark" | sh -c "$search"
+    [ -z "$SUDO_USER" ] || echo "$mark" | sudo -n -u "$SUDO_USER" sh -c "$search" 2>/dev/null
+}
+
 processes() {
-    marked=$(echo "$mark" | grep -lsaFf /dev/stdin /proc/[0-9]*/environ /proc/[0-9]*/cmdline)
+    marked=$(find_marked)
     cat /proc/[0-9]*/stat 2>/dev/null | sed 's/ (.*) / /' |
         awk -v known="$(echo "$marked" | cut -d/ -f3 | tr '\n' ' ') $1" '
         BEGIN { count = split(known, pids, " "); for (i = 1; i <= count; i++) ours[pids[i]] = 1 }

@@ -1,5 +1,5 @@
 fail() {
-    echo "$1" >&2
+    printf '%s\n' "$1" >&2
     exit 1
 }
 

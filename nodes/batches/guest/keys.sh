@@ -1,5 +1,5 @@
 fail() {
-    echo "$1" >&2
+    printf '%s\n' "$1" >&2
     exit 1
 }
 
@@ -17,13 +17,21 @@ as_user() {
     if [ "$user" = "$(id -un)" ]; then sh -c "$1"; else su -s /bin/sh -c "$1" "$user"; fi
 }
 
-has_key='[ -e "$file" ] && grep -v "^[[:space:]]*#" "$file" | grep -qF "$blob"'
-export file blob line
+# find_key BLOB: makes `pattern` fit its lines, but not one that only mentions it, as in a comment.
+find_key() {
+    options='[^#[:space:]]([^[:space:]"]|\\"|"(\\"|[^"])*")*[[:space:]]+'
+    kind='(ssh|rsa|ecdsa|sk)-[^[:space:]]+[[:space:]]+'
+    pattern="^[[:space:]]*($options)?$kind$(echo "$1" | sed 's/+/[+]/g')([[:space:]]|\$)"
+}
+
+has_key='[ -e "$file" ] && LC_ALL=C grep -aqE "$pattern" "$file"'
+export file pattern line
 
 # authorize USER BLOB LINE
 authorize() {
     find_file "$1"
-    blob=$2 line=$3
+    find_key "$2"
+    line=$3
     as_user "$has_key" && echo "$user already has the key." && return
     as_user 'umask 077 && mkdir -p "${file%/*}" && touch "$file" &&
         { [ -z "$(tail -c 1 "$file")" ] || echo; printf "%s\n" "$line"; } >>"$file"' || exit
@@ -31,15 +39,19 @@ authorize() {
     echo "Authorized the key for $user."
 }
 
-# revoke USER BLOB
+# revoke USER BLOB: by default, sshd also reads authorized_keys2.
 revoke() {
     find_file "$1"
-    blob=$2
-    as_user '[ ! -e "$file" ] || [ -r "$file" ]' || fail "$user cannot read $file."
-    as_user "$has_key" || { echo "$user does not have the key."; return; }
-    as_user 'file=$(readlink -f "$file") && new=$(mktemp "$file.XXXXXX") || exit
-        grep -avF "$blob" "$file" >"$new"
-        [ $? -le 1 ] && mv -f "$new" "$file" || { rm -f "$new"; exit 1; }' || exit
-    restorecon "$file" 2>/dev/null
-    echo "Revoked the key for $user."
+    find_key "$2"
+    outcome="$user does not have the key."
+    for file in "$file" "${file}2"; do
+        as_user '[ ! -e "$file" ] || [ -r "$file" ]' || fail "$user cannot read $file."
+        as_user "$has_key" || continue
+        as_user 'file=$(readlink -f "$file") && new=$(mktemp "$file.XXXXXX") || exit
+            LC_ALL=C grep -avE "$pattern" "$file" >"$new"
+            [ $? -le 1 ] && mv -f "$new" "$file" || { rm -f "$new"; exit 1; }' || exit
+        restorecon "$file" 2>/dev/null
+        outcome="Revoked the key for $user."
+    done
+    echo "$outcome"
 }
