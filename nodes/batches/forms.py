@@ -37,7 +37,7 @@ class PaceForm(forms.Form):
         required=False,
         min_value=1,
         max_value=MOST_SECONDS,
-        help_text="For each node. Empty: ten minutes for a command, and an hour for other work.",
+        help_text="For each node. Empty: 600 for a command, 60 for facts, 3,600 for other work.",
     )
 
     def clean(self) -> dict[str, Any]:
