@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from nodes.drivers import kinds
-from nodes.models import Asset, Node
+from nodes.models import OWN, Asset, Node
+from nodes.states.running.volumes import NAME
 from project.jobs.masking import Masker
 from project.networks.access import Access
 from project.views.guard import network_view
@@ -29,6 +30,12 @@ class Holding:
     def owner(self) -> str:
         return self.asset.owner
 
+    @property
+    def is_free_volume(self) -> bool:
+        """Whether it belongs to no stack, so that states may move and delete it by its name."""
+        is_free = not self.owner or self.owner.startswith(OWN)
+        return self.asset.kind == kinds.Volume.kind and is_free and bool(NAME.fullmatch(self.name))
+
 
 @network_view()
 def volumes(request: HttpRequest, access: Access) -> HttpResponse:
@@ -38,6 +45,11 @@ def volumes(request: HttpRequest, access: Access) -> HttpResponse:
 @network_view()
 def addresses(request: HttpRequest, access: Access) -> HttpResponse:
     return _page(request, access, "nodes/addresses.html", kinds.PublicAddress)
+
+
+def all_volumes(access: Access, **filters: Any) -> list[Holding]:
+    assets = _assets(access, kinds.Volume).filter(**filters).select_related("provider")
+    return _holdings(access, list(assets.order_by("created_at", "id")))
 
 
 def _assets(access: Access, *specs: type[kinds.Spec]) -> QuerySet[Asset]:

@@ -159,7 +159,8 @@ def test_a_quoting_filter_keeps_text_as_it_is(name, value):
     [
         ("{{ 'web%02d' % 3 }}{{ '-{:>02}'.format(4) }}{{ '%s' | format(2 ** 3) }}", "web03-048"),
         ("{{ pillar.fleet | map('upper') | join('-') }}{{ '.'.join(['a', 'b']) }}", "WEB1-WEB2a.b"),
-        ("{{ pillar.nope | default('d') }}{{ pillar.get('no', 'e') }}{{ pillar.x is defined }}", "deFalse"),
+        ("{{ pillar.nope | default('d') }}{{ pillar.get('no', 'e') }}", "de"),
+        ("x{{ pillar.x is defined }}", "xFalse"),
         ("{{ salt.pillar.get('fleet:1')[1:] }}", "eb2"),
         ("{% set l = [] %}{% for k, v in {'a': 1}.items() %}{% do l.append(k ~ loop.index) %}"
          "{% endfor %}{{ l | first }}", "a1"),
@@ -193,12 +194,15 @@ def doubling(step):
         "{{ range(30000) | join('y' * 30000) }}",
         "{% for _ in range(99999) %}{{ 'x' * 999 }}{% endfor %}",
         "{% for _ in range(99999) %}{% for _ in range(99999) %}{% endfor %}{% endfor %}",
+        "{{ ([namespace(a='x' * 999999)] * 999) | join(attribute='a') }}",
+        "{{ range(30000) | select('in', [-1] * 30000) | list }}",
+        absent(a=f"names: {list(range(999))}, provider: {'x' * 9999}"),
         doubling("n.a ~ n.a"),
         doubling("n.a + n.a"),
         doubling("[n.a, n.a]"),
         "{{ 1 }}" * 7000,
         "#" * 1_000_001,
-        absent(a=f"names: {list(range(1001))}".replace("1000]", "x]")),
+        absent(a=f"names: {list(range(1001))}"),
     ],
     ids=lambda template: template[:70],
 )
@@ -208,7 +212,7 @@ def test_too_much_work_is_refused(template):
 
 
 def test_a_template_reaches_neither_python_nor_the_callers_settings():
-    assert "unsafe" in faults("{{ pillar.__class__ }}")[0][2]
+    assert "unsafe" in faults("{{ ''.__class__ }}")[0][2]
     assert "too deeply" in faults("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}")[0][2]
     assert states("{% do pillar.fleet.append('x') %}") == {}
     assert PILLAR["fleet"] == ["web1", "web2"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from nodes.states.reading.declarations import declarations_in
+from nodes.states.reading.entries import OptionCheck, check_options
 from nodes.states.reading.linking import link
 from nodes.states.reading.rendering import Rendering, render
 from nodes.states.state import State
@@ -14,11 +15,15 @@ from project.jobs.masking import Masker
 
 
 def read(
-    file_name: str, content: bytes, pillar: dict[str, Any], secrets: Iterable[str] = ()
+    file_name: str,
+    content: bytes,
+    pillar: dict[str, Any],
+    secrets: Iterable[str] = (),
+    option_check: OptionCheck = lambda _: (),
 ) -> list[State]:
     """Raises Refusal with every fault, at its line in `content` and without the `secrets`."""
     try:
-        return _states(file_name, render(file_name, content, pillar))
+        return _states(file_name, render(file_name, content, pillar), option_check)
     except Refusal as refusal:
         mask, findings = Masker(secrets), Findings()
         for each in sorted(refusal.diagnostics, key=lambda each: each.position):
@@ -26,12 +31,15 @@ def read(
         raise Refusal(*findings.diagnostics) from None
 
 
-def _states(file_name: str, rendering: Rendering) -> list[State]:
+def _states(file_name: str, rendering: Rendering, option_check: OptionCheck) -> list[State]:
     findings, states = Findings(), []
     try:
         document = Document(file_name, rendering.text.encode(errors="replace"))
         findings.add(*(_as_error(each) for each in document.warnings))
-        states = link(*declarations_in(document, findings), findings)
+        declared, faulty = declarations_in(document, findings)
+        for each in declared:
+            check_options(each.options, option_check, findings)
+        states = link(declared, faulty, findings)
     except Refusal as refusal:
         findings.add(*refusal.diagnostics)
     if findings.diagnostics:

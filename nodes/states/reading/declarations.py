@@ -1,5 +1,6 @@
 """Finds the states in a document, in either of Salt's spellings, and checks each by itself."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Final, NamedTuple, cast
 
@@ -10,6 +11,7 @@ from project.documents.diagnostics import Findings, LimitReached, Refusal
 from project.documents.document import Document, Place
 
 STATES: Final = 1000
+CHARACTERS: Final = 5_000_000  # With `names` and aliases written out.
 REQUISITES: Final = ("require", "onchanges", "onfail")
 
 _LINKS: Final = (*REQUISITES, *(f"{each}_in" for each in REQUISITES))
@@ -36,11 +38,12 @@ class Declaration:
     state: State
     rank: tuple[int, float]
     references: list[Reference]
+    options: Entries
 
 
 def declarations_in(document: Document, findings: Findings) -> tuple[list[Declaration], set[str]]:
     """Also gives the ids whose states could not be read."""
-    root, faulty = document.root, set()
+    root, faulty, room = document.root, set(), CHARACTERS
     if not isinstance(document.data, dict | None):
         raise Refusal(root.error("A state file maps ids to states, like `web: cloud.absent`."))
     declared: dict[str, Declaration] = {}
@@ -54,6 +57,11 @@ def declarations_in(document: Document, findings: Findings) -> tuple[list[Declar
                     findings.add(place.error(f'The state "{key}" is declared twice.'))
                 if len(declared) >= STATES:
                     raise LimitReached(place.error(f"The limit is {STATES:,} states."))
+                if (room := room - len(repr({k: each.value for k, each in own.items()}))) < 0:
+                    message = (
+                        f"Written out, the states pass the limit of {CHARACTERS:,} characters."
+                    )
+                    raise LimitReached(place.error(message))
                 declared[key] = _declare(id_, key, function, own, root.key(id_), findings)
             faulty.remove(id_)
     return list(declared.values()), faulty
@@ -110,15 +118,15 @@ def _function(name: str, place: Place, findings: Findings) -> Function:
 
 def _named(
     root: Place, id_: str, entries: Entries, findings: Findings
-) -> list[tuple[str, Entries]]:
+) -> Iterator[tuple[str, Entries]]:
     """The key and the entries of each state that one id declares."""
     if (names := entries.pop("names", None)) is None:
-        return [(id_, {"name": Entry(id_, root.key(id_), root.key(id_))} | entries)]
+        yield id_, {"name": Entry(id_, root.key(id_), root.key(id_))} | entries
+        return
     if "name" in entries:
         findings.add(entries["name"].key.error('Give "name" or "names", not both.'))
     if not isinstance(names.value, list):
         raise Refusal(names.place.error('"names" takes a list.'))
-    states = []
     for index, name in enumerate(names.value):
         place, own = names.place / index, {}
         if isinstance(name, dict) and len(name) == 1:
@@ -126,9 +134,7 @@ def _named(
             if not isinstance(items, list | None):
                 raise Refusal(place.error(f'"{name}" takes a list of its own arguments.'))
             own = entries_in(enumerate(items or ()), place / name, findings)
-        named = entries | {"name": Entry(name, place, place)} | own
-        states.append((f"{id_}:{name}", named))
-    return states
+        yield f"{id_}:{name}", entries | {"name": Entry(name, place, place)} | own
 
 
 def _declare(
@@ -138,7 +144,7 @@ def _declare(
         message = f'"{name}" is not supported here. The requisites are {", ".join(_LINKS)}.'
         findings.add(entries[name].key.unsupported(message))
     own = {name: each for name, each in entries.items() if name not in {*_COMMON, *_SALT_ONLY}}
-    check_arguments(function, own, _COMMON, at, findings)
+    options = check_arguments(function, own, _COMMON, at, findings)
     state = State(
         key=key,
         function=function,
@@ -152,7 +158,7 @@ def _declare(
     references = [
         each for name in _LINKS if name in entries for each in _references(name, entries, findings)
     ]
-    return Declaration(id_, state, _rank(entries.get("order"), findings), references)
+    return Declaration(id_, state, _rank(entries.get("order"), findings), references, options)
 
 
 def _rank(order: Entry | None, findings: Findings) -> tuple[int, float]:

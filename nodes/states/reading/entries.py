@@ -1,13 +1,13 @@
 """The `- name: value` lines under a function, and checks of their values."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Final, NamedTuple, TypeAlias
 
 from pydantic import AliasChoices, BaseModel, ValidationError
 
 from nodes.states.arguments import MODELS
 from nodes.states.state import MODULE, Function, Guard
-from project.documents.diagnostics import Findings, nearest
+from project.documents.diagnostics import Diagnostic, Findings, Severity, nearest
 from project.documents.document import Place
 
 LONGEST_WORD: Final = 255
@@ -20,6 +20,8 @@ class Entry(NamedTuple):
 
 
 Entries: TypeAlias = dict[str, Entry]
+OptionCheck: TypeAlias = Callable[[dict[str, Any]], Iterable[tuple[Severity, str, str]]]
+"""Judges a node's options. Each remark has the option's name, and a message."""
 
 
 def entries_in(items: Iterable[tuple[int, Any]], place: Place, findings: Findings) -> Entries:
@@ -63,7 +65,8 @@ def guard(entry: Entry | None, findings: Findings) -> Guard:
 
 def check_arguments(
     function: Function, own: Entries, common: Collection[str], at: Place, findings: Findings
-) -> None:
+) -> Entries:
+    """Gives those that the function passes on to its node, as options."""
     model, title = MODELS[function], f"{MODULE}.{function}"
     spellings = _spellings(model)
     known = [*common, *(name for names in spellings for name in names)]
@@ -86,6 +89,13 @@ def check_arguments(
             name = str(next(iter(fault["loc"]), ""))
             place = own[name].place if name in own else at
             findings.add(place.error(_explain(title, name, fault)))
+    return {name: own[name] for name in values if name not in known}
+
+
+def check_options(options: Entries, check: OptionCheck, findings: Findings) -> None:
+    for severity, name, message in check({name: each.value for name, each in options.items()}):
+        if severity is not Severity.WARNING:
+            findings.add(Diagnostic(severity, options[name].key.position, message))
 
 
 def _explain(title: str, name: str, fault: Mapping[str, Any]) -> str:

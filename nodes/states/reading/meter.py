@@ -6,7 +6,9 @@ than it takes is paid for by an estimate, before it runs.
 
 import re
 import time
-from collections.abc import Callable, ItemsView, KeysView, ValuesView
+from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
+from contextlib import suppress
+from string import Formatter
 from typing import Any, Final
 
 from jinja2 import StrictUndefined, TemplateRuntimeError
@@ -15,13 +17,12 @@ SECONDS: Final = 2
 UNITS: Final = 20_000_000  # A character is one.
 ITEM: Final = 16  # About what a reference and its punctuation take.
 LARGEST: Final = 2_000_000
-BITS: Final = 256
+BITS: Final = 64
 DEPTH: Final = 30
 
 _COLLECTIONS: Final = (list, tuple, set, range, KeysView, ValuesView, ItemsView)
 _WIDTH: Final = re.compile(r"\d+")
 _PERCENT_FIELD: Final = re.compile(r"%(?:\([^()]*\))?([-#+ \d.*(]*)")
-_BRACE_FIELD: Final = re.compile(r"\{[^{}:]*:([^{}]*\{?)")
 
 
 class TooMuch(TemplateRuntimeError):
@@ -101,12 +102,17 @@ def _power(base: Any, exponent: Any) -> int:
 
 
 def _formatted(text: Any, *values: Any) -> int:
-    text = text if isinstance(text, str) else str(text)
-    specs = " ".join(_PERCENT_FIELD.findall(text) + _BRACE_FIELD.findall(text))
+    text = str(text)
+    specs = " ".join((*_PERCENT_FIELD.findall(text), *_brace_specs(text)))
     if set(specs) & set("*({"):
         raise TemplateRuntimeError("A format's width must be written as a number")
-    widths = sum(int(width[:12]) for width in _WIDTH.findall(specs))
+    widths = sum(int(width) if len(width) < 9 else UNITS for width in _WIDTH.findall(specs))
     return widths + (text.count("%") + text.count("{")) * size_of(values)
+
+
+def _brace_specs(text: str) -> Iterator[str]:
+    with suppress(ValueError):  # Formatting stops at the same place.
+        yield from (spec for _, _, spec, _ in Formatter().parse(text) if spec)
 
 
 def _padded(value: Any, *options: Any) -> int:
@@ -139,5 +145,7 @@ _ESTIMATES: Final[dict[str, Callable[..., int]]] = {
     "round": lambda value, *options: _padded(value, *options) ** 2,
     "sum": lambda items, *options: len(items) * size_of([items, options]) if options else 0,
     **dict.fromkeys(("batch", "center", "ljust", "rjust", "zfill"), _padded),
-    **dict.fromkeys(("replace", "trim", "strip", "lstrip", "rstrip", "rsplit"), _each_character),
+    **dict.fromkeys(
+        ("replace", "trim", "strip", "lstrip", "rstrip", "rsplit", "rpartition"), _each_character
+    ),
 }

@@ -3,6 +3,7 @@
 import base64
 import json
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, Final
 
 import yaml
@@ -28,7 +29,7 @@ def functions(pillar: dict[str, Any]) -> dict[str, Any]:
     def get(key: Any, default: Any = "", delimiter: str = ":") -> Any:
         return traverse(pillar, key, default, delimiter)
 
-    return {"pillar.get": get, "pillar": {"get": get}}
+    return {"pillar.get": get, "pillar": SimpleNamespace(get=get)}
 
 
 def _json(value: Any, sort_keys: bool = True) -> str:

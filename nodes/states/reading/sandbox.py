@@ -62,8 +62,14 @@ class Sandbox(SandboxedEnvironment):
         return self._explained(super().getattr(obj, attribute), obj, attribute)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        self.meter.pay(1)
-        return self._explained(super().getitem(obj, argument), obj, argument)
+        value = super().getitem(obj, argument)
+        # A filter's `attribute` can reach what a namespace or a loop holds, which is not weighed.
+        self.meter.weigh(value if isinstance(obj, Variables | LoopContext) else None)
+        return self._explained(value, obj, argument)
+
+    def call_test(self, name: str, value: Any, args: Any = None, *more: Any, **named: Any) -> Any:
+        self.meter.weigh((args, more))
+        return super().call_test(name, value, args, *more, **named)
 
     def wrap_str_format(self, value: Any) -> Callable[..., str] | None:
         if wrapper := super().wrap_str_format(value):
@@ -78,8 +84,8 @@ class Sandbox(SandboxedEnvironment):
         self.meter.pay(ITEM)
         owner = None if isinstance(function, Undefined) else getattr(function, "__self__", None)
         if isinstance(owner, str | list | tuple):
-            name = function.__name__
-            self.meter.pay(len(owner)) if name == "append" else self.meter.weigh(owner)
+            if (name := function.__name__) != "append":
+                self.meter.weigh(owner)
             given = [value for key, value in kwargs.items() if not key.endswith("_vars")]
             self.meter.foresee(name, owner, *args, *given)
         result = super().call(context, function, *args, **kwargs)
@@ -133,7 +139,7 @@ class Metering(NodeTransformer):
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
         super().generic_visit(node)
         if isinstance(node, nodes.For):
-            node.iter = _through("(turns)", node.iter)
+            node.iter = _through("(turns)", _through("(weigh)", node.iter))
             # A recursive loop's inner turns do not come from that iterator.
             node.body.insert(
                 0, nodes.ExprStmt(_through("(weigh)", nodes.Const(" ", lineno=node.lineno)))
