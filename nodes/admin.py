@@ -1,20 +1,21 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 
-from nodes.models import Alias, Flavor, Image, Provider
+from nodes.models import Alias, Image, Provider
 from project.admin import AuditedAdmin
 from project.networks.models import Network
 
 
-@admin.register(Flavor)
-class FlavorAdmin(AuditedAdmin):
-    list_display = ["name", *Flavor.SIZE_FIELDS, "description"]
-    search_fields = ["name"]
+class ProviderField(forms.ModelChoiceField):  # type: ignore[type-arg]
+    def __init__(self, **options: Any) -> None:
+        providers = Provider.objects.select_related("network").order_by("network", "name")
+        super().__init__(**options | {"queryset": providers})
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Flavor | None = None) -> list[str]:
-        return ["name", *Flavor.SIZE_FIELDS] if obj else []
+    def label_from_instance(self, obj: Provider) -> str:
+        return obj.full_name
 
 
 class OfProviderAdmin(AuditedAdmin):
@@ -28,11 +29,7 @@ class OfProviderAdmin(AuditedAdmin):
     network_of = network
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
-        providers = Provider.objects.select_related("network").order_by("network", "name")
-        field: Any = super().formfield_for_foreignkey(db_field, request, queryset=providers)
-        # Every network has a provider called "simulator".
-        field.label_from_instance = lambda provider: f"{provider.network} / {provider}"
-        return field
+        return super().formfield_for_foreignkey(db_field, request, form_class=ProviderField)
 
 
 @admin.register(Image)

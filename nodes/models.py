@@ -1,9 +1,11 @@
 import uuid
+from collections.abc import Collection
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.functional import cached_property
@@ -11,6 +13,8 @@ from django.utils.functional import cached_property
 from nodes.drivers import DRIVERS, driver_class
 from nodes.drivers.contract import Driver, Facts, Settings
 from nodes.drivers.kinds import KINDS, Size, Spec
+from nodes.flavors import rules
+from project.errors import Refused
 from project.networks.models import Network
 from project.vault import EncryptedField
 
@@ -40,6 +44,11 @@ class Provider(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("provider", args=[self.network.name, self.name])
+
+    @property
+    def full_name(self) -> str:
+        """Every network has a provider called "simulator"."""
+        return f"{self.network} / {self}"
 
     @property
     def driver_label(self) -> str:
@@ -106,28 +115,129 @@ class Image(models.Model):
         return self.name
 
 
-class Flavor(models.Model):
-    name = models.CharField(max_length=255, unique=True)
-    ram = models.PositiveIntegerField("RAM (MiB)", validators=[MinValueValidator(1)])
-    vcpus = models.PositiveIntegerField("vCPUs", validators=[MinValueValidator(1)])
-    disk = models.PositiveIntegerField("disk (GiB)", default=0)
-    swap = models.PositiveIntegerField("swap (MiB)", default=0)
-    description = models.CharField(max_length=255, blank=True)
+class FlavorQuerySet(models.QuerySet["Flavor"]):
+    def open_to(self, network: Network) -> Self:
+        """All that the network's members may know of."""
+        listed = Flavor.networks.through.objects.filter(network=network).values("flavor")
+        return self.filter(
+            Q(provider=None) | Q(provider__network=network), Q(is_public=True) | Q(pk__in=listed)
+        )
 
-    SIZE_FIELDS = ("ram", "vcpus", "disk", "swap")
+    def usable_on(self, provider: Provider) -> list["Flavor"]:
+        """The provider's own hides a site-wide one of the same name."""
+        found = self.open_to(provider.network).filter(Q(provider=None) | Q(provider=provider))
+        own = {each.name for each in found if each.provider_id}
+        return [each for each in found if each.provider_id or each.name not in own]
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        for flavor in self:
+            flavor.refuse_if_used()
+        return super().delete()
+
+
+def _amount(label: str, least: int = 0) -> "models.PositiveIntegerField[int, int]":
+    limits = [MinValueValidator(least), MaxValueValidator(rules.MOST)]
+    default = models.NOT_PROVIDED if least else 0
+    return models.PositiveIntegerField(label, default=default, validators=limits)
+
+
+class Flavor(models.Model):
+    """A machine size. `save` and `delete` hold its rules, whoever calls them."""
+
+    name = models.CharField(max_length=255, validators=[rules.check_name])
+    flavor_id = models.CharField(
+        "id",
+        max_length=255,
+        blank=True,
+        validators=[rules.check_id],
+        help_text="Made up if left out.",
+    )
+    provider = models.ForeignKey(
+        Provider,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="flavors",
+        help_text="Without one, it is site-wide.",
+    )
+    ram = _amount("RAM (MiB)", least=1)
+    vcpus = _amount("vCPUs", least=1)
+    disk = _amount("disk (GiB)")
+    ephemeral = _amount("ephemeral disk (GiB)")
+    swap = _amount("swap (MiB)")
+    rxtx_factor = models.FloatField("RX/TX factor", default=1.0, validators=[rules.check_factor])
+    is_public = models.BooleanField("public", default=True)
+    networks = models.ManyToManyField(
+        Network, blank=True, related_name="private_flavors", help_text="Who may use a private one."
+    )
+    description = models.TextField(blank=True, validators=[rules.check_description])
+    properties = models.JSONField(default=dict, blank=True, validators=[rules.check_properties])
+
+    objects = FlavorQuerySet.as_manager()
 
     class Meta:
         ordering = ["ram", "vcpus", "name"]
+        constraints = [
+            models.UniqueConstraint(fields=["provider", "name"], name="one_flavor_name"),
+            models.UniqueConstraint(fields=["provider", "flavor_id"], name="one_flavor_id"),
+            models.UniqueConstraint(
+                fields=["name"], condition=Q(provider=None), name="one_site_flavor_name"
+            ),
+            models.UniqueConstraint(
+                fields=["flavor_id"], condition=Q(provider=None), name="one_site_flavor_id"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **options: Any) -> None:
+        self.full_clean(validate_unique=False, validate_constraints=False)
+        super().save(*args, **options)
+
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        self.refuse_if_used()
+        return super().delete(*args, **options)
+
+    @staticmethod
+    def column(field: str) -> str:
+        """For a field as files and Nova call it."""
+        return "flavor_id" if field == "id" else field
+
     def clean(self) -> None:
-        """Nodes were made to a flavor's size, so it cannot change under them."""
-        stored = Flavor.objects.filter(pk=self.pk).values("name", *self.SIZE_FIELDS).first() or {}
-        changed = [name for name, value in stored.items() if getattr(self, name) != value]
-        if changed:
-            raise ValidationError([f"{name} is read only" for name in changed])
+        self.flavor_id = self.flavor_id or rules.new_id()
+        if stored := self.pk and Flavor.objects.filter(pk=self.pk).first():
+            faults = [
+                rules.read_only(field)
+                for field in ("name", "provider", *rules.FIXED)
+                if getattr(self, self.column(field)) != getattr(stored, self.column(field))
+            ]
+        else:
+            same = Q(name=self.name) | Q(flavor_id=self.flavor_id)
+            faults = [
+                f'There is already a flavor "{each}" with the id "{each.flavor_id}".'
+                for each in Flavor.objects.filter(same, provider=self.provider)
+            ]
+        if faults:
+            raise ValidationError(faults)
+
+    def check_access(self, networks: Collection[Network]) -> None:
+        if networks and self.is_public:
+            raise ValidationError("A public flavor has no access list.")
+        if self.provider and set(networks) - {self.provider.network}:
+            raise ValidationError("A provider's flavor can be open only to the provider's network.")
+
+    def refuse_if_used(self) -> None:
+        from nodes.flavors.uses import why_kept  # It asks apps that import this module.
+
+        if reason := why_kept(self):
+            raise Refused(reason)
+
+    def as_json(self) -> dict[str, Any]:
+        """Its fields, as files call them."""
+        fields = (*rules.FIXED, "description", "properties")
+        networks = sorted(each.name for each in self.networks.all()) if self.pk else []
+        return {each: getattr(self, self.column(each)) for each in fields} | {"networks": networks}
 
     @property
     def size(self) -> Size:

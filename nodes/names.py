@@ -61,7 +61,10 @@ class Names:
             what: [Offer.from_json(each) for each in provider.offers.get(what, ())]
             for what in OFFERINGS
         }
-        flavors = list(Flavor.objects.all())
+        flavors = Flavor.objects.usable_on(provider)
+        if listed["flavor"]:
+            closed = provider.flavors.filter(is_public=False).exclude(networks=provider.network)
+            listed["flavor"] = _without(listed["flavor"], closed.values_list("name", flat=True))
         keys = list(provider.network.key_pairs.defer("private_key"))
         public_keys = {key.name: key.public_key for key in keys if not key.is_management}
         if not driver.has_flavors:

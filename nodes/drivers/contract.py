@@ -153,6 +153,43 @@ class Offer(NamedTuple):
         return cls(name, description, outside_id, size and Size(**size), *system)
 
 
+class Definition(BaseModel):
+    """A flavor in full, as a provider lists it."""
+
+    name: str
+    id: str
+    ram: int
+    vcpus: int
+    disk: int = 0
+    ephemeral: int = 0
+    swap: int = 0
+    rxtx_factor: float = 1.0
+    is_public: bool = True
+    description: str = ""
+    properties: dict[str, str] = {}
+    of_a_stack: bool = False
+    """A template made it, and only its stack may change it."""
+
+
+class Publisher(ABC):
+    """Changes a provider's own list of flavors. Every call is repeatable."""
+
+    @abstractmethod
+    def obstacle(self) -> str:
+        """Why the account cannot, or nothing."""
+
+    @abstractmethod
+    def put(self, flavor: Definition) -> None:
+        """Makes it unless its id exists, and then makes all that can change match."""
+
+    @abstractmethod
+    def servers(self, flavor_id: str) -> Sequence[str]:
+        """The names of the servers that have it, whoever owns them."""
+
+    @abstractmethod
+    def remove(self, flavor_id: str) -> None: ...
+
+
 class Objection(NamedTuple):
     field: str
     reason: str
@@ -225,6 +262,7 @@ class Driver(ABC):
 
     handlers: Mapping[str, Handler[Any]]
     """By kind."""
+    publisher: Publisher | None = None
     privileges: Sequence[str] | None = None
     """What `list_privileges` last told, so that `objections` can know it with no call."""
     reach: "CloudSettings | None" = None
@@ -241,6 +279,10 @@ class Driver(ABC):
     def list_privileges(self) -> Sequence[str]:
         """What the provider's account may do, in the driver's own words."""
         return ()
+
+    def list_flavors(self) -> Sequence[Definition]:
+        """Private ones too, in one listing."""
+        raise DriverError("This provider has no flavors of its own.")
 
     def look_up(self, what: Offering, name: str) -> str | None:
         """The id for a name that is real though no listing has it, such as a public image's."""

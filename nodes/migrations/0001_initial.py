@@ -7,6 +7,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import nodes.flavors.rules
 import project.vault
 
 
@@ -119,38 +120,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["name"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Flavor",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=255, unique=True)),
-                (
-                    "ram",
-                    models.PositiveIntegerField(
-                        validators=[django.core.validators.MinValueValidator(1)],
-                        verbose_name="RAM (MiB)",
-                    ),
-                ),
-                (
-                    "vcpus",
-                    models.PositiveIntegerField(
-                        validators=[django.core.validators.MinValueValidator(1)],
-                        verbose_name="vCPUs",
-                    ),
-                ),
-                ("disk", models.PositiveIntegerField(default=0, verbose_name="disk (GiB)")),
-                ("swap", models.PositiveIntegerField(default=0, verbose_name="swap (MiB)")),
-                ("description", models.CharField(blank=True, max_length=255)),
-            ],
-            options={
-                "ordering": ["ram", "vcpus", "name"],
             },
         ),
         migrations.CreateModel(
@@ -404,5 +373,141 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("provider", "what", "pattern"), name="one_alias"
             ),
+        ),
+        migrations.CreateModel(
+            name="Flavor",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(max_length=255, validators=[nodes.flavors.rules.check_name]),
+                ),
+                (
+                    "flavor_id",
+                    models.CharField(
+                        blank=True,
+                        help_text="Made up if left out.",
+                        max_length=255,
+                        validators=[nodes.flavors.rules.check_id],
+                        verbose_name="id",
+                    ),
+                ),
+                (
+                    "ram",
+                    models.PositiveIntegerField(
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                        verbose_name="RAM (MiB)",
+                    ),
+                ),
+                (
+                    "vcpus",
+                    models.PositiveIntegerField(
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                        verbose_name="vCPUs",
+                    ),
+                ),
+                (
+                    "disk",
+                    models.PositiveIntegerField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                        verbose_name="disk (GiB)",
+                    ),
+                ),
+                (
+                    "ephemeral",
+                    models.PositiveIntegerField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                        verbose_name="ephemeral disk (GiB)",
+                    ),
+                ),
+                (
+                    "swap",
+                    models.PositiveIntegerField(
+                        default=0,
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(2147483647),
+                        ],
+                        verbose_name="swap (MiB)",
+                    ),
+                ),
+                (
+                    "rxtx_factor",
+                    models.FloatField(
+                        default=1.0,
+                        validators=[nodes.flavors.rules.check_factor],
+                        verbose_name="RX/TX factor",
+                    ),
+                ),
+                ("is_public", models.BooleanField(default=True, verbose_name="public")),
+                (
+                    "description",
+                    models.TextField(
+                        blank=True, validators=[nodes.flavors.rules.check_description]
+                    ),
+                ),
+                (
+                    "properties",
+                    models.JSONField(
+                        blank=True, default=dict, validators=[nodes.flavors.rules.check_properties]
+                    ),
+                ),
+                (
+                    "networks",
+                    models.ManyToManyField(
+                        blank=True,
+                        help_text="Who may use a private one.",
+                        related_name="private_flavors",
+                        to="networks.network",
+                    ),
+                ),
+                (
+                    "provider",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Without one, it is site-wide.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="flavors",
+                        to="nodes.provider",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["ram", "vcpus", "name"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("provider", "name"), name="one_flavor_name"),
+                    models.UniqueConstraint(fields=("provider", "flavor_id"), name="one_flavor_id"),
+                    models.UniqueConstraint(
+                        condition=models.Q(("provider", None)),
+                        fields=("name",),
+                        name="one_site_flavor_name",
+                    ),
+                    models.UniqueConstraint(
+                        condition=models.Q(("provider", None)),
+                        fields=("flavor_id",),
+                        name="one_site_flavor_id",
+                    ),
+                ],
+            },
         ),
     ]

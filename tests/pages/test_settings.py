@@ -7,7 +7,6 @@ from pydantic import SecretStr
 
 from nodes.drivers.contract import Settings
 from nodes.drivers.simulator.driver import Simulator
-from nodes.models import Flavor
 from project.networks.models import AuditRecord, Role
 from tests.fixtures.templates import PUBLIC_KEYS, server
 from tests.fixtures.yard import hot
@@ -91,13 +90,3 @@ def test_every_list_and_form_of_the_admin_site_opens(root, admin):
         assert root.client.get(url).status_code == 200
         assert root.client.get(f"{url}add/").status_code in (200, 403)
         assert admin.client.get(url).status_code == 302
-
-
-def test_a_flavors_size_is_fixed_once_it_is_made(root):
-    size = {"name": "g1", "ram": 512, "vcpus": 1, "disk": 1, "swap": 0}
-    root.post("/admin/nodes/flavor/add/", size)
-    flavor = Flavor.objects.get(name="g1")
-    root.post(f"/admin/nodes/flavor/{flavor.pk}/change/", size | {"ram": 1, "description": "Lab"})
-    flavor.refresh_from_db()
-    assert (flavor.ram, flavor.description) == (512, "Lab")
-    assert last_audit() == "root flavor.change g1"

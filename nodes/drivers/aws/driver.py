@@ -21,10 +21,10 @@ from nodes.drivers.aws.groups import Groups
 from nodes.drivers.aws.handlers import AwsHandler
 from nodes.drivers.aws.identities import InstanceProfiles
 from nodes.drivers.aws.images import find_image
-from nodes.drivers.aws.offers import offers
+from nodes.drivers.aws.offers import definitions, offers
 from nodes.drivers.aws.servers import Servers
 from nodes.drivers.aws.settings import AwsSettings
-from nodes.drivers.contract import Machine, Marker, Offer, Power, Thing
+from nodes.drivers.contract import Definition, Machine, Marker, Offer, Power, Thing
 from nodes.drivers.notional import Notional
 from nodes.reach.cloud import CloudDriver
 
@@ -76,6 +76,9 @@ class Aws(CloudDriver):
 
     def offers(self) -> Mapping[kinds.Offering, Sequence[Offer]]:
         return offers(self.aws)
+
+    def list_flavors(self) -> Sequence[Definition]:
+        return definitions(self.aws)
 
     def look_up(self, what: kinds.Offering, name: str) -> str | None:
         image = find_image(self.aws, name) if what == "image" else None

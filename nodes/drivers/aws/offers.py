@@ -7,7 +7,7 @@ from nodes.drivers.aws.api import Item
 from nodes.drivers.aws.ec2 import KEY_PAIR, SUBNET, VPC
 from nodes.drivers.aws.images import WELL_KNOWN
 from nodes.drivers.aws.tags import tags_of
-from nodes.drivers.contract import Offer
+from nodes.drivers.contract import Definition, Offer
 from nodes.drivers.kinds import Offering, Size
 from nodes.systems import system_of
 
@@ -35,6 +35,20 @@ def offers(account: Account) -> Mapping[Offering, Sequence[Offer]]:
         ],
         "external": [Offer("amazon", "AWS's own public addresses")],
     }
+
+
+def definitions(account: Account) -> list[Definition]:
+    """An instance type has no boot disk of its own."""
+    return [
+        Definition(
+            name=each["InstanceType"],
+            id=each["InstanceType"],
+            ram=each["MemoryInfo"]["SizeInMiB"],
+            vcpus=each["VCpuInfo"]["DefaultVCpus"],
+            ephemeral=each.get("InstanceStorageInfo", {}).get("TotalSizeInGB", 0) * 10**9 // 2**30,
+        )
+        for each in account.ec2.every("describe_instance_types", "InstanceTypes")
+    ]
 
 
 def _image(image: Item) -> Offer:

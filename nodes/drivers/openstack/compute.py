@@ -16,6 +16,25 @@ def size_of(row: Row) -> Size:
     return Size(ram=row["ram"], vcpus=row["vcpus"], disk=row["disk"], swap=row["swap"] or 0)
 
 
+def properties_of(api: Api, flavor_id: str) -> dict[str, str]:
+    return dict(api.flavors.call("GET", flavor_id, SPECS)["extra_specs"])
+
+
+def set_properties(api: Api, flavor_id: str, wanted: dict[str, str]) -> None:
+    present = properties_of(api, flavor_id)
+    for key in present.keys() - wanted.keys():
+        api.flavors.delete(flavor_id, SPECS, key)
+    if wanted.items() - present.items():
+        api.flavors.call("POST", flavor_id, SPECS, body={"extra_specs": wanted})
+
+
+def open_to_project(api: Api, flavor_id: str) -> None:
+    granted = api.flavors.call("GET", flavor_id, "os-flavor-access")["flavor_access"]
+    if api.project not in {each["tenant_id"] for each in granted}:
+        access = {"addTenantAccess": {"tenant": api.project}}
+        api.flavors.call("POST", flavor_id, "action", body=access)
+
+
 def key_pairs(api: Api) -> list[Row]:
     return [row["keypair"] for row in api.keys.list()]
 
@@ -64,9 +83,8 @@ class Flavors(Base[Flavor]):
         }
         row = flavors.create(fields | spec.size.model_dump())
         if not spec.public:
-            access = {"addTenantAccess": {"tenant": self.api.project}}
-            flavors.call("POST", flavor_id, "action", body=access)
-        self._set_properties(flavor_id, spec)
+            open_to_project(self.api, flavor_id)
+        set_properties(self.api, flavor_id, spec.properties)
         finished = {"description": labels.stamped("", marker.attempt)}
         return self._thing(flavors.change(row, finished))
 
@@ -77,20 +95,11 @@ class Flavors(Base[Flavor]):
         return {row["id"]: self._thing(row) for row in self.api.flavors.several(ids)}
 
     def update(self, thing_id: str, spec: Flavor) -> Thing:
-        self._set_properties(thing_id, spec)
+        set_properties(self.api, thing_id, spec.properties)
         return self._thing(self.api.flavors.get(thing_id))
 
     def delete(self, thing_id: str) -> None:
         self.api.flavors.delete(thing_id)
-
-    def _properties(self, flavor_id: str) -> dict[str, str]:
-        return dict(self.api.flavors.call("GET", flavor_id, SPECS)["extra_specs"])
-
-    def _set_properties(self, flavor_id: str, spec: Flavor) -> None:
-        for key in self._properties(flavor_id).keys() - spec.properties.keys():
-            self.api.flavors.delete(flavor_id, SPECS, key)
-        if spec.properties:
-            self.api.flavors.call("POST", flavor_id, SPECS, body={"extra_specs": spec.properties})
 
     def _thing(self, row: Row) -> Thing:
         actual = {
@@ -98,7 +107,7 @@ class Flavors(Base[Flavor]):
             "size": size_of(row).model_dump(),
             "ephemeral": row["OS-FLV-EXT-DATA:ephemeral"],
             "public": row["os-flavor-access:is_public"],
-            "properties": self._properties(row["id"]),
+            "properties": properties_of(self.api, row["id"]),
         }
         state = State.PARTIAL if labels.is_unfinished(row["description"]) else State.READY
         return Thing(row["id"], state, actual=actual)

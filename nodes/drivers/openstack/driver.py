@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from typing import Final
 
 from nodes.drivers import notional
-from nodes.drivers.contract import Machine, Marker, Offer, Power, Thing
+from nodes.drivers.contract import Definition, Machine, Marker, Offer, Power, Thing
 from nodes.drivers.kinds import Offering
 from nodes.drivers.openstack import (
     addresses,
     compute,
     copies,
+    flavors,
     groups,
     identity,
     networks,
@@ -38,6 +39,7 @@ class OpenStack(CloudDriver):
         super().__init__(account, settings)
         self.api = Api(settings, self.allowed)
         self.servers = servers.Servers(self)
+        self.publisher = flavors.NovaPublisher(self)
         self.handlers = {
             "key_pair": compute.KeyPairs(self),
             "flavor": compute.Flavors(self),
@@ -83,6 +85,9 @@ class OpenStack(CloudDriver):
             "subnet": [_offer(row, row["cidr"]) for row in subnets],
             "external": [_offer(row) for row in usable if row.get("router:external")],
         }
+
+    def list_flavors(self) -> Sequence[Definition]:
+        return flavors.listing(self.api)
 
     def look_up(self, what: Offering, name: str) -> str | None:
         """Glance's listing leaves out community images and hidden ones. Anyone may publish one

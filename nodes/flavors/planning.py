@@ -1,0 +1,158 @@
+"""What an entry would change in Stackyard's list, and in a provider's."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal
+
+from django.core.exceptions import ValidationError
+
+from nodes.drivers.contract import Definition
+from nodes.flavors import rules
+from nodes.flavors.entries import Entry
+from nodes.models import Flavor, Provider
+from nodes.states.state import Outcome
+from project.documents.diagnostics import did_you_mean
+from project.errors import Refused
+from project.networks.models import Network
+
+Changes = dict[str, dict[Literal["old", "new"], Any]]
+DONE: Final = {"create": "Created", "update": "Updated", "remove": "Removed"}
+
+
+@dataclass
+class Change:
+    """At one place. `old` and `new` are a flavor's fields, or None where there is none."""
+
+    old: dict[str, Any] | None
+    new: dict[str, Any] | None
+
+    def __bool__(self) -> bool:
+        return self.old != self.new
+
+    @property
+    def verb(self) -> str:
+        return "create" if self.old is None else "remove" if self.new is None else "update"
+
+    @property
+    def fields(self) -> Changes:
+        old, new = self.old or {}, self.new or {}
+        return {
+            key: {"old": old.get(key), "new": new.get(key)}
+            for key in old | new
+            if old.get(key) != new.get(key)
+        }
+
+
+@dataclass
+class Plan:
+    name: str
+    flavor: Flavor | None
+    """As it is to be. If it is to go, as it is."""
+    here: Change
+    networks: list[Network] = field(default_factory=list)
+    there: Change = field(default_factory=lambda: Change(None, None))
+
+    def store(self) -> None:
+        if self.flavor and self.here.new is None:
+            self.flavor.delete()
+        elif self.flavor and self.here:
+            self.flavor.save()
+            self.flavor.networks.set(self.networks)
+
+    def outcome(self, provider: Provider | None, test: bool) -> Outcome:
+        places = {"in Stackyard": self.here, f"on {provider}": self.there}
+        said = [
+            f"Would {change.verb} it {place}." if test else f"{DONE[change.verb]} {place}."
+            for place, change in places.items()
+            if change
+        ]
+        changes = self.here.fields | {f"provider.{k}": v for k, v in self.there.fields.items()}
+        quiet = "Already absent." if self.here.new is None else "Already as wanted."
+        result = None if test and said else True
+        return Outcome(
+            name=self.name, result=result, changes=changes, comment=" ".join(said) or quiet
+        )
+
+
+def failure(name: str, error: Exception) -> Outcome:
+    words = "; ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+    return Outcome(name=name, result=False, changes={}, comment=words)
+
+
+class Catalogue:
+    """The flavors of one provider, or the site-wide ones."""
+
+    def __init__(self, provider: Provider | None) -> None:
+        self.provider = provider
+        stored = Flavor.objects.filter(provider=provider).prefetch_related("networks")
+        self._flavors = {each.name: each for each in stored.select_related("provider__network")}
+        self._networks = {each.name: each for each in Network.objects.all()}
+
+    def plan(self, entry: Entry, listed: Definition | None = None) -> Plan:
+        """A new flavor takes what the entry leaves out from the one that the provider has `listed`.
+
+        Raises Refused or ValidationError.
+        """
+        flavor = self._flavors.get(entry.name)
+        old = flavor.as_json() if flavor else None
+        if entry.ensure == "absent":
+            if flavor:
+                flavor.refuse_if_used()
+            return Plan(entry.name, flavor, Change(old, None))
+        wanted = (old or (fields_of(listed) if listed else {})) | entry.fields
+        if missing := [each for each in ("ram", "vcpus") if each not in wanted]:
+            raise Refused(f"A new flavor needs {' and '.join(missing)}.")
+        flavor = flavor or Flavor(name=entry.name, provider=self.provider)
+        names = wanted.pop("networks", None)
+        for key, value in wanted.items():
+            setattr(flavor, Flavor.column(key), value)
+        if names is None:
+            names = [self.provider.network.name] if self.provider and not flavor.is_public else []
+        plan = Plan(entry.name, flavor, Change(old, flavor.as_json() | {"networks": names}))
+        if plan.here:
+            flavor.full_clean(["provider"], validate_unique=False, validate_constraints=False)
+            plan.networks = list(map(self._network, names))
+            flavor.check_access(plan.networks)
+            plan.here.new = flavor.as_json() | {"networks": names}
+        return plan
+
+    def _network(self, name: str) -> Network:
+        if name not in self._networks:
+            raise Refused(f'There is no network "{name}".{did_you_mean(name, self._networks)}')
+        return self._networks[name]
+
+
+def fields_of(listed: Definition) -> dict[str, Any]:
+    return listed.model_dump(exclude={"name", "of_a_stack"})
+
+
+class Listing:
+    """The flavors that a provider has."""
+
+    def __init__(self, provider: Provider, flavors: Iterable[Definition]) -> None:
+        self._provider = provider
+        self.by_name = {each.name: each for each in flavors}
+        self._names = {each.id: name for name, each in self.by_name.items()}
+
+    def change(self, name: str, wanted: Mapping[str, Any] | None, id_matters: bool) -> Change:
+        """Raises Refused for a clash. An id that Stackyard made up gives way to the provider's."""
+        listed = self.by_name.get(name)
+        if listed and listed.of_a_stack:
+            raise Refused(f"On {self._provider} it belongs to a stack, which alone changes it.")
+        old = fields_of(listed) if listed else None
+        if wanted is None:
+            return Change(old, None)
+        new = {key: value for key, value in wanted.items() if key != "networks"}
+        if old is None:
+            if owner := self._names.get(new["id"]):
+                raise Refused(f'On {self._provider} the id "{new["id"]}" belongs to "{owner}".')
+            return Change(None, new)
+        new["id"] = new["id"] if id_matters else old["id"]
+        if clashes := [key for key in rules.FIXED if old[key] != new[key]]:
+            raise Refused(
+                "; ".join(
+                    f"{rules.read_only(key)}: {self._provider} has {old[key]}, not {new[key]}"
+                    for key in clashes
+                )
+            )
+        return Change(old, new)

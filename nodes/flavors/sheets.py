@@ -1,0 +1,64 @@
+"""CSV, as the OpenStack client writes it and as spreadsheets save it again."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, Final
+
+from nodes.flavors.entries import READERS, WHOLE_NUMBERS, field_named
+from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+
+MOST_TITLE_LINES: Final = 30
+# What a spreadsheet would run as a formula, or turn into another number or a date.
+_NOT_TEXT: Final = re.compile(r"\s*[=+@'-]|[\t\r]|(?![1-9]\d{0,9}$)\.?\d[\d.,:/ eE%-]*$")
+# "2.000" may be two, so it is left to be refused.
+_GROUPED: Final = re.compile(r"[1-9]\d{0,2}(?![.,]000$)([.,'\u2019\s]\d{3})+([.,]00?)?")
+
+
+def header_in(text: str) -> tuple[int, str] | None:
+    """How many lines are above the header, and the delimiter. None if this is no table."""
+    lines = io.StringIO(text[:20_000], newline="").readlines()
+    for number, line in enumerate(lines[:MOST_TITLE_LINES]):
+        for delimiter in ",;\t|":
+            words = {field_named(cell.replace('"', "")) for cell in line.split(delimiter)}
+            if "name" in words and len(words & READERS.keys()) > 1 and ":" not in line[:5]:
+                return number, delimiter
+    return None
+
+
+def rows(file: str, text: str, above: int, delimiter: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each with its line."""
+    lines = io.StringIO(text, newline="").readlines()[above:]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        header = [each.strip() for each in next(reader)]
+        if len(named := list(filter(None, header))) > len(set(named)):
+            raise csv.Error("two columns have the same heading")
+        for cells in reader:
+            if any(map(str.strip, cells)) and cells != header:
+                yield above + reader.line_num, _row(header, cells)
+    except csv.Error as fault:
+        position = Position(file, above + reader.line_num)
+        message = f"This is not valid CSV: {fault}."
+        raise Refusal(Diagnostic(Severity.ERROR, position, message)) from None
+
+
+def _row(header: list[str], cells: list[str]) -> dict[str, str]:
+    if any(cell.strip() for at, cell in enumerate(cells) if not any(header[at : at + 1])):
+        raise csv.Error("a cell is under no heading")
+    return {word: _plain(word, cell) for word, cell in zip(header, cells, strict=False) if word}
+
+
+def _plain(heading: str, cell: str) -> str:
+    if field_named(heading) in WHOLE_NUMBERS and _GROUPED.fullmatch(cell.strip()):
+        return re.sub(r"\D(?=\d{3})", "", cell)
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell, 1) else cell
+
+
+def written(table: Iterable[Iterable[Any]]) -> str:
+    """The byte order mark tells a spreadsheet that it is UTF-8."""
+    writer = csv.writer(out := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
+    for row in table:
+        writer.writerow(f"'{x}" if isinstance(x, str) and _NOT_TEXT.match(x) else x for x in row)
+    return f"\N{BYTE ORDER MARK}{out.getvalue()}"
