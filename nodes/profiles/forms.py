@@ -56,7 +56,7 @@ class ProfileForm(forms.Form):
 
 class LaunchForm(forms.Form):
     count = forms.IntegerField(label="How many", min_value=1, max_value=MOST_NODES, initial=1)
-    prefix = forms.CharField(
+    names = forms.CharField(
         label="Names start with", max_length=58, help_text="Each gets the next free number."
     )
     provision = forms.BooleanField(

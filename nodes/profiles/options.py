@@ -1,5 +1,6 @@
 """Reads a node's options, in salt-cloud's spelling or Stackyard's own."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,7 +8,13 @@ from typing import Any, NamedTuple
 from nodes.groups import marks
 from nodes.groups.actions import check_names
 from nodes.groups.marks import Tree
-from nodes.profiles.spellings import INTERFACE, NOT_HONOURED, SYNONYMS, WITHOUT_EFFECT
+from nodes.profiles.spellings import (
+    INTERFACE,
+    NOT_HONOURED,
+    SYNONYMS,
+    USUAL_INTERFACE,
+    WITHOUT_EFFECT,
+)
 from nodes.provisioning.making import Rarities, Recipe, user_faults
 from project.documents.diagnostics import Severity, did_you_mean
 from project.errors import Refused
@@ -16,6 +23,7 @@ from project.jobs.masking import MASK
 FIELDS = [name for name in Recipe.model_fields | Rarities.model_fields if name != "name"]
 OWN = ["provider", *FIELDS]
 LISTS = ("groups", "networks", "subnets", "security_groups")
+_AWS_SECRET = re.compile(r"[A-Za-z0-9/+]{40}")
 
 
 class Remark(NamedTuple):
@@ -89,6 +97,8 @@ def _meanings(spelling: str, value: Any) -> Iterator[tuple[str, Any]]:
     name = own_name(spelling)
     if spelling in NOT_HONOURED:
         raise _NotHonoured(NOT_HONOURED[spelling])
+    if spelling == "key" and _AWS_SECRET.fullmatch(str(value)):  # That is what Salt means by it.
+        raise _NotHonoured(f"{NOT_HONOURED['id']} Name a key pair with keyname.")
     if name == "networks" and value and isinstance(value, list):
         for item in value:
             yield from _interface(item) if marks.is_map(item) else [("networks", [item])]
@@ -103,7 +113,7 @@ def _interface(item: Tree) -> Iterator[tuple[str, Any]]:
     for key, value in item.items():
         if key in INTERFACE:
             yield INTERFACE[key], value
-        elif (key, value) != ("DeviceIndex", 0):
+        elif (key, value) not in USUAL_INTERFACE.items():
             raise _NotHonoured(f'Its "{key}" needs a template.')
 
 

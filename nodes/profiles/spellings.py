@@ -35,7 +35,8 @@ WITHOUT_EFFECT = _each(
             ssh_gateway_private_key ssh_gateway_password""",
         "Stackyard decides how long it waits.": """
             ssh_timeout ssh_connect_timeout wait_for_ip_timeout wait_for_ip_interval
-            wait_for_passwd_timeout wait_for_passwd_maxtries timeout wait""",
+            wait_for_passwd_timeout wait_for_passwd_maxtries timeout wait
+            win_deploy_auth_retries win_deploy_auth_retry_delay""",
         "A node's own disk goes with it, and attached volumes stay.": """
             del_root_vol_on_destroy del_all_vols_on_destroy""",
         "That is left to the provider.": "rename_on_destroy ebs_optimized config_drive",
@@ -47,6 +48,8 @@ NOT_HONOURED = _each(
     {
         "Stackyard reads no file of its host. Put the text itself in user_data.": "userdata_file",
         "Stackyard reads no file of its host. Attach the files to the network.": "files file_map",
+        "Credentials and endpoints belong to the provider.": """
+            id role_arn driver endpoint service_url auth apikey identity_url tenant""",
         "Put the finished text in user_data.": "userdata_template inline_script preflight_cmds",
         "A profile makes no disks. Use volume states, or a template.": """
             volumes block_device_mappings block_device_mapping block_device_mapping_v2 block_device
@@ -66,3 +69,12 @@ INTERFACE = _each(
     }
 )
 """The keys of an item of `networks`, `nics` or `network_interfaces`."""
+
+USUAL_INTERFACE = {
+    "DeviceIndex": 0,
+    "PrivateIpAddresses": [{"Primary": True}],
+    "SourceDestCheck": True,
+    "allocate_new_eip": False,
+    "delete_interface_on_terminate": True,
+}
+"""What such an item may say besides, since it is so anyway."""

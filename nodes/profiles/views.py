@@ -29,10 +29,12 @@ def profiles(request: HttpRequest, access: Access) -> HttpResponse:
 @network_view(post=Role.OPERATOR)
 def profile(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     get_object_or_404(access.network.profiles, name=name)
-    form = LaunchForm(request.POST or None, initial={"prefix": launching.usual_prefix(name)})
+    form = LaunchForm(request.POST or None, initial={"names": launching.usual_prefix(name)})
     if form.is_valid():
         with showing_refusals(form):
-            return redirect(launching.launch(access, name, **form.cleaned_data))
+            given = form.cleaned_data
+            wanted = name, given["count"], given["names"]
+            return redirect(launching.launch(access, *wanted, provision=given["provision"]))
     context = {"profile": reports.profile(access.network, name), "form": form}
     return TemplateResponse(request, "profiles/profile.html", context)
 

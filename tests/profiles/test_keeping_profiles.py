@@ -42,7 +42,12 @@ def test_what_has_no_effect_is_told_with_its_line(imported):
         ({"securitygroup": "a, b", "securitygroupid": ["c"]}, {"security_groups": ["a", "b", "c"]}),
         ({"networks": [{"fixed": ["a"]}], "nics": [{"net-id": "b"}]}, {"networks": ["a", "b"]}),
         (
-            {"network_interfaces": [{"DeviceIndex": 0, "SubnetId": "s"}], "auto_ip": False},
+            {
+                "network_interfaces": [
+                    {"DeviceIndex": 0, "SourceDestCheck": True, "SubnetId": "s"}
+                ],
+                "auto_ip": False,
+            },
             {"subnets": ["s"]},
         ),
         ({"ssh_username": "root", "script": "/etc/passwd", "minion": {"master": "m"}}, {}),
@@ -57,6 +62,7 @@ def test_salts_spellings_are_understood(given, fields):
     [
         ("b:\n  userdata_file: /etc/passwd", 3, "reads no file"),
         ("b:\n  networks:\n  - floating: [public]", 3, "cannot be honoured"),
+        (f"b:\n  key: {'aB3/' * 10}", 3, "belong to the provider"),
         ("b:\n  imgae: x", 3, 'Did you mean "image"'),
         ("b:\n  image: 22.10", 3, "quotes"),
         ("b:\n  size: x\n  flavor: y", 4, "Another option sets flavor"),
