@@ -15,12 +15,12 @@ from nodes.profiles.spellings import (
     USUAL_INTERFACE,
     WITHOUT_EFFECT,
 )
-from nodes.provisioning.making import Rarities, Recipe, user_faults
+from nodes.provisioning.making import Recipe, user_faults
 from project.documents.diagnostics import Severity, did_you_mean
 from project.errors import Refused
 from project.jobs.masking import MASK
 
-FIELDS = [name for name in Recipe.model_fields | Rarities.model_fields if name != "name"]
+FIELDS = [name for name in Recipe.model_fields if name != "name"]
 OWN = ["provider", *FIELDS]
 LISTS = ("groups", "networks", "subnets", "security_groups")
 _AWS_SECRET = re.compile(r"[A-Za-z0-9/+]{40}")

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from nodes.groups.forms import showing_refusals
-from nodes.profiles import actions, importing, launching, previews, reports
+from nodes.profiles import actions, importing, launching, reports
 from nodes.profiles.forms import ImportForm, LaunchForm, ProfileForm
 from nodes.profiles.models import Profile
 from project.documents import limits
@@ -14,6 +14,7 @@ from project.documents.diagnostics import Refusal
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
+from project.views import previews
 from project.views.guard import network_action, network_view
 from project.views.paging import page_of
 

@@ -11,7 +11,7 @@ from nodes.groups.references import resolve_one
 from nodes.profiles.resolving import recipe_for
 from nodes.provisioning import actions, reports, setup
 from nodes.provisioning.errands import Provision
-from nodes.provisioning.making import Rarities, Recipe
+from nodes.provisioning.making import Recipe
 from nodes.provisioning.models import Stage
 from nodes.provisioning.remotes import Remote
 from project.api import access_to
@@ -22,7 +22,7 @@ router = Router()
 SETUP = "networks/{network}/provisioning"
 
 
-class NewNode(Rarities, Recipe):
+class NewNode(Recipe):
     model_config = ConfigDict(extra="forbid")
 
     profile: str | None = None

@@ -52,7 +52,9 @@ class NodeForm(forms.Form):
 
     @property
     def recipe(self) -> Recipe:
-        given = {name: self.cleaned_data[name] for name in Recipe.model_fields}
+        given = {
+            name: self.cleaned_data[name] for name in Recipe.model_fields.keys() & self.cleaned_data
+        }
         return Recipe(**given | {"user_data": given["user_data"].replace("\r\n", "\n")})
 
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import Self
 from uuid import UUID
 
 from django.db import IntegrityError
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict
 
 from nodes.assets.boot import follow_boot
 from nodes.assets.calls import ProviderRefusal
@@ -25,21 +24,8 @@ NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]{0,61}[A-Za-z0-9])?")
 USER = re.compile(r"[a-z_][a-z0-9_-]{0,31}")
 
 
-class Rarities(BaseModel):
-    """What a recipe may have beyond the fields of the form that adds a node."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    subnets: list[str] = []
-    zone: str = ""
-    public: bool | None = None
-    """Whether it gets a public address. None leaves that to its network."""
-    instance_profile: str = ""
-    tags: dict[str, str] = {}
-
-
 class Recipe(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="forbid")
 
     name: str
     flavor: str = "m1.small"
@@ -54,11 +40,12 @@ class Recipe(BaseModel):
     user_data: str = ""
     networks: list[str] = []
     security_groups: list[str] = []
-
-    @model_validator(mode="after")
-    def _check_rarities(self) -> Self:
-        Rarities.model_validate(self.model_extra or {})
-        return self
+    subnets: list[str] = []
+    zone: str = ""
+    public: bool | None = None
+    """Whether it gets a public address. None leaves that to its network."""
+    instance_profile: str = ""
+    tags: dict[str, str] = {}
 
 
 def faults(provider: Provider, recipe: Recipe) -> Iterator[str]:
@@ -147,7 +134,6 @@ async def _resolve(lifecycle: Lifecycle, recipe: Recipe) -> Resolution:
 def _resolution(names: Names, recipe: Recipe) -> Resolution:
     images = list(names.offers["image"])
     is_clear = len(images) == 1 or (images and names.accepts_any)
-    rare = Rarities.model_validate(recipe.model_extra)
     spec = Server(
         name=recipe.name,
         image=recipe.image or (images[0] if is_clear else ""),
@@ -157,12 +143,12 @@ def _resolution(names: Names, recipe: Recipe) -> Resolution:
         security_groups=tuple(recipe.security_groups),
         interfaces=(
             *(Interface(network=name) for name in recipe.networks),
-            *(Interface(subnet=name) for name in rare.subnets),
+            *(Interface(subnet=name) for name in recipe.subnets),
         ),
-        zone=rare.zone or None,
-        public=rare.public,
-        instance_profile=rare.instance_profile or None,
-        tags=rare.tags,
+        zone=recipe.zone or None,
+        public=recipe.public,
+        instance_profile=recipe.instance_profile or None,
+        tags=recipe.tags,
     )
     return names.resolve(spec, {}, lambda *_: None)
 
