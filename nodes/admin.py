@@ -12,7 +12,8 @@ from project.networks.models import Network
 class ProviderField(forms.ModelChoiceField):  # type: ignore[type-arg]
     def __init__(self, **options: Any) -> None:
         providers = Provider.objects.select_related("network").order_by("network", "name")
-        super().__init__(**options | {"queryset": providers})
+        options["queryset"] = providers
+        super().__init__(**options)
 
     def label_from_instance(self, obj: Provider) -> str:
         return obj.full_name

@@ -62,9 +62,7 @@ class Names:
             for what in OFFERINGS
         }
         flavors = Flavor.objects.usable_on(provider)
-        if listed["flavor"]:
-            closed = provider.flavors.filter(is_public=False).exclude(networks=provider.network)
-            listed["flavor"] = _without(listed["flavor"], closed.values_list("name", flat=True))
+        listed["flavor"] = listed["flavor"] and _still_open(listed["flavor"], provider)
         keys = list(provider.network.key_pairs.defer("private_key"))
         public_keys = {key.name: key.public_key for key in keys if not key.is_management}
         if not driver.has_flavors:
@@ -197,6 +195,14 @@ class Names:
         if what == "key" and offer.name in self.public_keys:
             return {"value": None, "authorized_keys": [self.public_keys[offer.name]]}
         return {"value": offer.id or offer.name}
+
+
+def _still_open(offers: Iterable[Offer], provider: Provider) -> list[Offer]:
+    """A cloud goes on listing a private flavor that has been closed to the provider's network."""
+    closed = Flavor.objects.filter(is_public=False).exclude(networks=provider.network)
+    published = set(closed.filter(provider=None).values_list("name", "flavor_id"))
+    own = closed.filter(provider=provider).values_list("name", flat=True)
+    return [each for each in _without(offers, own) if (each.name, each.id) not in published]
 
 
 def _without(offers: Iterable[Offer], names: Iterable[str]) -> list[Offer]:

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.http import content_disposition_header
+from django.utils.safestring import SafeString
 
 from nodes.admin import ProviderField
 from nodes.flavors import rules, uses, views, writing
@@ -19,7 +20,7 @@ FIXED = ["name", "flavor_id", "provider", *rules.FIXED[1:]]
 
 class ProviderFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[Any]:
-        self.empty_value_display = "Site-wide"
+        self.empty_value_display = SafeString("Site-wide")
         providers = Provider.objects.exclude(flavors=None).select_related("network")
         return [(each.pk, each.full_name) for each in providers]
 
@@ -90,7 +91,8 @@ class FlavorAdmin(AuditedAdmin):
         return super().formfield_for_dbfield(db_field, request, **options)
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
-        if not (source := self.get_object(request, request.GET.get("copy", ""))):
+        source: Flavor | None = self.get_object(request, request.GET.get("copy", ""))
+        if source is None:
             return super().get_changeform_initial_data(request)
         copied = {"name": f"{source}-copy", "networks": list(source.networks.all())}
         return source.as_json() | copied | {"provider": source.provider_id}

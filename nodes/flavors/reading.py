@@ -28,7 +28,8 @@ class TextLoader(yaml.CSafeLoader):
 
 
 for _tag in ("int", "float", "bool", "timestamp", "value"):
-    TextLoader.add_constructor(f"tag:yaml.org,2002:{_tag}", TextLoader.construct_yaml_str)
+    _loader: Any = TextLoader
+    _loader.add_constructor(f"tag:yaml.org,2002:{_tag}", TextLoader.construct_yaml_str)
 
 
 def read(file: str, content: bytes) -> list[Entry]:

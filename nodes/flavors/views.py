@@ -50,7 +50,7 @@ def upload(request: HttpRequest) -> HttpResponse:
         return _page(request, "form", "Upload flavors", form=form, button="Preview")
     entries, provider = form.cleaned_data["file"], form.cleaned_data["provider"]
     done = actions.apply(
-        _access(request, provider and provider.network), entries, provider, test=True
+        _access(request, provider.network if provider else None), entries, provider, test=True
     )
     if isinstance(done, Job):
         return _follow(done)
@@ -64,10 +64,10 @@ def _apply_previewed(request: HttpRequest) -> HttpResponse:
         provider_id, dumped = signing.loads(request.POST["previewed"], salt=SALT)
     except signing.BadSignature:
         raise BadRequest("Upload the file again.") from None
-    provider = provider_id and get_object_or_404(Provider, id=provider_id)
+    provider = get_object_or_404(Provider, id=provider_id) if provider_id else None
     entries = list(map(Entry.model_validate, dumped))
     done = actions.apply(
-        _access(request, provider and provider.network), entries, provider, test=False
+        _access(request, provider.network if provider else None), entries, provider, test=False
     )
     return _follow(done) if isinstance(done, Job) else _results(request, "Applied", done)
 

@@ -83,7 +83,7 @@ def test_it_goes_only_when_no_server_has_it(yard, cloud, lab, project):
     made = nova.create_server(name="one", flavor_id=flavor_id, image_id=image.id, networks="none")
     assert "in use by one" in apply(yard, "busy: {ensure: absent}", cloud)["busy"]["comment"]
     nova.delete_server(made)
-    wait_until(lambda: not list(nova.servers()))
+    wait_until(lambda: not list(nova.servers()), "the server to go")
     assert apply(yard, "busy: {ensure: absent}", cloud)["busy"]["result"] is True
     assert (in_nova(lab, "busy"), cloud.flavors.count()) == (None, 0)
 

@@ -67,6 +67,14 @@ def test_a_providers_own_comes_first_and_a_private_one_stays_private(yard):
         assert ("secret" in str(rows), "networks" in rows[0]) == (sees, False)
 
 
+def test_a_closed_flavor_is_not_offered_though_the_cloud_lists_it(yard):
+    apply(yard, "shut: {id: s, ram: 1, vcpus: 1, public: no}")
+    cloud = yard.network.providers.create(name="cloud", driver="openstack")
+    for listed_id, offered in (("s", set()), ("the-clouds-own", {"shut"})):
+        cloud.offers = {"flavor": [["shut", "", listed_id, None]]}
+        assert set(Names.of(cloud).offers["flavor"]) == offered
+
+
 def test_a_flavor_in_use_stays(yard):
     yard.deploy(hot({"web": server("web")}))
     yard.provider.aliases.create(what="flavor", pattern="t2.*", target="m1.tiny")

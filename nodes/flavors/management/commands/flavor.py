@@ -46,7 +46,7 @@ def apply(shell: Shell) -> None:
 @verb("export", ON, argument("--format", choices=writing.MEDIA_TYPES, default="yaml"))
 def export(shell: Shell) -> None:
     """Print the site-wide flavors, or a provider's own, as a file that `apply` reads."""
-    form = "json" if shell.options.json else shell.options.format
+    form: writing.Format = "json" if shell.options.json else shell.options.format
     sys.stdout.write(actions.export(shell.access, _provider(shell), form))
 
 
