@@ -78,6 +78,7 @@ def shown(outcomes: dict[str, Outcome], job: Job) -> dict[str, Outcome]:
     mask = Masker(actions.secrets_of(job))
     return {
         key if mask(key) == key else f"{mask(key)} ({number})": outcome
+        | {"changes": {mask(what): each for what, each in outcome["changes"].items()}}
         for number, (key, outcome) in enumerate(outcomes.items(), 1)
     }
 

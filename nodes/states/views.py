@@ -59,6 +59,7 @@ def _run_context(job: Job) -> dict[str, Any]:
     losses = runs.doomed(job, outcomes)
     rows = [
         {"key": key, "verdict": (word := reports.verdict(each)), "tone": TONES[word], **each}
+        | {"pairs": each["changes"].items()}
         for key, each in runs.shown(outcomes, job).items()
     ]
     return {

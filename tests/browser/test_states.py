@@ -22,6 +22,8 @@ FLEET = """\
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     with Site(tmp_path_factory.mktemp("site")) as site:
+        # Every provider is asked for a node, and this site runs no container engine.
+        site.python("Provider.objects.filter(name='local').delete()")
         yield site
 
 

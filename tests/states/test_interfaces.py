@@ -115,12 +115,12 @@ def test_a_refused_text_stays_in_the_form(operator):
 
 def test_a_secret_shows_nowhere(yard, operator, command):
     set_settings(yard.access, yard.network, {"password": "hunter2000"})
-    gone = "{{ pillar.password }}: cloud.volume_absent"
+    named = DISK.replace("data", "{{ pillar.password }}")
     shown = [
-        preview(operator, gone),
+        preview(operator, named),
         operator.post("states/", {"text": "{{ pillar.password }}: 1"}),
     ]
-    for text in (*shown, command(gone)[1], command(gone, "--json")[1]):
+    for text in (*shown, command(named)[1], command(named, "--json")[1]):
         assert "******" in text
         assert "hunter2000" not in text
 

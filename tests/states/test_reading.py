@@ -114,6 +114,7 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("a: cloud.present", 1, "error", 'needs "provider"'),
         ("a:\n  cloud.absent:\n    name: b", 2, "error", "takes a list"),
         ("a: {cloud.absent: [], cloud.volume_absent: []}", 1, "error", "id of its own"),
+        ("\n", 1, "error", "empty"),
         ("- a", 1, "error", "maps ids"),
         (absent(a="order: soon"), 1, "error", '"first"'),
         (absent(a="name: 1.10"), 1, "error", "quotes"),

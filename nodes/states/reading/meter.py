@@ -85,7 +85,7 @@ def defined(value: Any) -> Any:
     return value
 
 
-def _amount(value: Any) -> int:
+def _amount(value: object) -> int:
     return abs(value) if isinstance(value, int) else size_of(value)
 
 
@@ -101,8 +101,8 @@ def _power(base: Any, exponent: Any) -> int:
     return 0
 
 
-def _formatted(text: Any, *values: Any) -> int:
-    text = str(text)
+def _formatted(template: Any, *values: Any) -> int:
+    text = str(template)
     specs = " ".join((*_PERCENT_FIELD.findall(text), *_brace_specs(text)))
     if set(specs) & set("*({"):
         raise TemplateRuntimeError("A format's width must be written as a number")

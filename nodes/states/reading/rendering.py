@@ -44,6 +44,8 @@ class Rendering:
 
 def render(file: str, content: bytes, pillar: dict[str, Any]) -> Rendering:
     text = decode(file, content)
+    if not text.strip():
+        raise _refusal(file, 1, "The file is empty.")
     if len(text) > CHARACTERS:
         raise _refusal(file, 1, f"The file is longer than the limit of {CHARACTERS:,} characters.")
     if not (_wants_jinja(file, text) and _JINJA.search(text)):

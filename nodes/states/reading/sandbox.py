@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any, Final
 
 from jinja2 import StrictUndefined, Undefined, nodes, pass_context
-from jinja2.defaults import DEFAULT_FILTERS
 from jinja2.runtime import Context, LoopContext
 from jinja2.sandbox import SandboxedEnvironment, safe_range
 from jinja2.utils import Namespace
@@ -45,7 +44,7 @@ class Sandbox(SandboxedEnvironment):
         self.source = (1, False)
         """The line of what was last printed, and whether that was the file's own text."""
         self.globals = {"range": safe_range, "dict": dict, "namespace": Variables}
-        offered = {name: DEFAULT_FILTERS[name] for name in _FILTERS} | salt.FILTERS
+        offered = {name: self.filters[name] for name in _FILTERS} | salt.FILTERS
         self.offered = {name: self._metered(name, each) for name, each in offered.items()}
         # A filter that takes the context is never run while the template is compiled.
         self.filters = self.offered | {
@@ -80,7 +79,7 @@ class Sandbox(SandboxedEnvironment):
         self.meter.foresee(operator, left, right)
         return super().call_binop(context, operator, left, right)
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.meter.pay(ITEM)
         owner = None if isinstance(function, Undefined) else getattr(function, "__self__", None)
         if isinstance(owner, str | list | tuple):
