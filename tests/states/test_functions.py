@@ -114,6 +114,10 @@ def test_what_was_made_elsewhere_counts(yard):
     }
     made_elsewhere(other, Attachment(**ends))
     assert apply(yard, node(), volume(provider=None), attached()) == [False] * 3
+    other.settings = {"faults": [{"call": "delete", "times": 1}]}
+    other.save()
+    failure(yard, state("absent", "web"))
+    assert not other.assets.exists()
     detach = state("volume_detached", "data", server_name="web")
     assert apply(yard, detach, state("volume_absent", "data"), state("absent", "web")) == [True] * 3
     assert not (other.connect().cloud.things.exists() or other.assets.exists())

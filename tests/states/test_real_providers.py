@@ -3,7 +3,7 @@ import pytest
 from nodes.provisioning import setup
 from tests.aws.conftest import cloud, moto, no_metadata_and_no_pauses
 from tests.labs import openstack
-from tests.states.declaring import apply, move_a_volume, volume
+from tests.states.declaring import apply, move_a_volume, node, run, state, volume
 
 __all__ = ["cloud", "moto", "no_metadata_and_no_pauses"]
 
@@ -20,6 +20,15 @@ def test_a_volume_moves_with_its_data_between_containers(local):
         assert apply(local, guarded) == [False]
 
     move_a_volume(local, check)
+
+
+@pytest.mark.slow
+def test_a_node_that_cannot_be_provisioned_is_a_failure_and_a_change(local):
+    setup.set_script(local.access, "echo no such package; exit 1")
+    (outcome,) = run(local, node(provider="local"))
+    assert (outcome["result"], list(outcome["changes"])) == (False, ["web"])
+    assert "no such package" in outcome["comment"]
+    apply(local, state("absent", "web"))
 
 
 @pytest.mark.slow

@@ -8,7 +8,9 @@ from django.db import connection
 
 from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import layer_of
+from nodes.machines.models import Login
 from nodes.states import actions
+from project.jobs.control import cancel
 from project.jobs.lease import LeaseLost
 from project.jobs.models import Job
 from project.jobs.run import Run
@@ -88,7 +90,7 @@ def test_guards_run_on_their_node(yard, sshd):
     states = [volume(f"v{n}", **guard) for n, guard in enumerate(guards)]
     assert [each["result"] for each in run(yard, *states, test=True)] == [None, True, True, None]
     assert apply(yard, *states) == [True, False, False, True]
-    yard.network.nodes.get().asset.login.__class__.objects.update(user="nobody-at-all")
+    Login.objects.update(user="nobody-at-all")
     assert "could not run on judge" in failure(yard, volume(unless=["false"]))
 
 
@@ -152,10 +154,13 @@ def test_no_crash_repeats_or_forgets_a_change(yard, monkeypatch):
 
 def test_a_new_run_ends_what_a_cancelled_one_began(yard, monkeypatch):
     job = submit(yard, node(), volume())
-    for _ in range(20):
-        if len(yard.assets()) < 2:
-            assert crash_at(monkeypatch, job, 2)
-    Job.objects.filter(id=job.id).update(cancel_requested=True)
+    yard.simulate(least_delay=600)
+    monkeypatch.setattr(Simulator, "poll_interval", 60)  # So that the job parks.
+    take_turn(job.id)
+    yard.provider.connect().cloud.things.update(busy_until=0)
+    cancel(yard.access, job)
     assert yard.finish(job).status == "cancelled"
     assert apply(yard, node(), volume()) == [True, True]
-    assert [asset.state for asset in yard.assets()] == ["ready"] * len(yard.things())
+    assert (
+        [asset.state for asset in yard.assets()] == ["ready"] * len(yard.things()) == ["ready"] * 2
+    )

@@ -48,7 +48,7 @@ async def absent(scene: Scene, given: Placed) -> Decision:
 
     if rules.is_existing(removal.node):
         return change("forgotten, and its machine left as it is", "node.forget", act=forget)
-    destroy = partial(removal.carry_out, found.lifecycle)
+    destroy = partial(found.removed_by, removal.carry_out)
     elsewhere = "" if found.is_recorded or found in world.coming[Server.kind, name] else ELSEWHERE
     return change(f"destroyed on {found.provider}{elsewhere}", "node.destroy", act=destroy)
 

@@ -10,6 +10,8 @@ from nodes.provisioning.making import await_boot
 from nodes.states.running.world import World
 from project.jobs.run import Cancelled, Failure
 
+LAST_LINES = 12
+
 
 async def set_up(world: World, position: int, node_id: str, provision: bool) -> None:
     run = world.run
@@ -41,4 +43,5 @@ async def _provision(world: World, position: int, asset: Asset) -> None:
     if result.status == Status.CANCELLED:
         raise Cancelled
     if result.status in FAILURES:
-        raise Failure(f"It could not be provisioned. {result.reason}")
+        printed = f"{result.stdout}{result.stderr}".splitlines()[-LAST_LINES:]
+        raise Failure("\n".join([f"It could not be provisioned. {result.reason}", *printed]))

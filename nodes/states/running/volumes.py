@@ -188,4 +188,4 @@ async def _make(lifecycle: Lifecycle, asset: Asset, stale: Sequence[Found]) -> N
 
 async def _remove(things: Sequence[Found]) -> None:
     for each in things:
-        await each.lifecycle.remove(each.asset)
+        await each.removed_by(partial(Lifecycle.remove, asset=each.asset))

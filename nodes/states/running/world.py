@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 from django.db.models import Q
 from django.utils import timezone
 
-from nodes.assets.calls import with_retries
+from nodes.assets.calls import ProviderRefusal, with_retries
 from nodes.assets.lifecycle import Lifecycle
 from nodes.control.discovery import asset_of
 from nodes.control.models import Sighting
@@ -19,7 +19,7 @@ from nodes.drivers.listing import ListsVolumes
 from nodes.models import OWN, Asset, Provider
 from nodes.profiles.resolving import provider_meant
 from project.errors import Refused
-from project.jobs.loop import Promise
+from project.jobs.loop import Promise, Work
 from project.jobs.run import Failure, Run
 
 T = TypeVar("T")
@@ -59,6 +59,14 @@ class Found:
     def refuse_kept(self, called: str) -> None:
         if self.keeper:
             raise Refused(f"{called} belongs to {self.keeper}, and changes only through it.")
+
+    async def removed_by(self, removal: Callable[[Lifecycle], Work[None]]) -> None:
+        try:
+            await removal(self.lifecycle)
+        except ProviderRefusal:
+            if not self.is_recorded:  # It was only recorded in order to go.
+                self.lifecycle.forget(self.asset)
+            raise
 
 
 @dataclass
