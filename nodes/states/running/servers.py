@@ -17,7 +17,7 @@ from nodes.profiles.resolving import recipe_for
 from nodes.provisioning.making import Recipe, _objections, _resolve, _taken, faults, make_node
 from nodes.states.arguments import NewNode, Placed, Present, Profile
 from nodes.states.running.deciding import Change, Decision, Scene, foreseen, only, refuse_broken
-from nodes.states.running.world import Found
+from nodes.states.running.world import Found, World
 from project.errors import Refused
 
 ELSEWHERE = ", where Stackyard did not make it"
@@ -74,7 +74,7 @@ async def _present(scene: Scene, given: NewNode, provider: Provider, recipe: Rec
     lifecycle = begun.lifecycle if begun else scene.world.at(provider.name)
     stale = [] if begun else [each for each in found if each.lifecycle is lifecycle or each.keeper]
     removals = [_removal(scene, each) for each in stale]
-    spec = begun.asset.spec if begun else await _checked(lifecycle, recipe)
+    spec = begun.asset.spec if begun else await _checked(scene.world, lifecycle, recipe)
     node_id = begun.asset.id if begun else uuid.uuid4()
 
     async def make() -> None:
@@ -98,14 +98,15 @@ async def _present(scene: Scene, given: NewNode, provider: Provider, recipe: Rec
     )
 
 
-async def _checked(lifecycle: Lifecycle, recipe: Recipe) -> Spec:
+async def _checked(world: World, lifecycle: Lifecycle, recipe: Recipe) -> Spec:
     """Refuses what `make_node` would."""
     provider = lifecycle.provider
     if provider.driver == "servers":
         raise Refused(f"The provider {provider} has only the machines that were added to it.")
     check_names(recipe.groups)
-    async with lifecycle.run.alone(provider.id):  # The first may have to list what it offers.
-        resolution = await _resolve(lifecycle, recipe)
+    if (key := (provider.name, recipe.model_dump_json(exclude={"name"}))) not in world.resolutions:
+        world.resolutions[key] = world.run.loop.spawn(_resolve(lifecycle, recipe))
+    resolution = await world.resolutions[key]
     # The name may be taken, by a node that a test foresees going or whose machine has gone.
     wrong = [each for each in faults(provider, recipe) if each != _taken(provider, recipe)]
     if wrong := [*wrong, *_objections(lifecycle, resolution)]:

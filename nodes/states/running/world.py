@@ -17,6 +17,7 @@ from nodes.drivers.contract import Marker
 from nodes.drivers.kinds import Attachment, Server, Spec, Volume
 from nodes.drivers.listing import ListsVolumes
 from nodes.models import OWN, Asset, Provider
+from nodes.names import Resolution
 from nodes.profiles.resolving import provider_meant
 from project.errors import Refused
 from project.jobs.loop import Promise, Work
@@ -76,6 +77,8 @@ class World:
         default_factory=lambda: defaultdict(list)
     )
     going: set[str] = field(default_factory=set)
+    resolutions: dict[tuple[str, str], Promise[Resolution]] = field(default_factory=dict)
+    """By provider and recipe, which many nodes share."""
     _listings: dict[tuple[str, str], Promise[Listing]] = field(default_factory=dict)
 
     @cached_property
