@@ -51,6 +51,8 @@ def test_an_image_starts_a_fresh_node_without_the_first_ones_secrets(local):
     first, driver = local.ids()["first"], local.provider.connect()
     wait_until(lambda: driver.boot(first).status == "succeeded", "the user data")
     local.ssh(first, "echo kept | sudo tee /root/file")
+    with driver.engine.calling() as api:
+        images = len(api.images(all=True))
     succeed(local, actions.make_image(local.access, ["first"], "golden"))
 
     own = "#cloud-config\nruncmd: [echo own >/root/own]\n"
@@ -73,4 +75,4 @@ def test_an_image_starts_a_fresh_node_without_the_first_ones_secrets(local):
     succeed(local, actions.remove_image(local.access, local.provider, "golden"))
     local.delete()
     with driver.engine.calling() as api:
-        assert len(api.images(all=True)) == 1
+        assert len(api.images(all=True)) == images

@@ -22,9 +22,9 @@ CHAIN = hot(
     {f"n{n}": server(f"n{n}", keys={"depends_on": [f"n{n - 2}"] * (n > 1)}) for n in range(8)}
 )
 COUNT = """
-from nodes.drivers.simulator.models import SimulatedThing
-from nodes.models import Asset
-things = sorted(SimulatedThing.objects.values_list("id", flat=True))
+from nodes.models import Asset, Provider
+cloud = Provider.objects.get(name="simulator").connect().cloud
+things = sorted(cloud.things.values_list("id", flat=True))
 print(len(things), things == sorted(Asset.objects.values_list("outside_id", flat=True)))
 """
 
