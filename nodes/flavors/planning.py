@@ -87,6 +87,7 @@ class Catalogue:
         stored = Flavor.objects.filter(provider=provider).prefetch_related("networks")
         self._flavors = {each.name: each for each in stored.select_related("provider__network")}
         self._networks = {each.name: each for each in Network.objects.all()}
+        self._freed_ids: set[str] = set()
 
     def plan(self, entry: Entry, listed: Definition | None = None) -> Plan:
         """A new flavor takes what the entry leaves out from the one that the provider has `listed`.
@@ -98,6 +99,7 @@ class Catalogue:
         if entry.ensure == "absent":
             if flavor:
                 flavor.refuse_if_used()
+                self._freed_ids.add(flavor.flavor_id)
             return Plan(entry.name, flavor, Change(old, None))
         wanted = (old or (fields_of(listed) if listed else {})) | entry.fields
         if missing := [each for each in ("ram", "vcpus") if each not in wanted]:
@@ -110,7 +112,9 @@ class Catalogue:
             names = [self.provider.network.name] if self.provider and not flavor.is_public else []
         plan = Plan(entry.name, flavor, Change(old, flavor.as_json() | {"networks": names}))
         if plan.here:
-            flavor.full_clean(["provider"], validate_unique=False, validate_constraints=False)
+            flavor.clean_fields(["provider"])
+            if old or flavor.flavor_id not in self._freed_ids:  # A preview has removed nothing.
+                flavor.clean()
             plan.networks = list(map(self._network, names))
             flavor.check_access(plan.networks)
             plan.here.new = flavor.as_json() | {"networks": names}

@@ -1,6 +1,8 @@
 """Reads a flavor file: YAML or JSON, by name or as a list, or CSV."""
 
+import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, Final, NamedTuple
 
@@ -41,6 +43,8 @@ def read(file: str, content: bytes) -> list[Entry]:
             message = f"The file has more than the limit of {MOST_FLAVORS:,} flavors."
             raise Refusal(_error(Position(file), message))
         fields = _fields(row, findings)
+        if fields.get("id") == "auto":  # The OpenStack client's word for "make one up".
+            del fields["id"]
         for key in ("name", "id"):
             if key in fields and (key, fields[key]) in taken:
                 findings.add(_error(row.where(key), f'The {key} "{fields[key]}" is there twice.'))
@@ -65,7 +69,7 @@ def _rows(file: str, content: bytes) -> Iterator[Row]:
     if twice := document.warnings:
         raise Refusal(*(_error(x.position, x.message.partition(" This")[0]) for x in twice[:50]))
     try:
-        data = document.data if is_bracketed else yaml.load(text, TextLoader)
+        data = _as_written(text)
     except yaml.YAMLError as fault:
         raise Refusal(document.root.error(f"This is not plain YAML: {fault}")) from None
     if isinstance(data, dict):
@@ -76,6 +80,12 @@ def _rows(file: str, content: bytes) -> Iterator[Row]:
             yield Row(cells, partial(_in, document.root / number))
     elif data is not None:
         raise Refusal(document.root.error(f"{SHAPE}. A CSV file needs the columns Name and RAM."))
+
+
+def _as_written(text: str) -> Any:
+    with suppress(json.JSONDecodeError):  # Not all JSON is YAML.
+        return json.loads(text, parse_int=str, parse_float=str, strict=False)
+    return yaml.load(text, TextLoader)
 
 
 def _on_line(position: Position, _: str) -> Position:

@@ -14,6 +14,8 @@ MOST_TITLE_LINES: Final = 30
 _NOT_TEXT: Final = re.compile(r"\s*[=+@'-]|[\t\r]|(?![1-9]\d{0,9}$)\.?\d[\d.,:/ eE%-]*$")
 # "2.000" may be two, so it is left to be refused.
 _GROUPED: Final = re.compile(r"[1-9]\d{0,2}(?![.,]000$)([.,'\u2019\s]\d{3})+([.,]00?)?")
+_YAML: Final = re.compile(r"\s*#|.*:\s")
+"""A comment or a key, whatever words follow."""
 
 
 def header_in(text: str) -> tuple[int, str] | None:
@@ -22,7 +24,7 @@ def header_in(text: str) -> tuple[int, str] | None:
     for number, line in enumerate(lines[:MOST_TITLE_LINES]):
         for delimiter in ",;\t|":
             words = {field_named(cell.replace('"', "")) for cell in line.split(delimiter)}
-            if "name" in words and len(words & READERS.keys()) > 1 and ":" not in line[:5]:
+            if "name" in words and len(words & READERS.keys()) > 1 and not _YAML.match(line):
                 return number, delimiter
     return None
 

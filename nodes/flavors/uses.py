@@ -39,7 +39,9 @@ def _machines(flavor: Flavor) -> Iterator[str]:
 
 def _aliases(flavor: Flavor) -> Iterator[str]:
     aliases = Alias.objects.filter(
-        what=Alias.What.FLAVOR, target=flavor.name, provider__in=providers_of(flavor)
+        what=Alias.What.FLAVOR,
+        target__in=(flavor.name, flavor.flavor_id),
+        provider__in=providers_of(flavor),
     )
     for alias in aliases.select_related("provider__network"):
         yield f"the alias {alias.pattern} of {alias.provider.full_name}"
@@ -56,7 +58,7 @@ def _profiles(flavor: Flavor) -> Iterator[str]:
         for name in profiles:
             with suppress(Refused):  # One that cannot be launched uses nothing.
                 options, _ = resolving.resolve(profiles, name)
-                if options.get("flavor") != flavor.name:
+                if options.get("flavor") not in (flavor.name, flavor.flavor_id):
                     continue
                 meant = options.get("provider")  # Without one, any may be chosen at a launch.
                 if not meant or resolving.provider_meant(network, meant) in providers:

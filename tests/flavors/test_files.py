@@ -80,3 +80,21 @@ def test_any_cell_comes_back_and_none_is_a_formula(cell):
     text = sheets.written([["Name", "Description"], ["a", cell]])[1:]
     assert [row["Description"] for _, row in sheets.rows("f", text, 0, ",")] == [cell]
     assert not text.partition('"a","')[2].startswith(tuple("=+-@\t"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{g1: {id: 042, properties: {a: 1.10}}}",
+        '{"g1": {"id": "042", "properties": {"a": 1.10}}}',
+        "# Each has an id, name, ram, disk\ng1: {id: 042, properties: {a: 1.10}}",
+    ],
+)
+def test_values_stay_as_written_in_any_style(text):
+    (entry,) = read("f", text.encode())
+    assert entry.fields == {"id": "042", "properties": {"a": "1.10"}}
+
+
+def test_auto_is_no_id():
+    entries = read("f", b"a: {id: auto}\nb: {id: auto}")
+    assert [each.fields for each in entries] == [{}, {}]

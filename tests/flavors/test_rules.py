@@ -2,6 +2,7 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from nodes.flavors import actions, uses
+from nodes.machines.models import Login, Machine
 from nodes.models import Flavor
 from nodes.names import Names
 from project.errors import Refused
@@ -89,3 +90,27 @@ def test_a_flavor_in_use_stays(yard):
         with pytest.raises(Refused, match="in use"):
             doomed.delete()
     assert uses.node_counts() == {(None, "m1.tiny"): 1}
+
+
+def test_a_leasable_machine_keeps_the_flavors_that_it_fits(yard):
+    apply(yard, "fits: {ram: 900, vcpus: 1}\nhuge: {ram: 9000, vcpus: 1}", yard.provider)
+    asset = yard.provider.assets.create(kind="server", label="box", wanted={})
+    login = Login.objects.create(asset=asset, port=22, private_key="", sudo=True, allow_host=False)
+    Machine.objects.create(login=login, leasable=True, ram=1024, vcpus=1)
+    done = apply(yard, "fits: {ensure: absent}\nhuge: {ensure: absent}", yard.provider)
+    assert done["fits"]["comment"] == "fits is in use by the leasable machine box."
+    assert done["huge"]["result"] is True
+
+
+def test_a_use_by_id_counts(yard):
+    apply(yard, "g1: {id: x7, ram: 1, vcpus: 1}")
+    yard.provider.aliases.create(what="flavor", pattern="t2.*", target="x7")
+    yard.network.profiles.create(name="base", options={"flavor": "x7"})
+    assert len(uses.users(Flavor.objects.get(name="g1"))) == 2
+
+
+def test_a_preview_knows_that_an_id_will_be_free(yard):
+    apply(yard, "old: {id: x7, ram: 1, vcpus: 1}")
+    done = apply(yard, "old: {ensure: absent}\nnew: {id: x7, ram: 2, vcpus: 1}", test=True)
+    assert [each["result"] for each in done.values()] == [None, None]
+    assert Flavor.objects.get(flavor_id="x7").name == "old"
