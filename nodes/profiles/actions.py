@@ -22,14 +22,21 @@ def check_name(name: str) -> None:
         )
 
 
-def save(access: Access, name: str, extends: str, given: Tree, *, is_new: bool = False) -> Profile:
-    """Replaces the profile, but for the secrets that `given` hides."""
+def save(
+    access: Access, name: str, extends: str, given: Tree, version: int | None = None
+) -> Profile:
+    """Replaces the profile, but for the secrets that `given` hides.
+
+    `version` is that of the profile which the person saw, and 0 if they saw none.
+    """
     with changing(access):
         check_name(name)
         profiles = resolving.profiles_of(access.network)
-        if is_new and name in profiles:
+        if version == 0 and name in profiles:
             raise Conflict(f'There is a profile "{name}" already.')
         profile = profiles.setdefault(name, Profile(network=access.network, name=name))
+        if version not in (None, profile.version):
+            raise Conflict("Somebody has changed this profile since. Load it again.")
         before = profile.options.get("provider")
         changes = revise(profile, extends, options.read(given).checked())
         resolving.resolve(profiles, name)
@@ -65,6 +72,7 @@ def revise(profile: Profile, extends: str, tree: Tree, *, imported: bool = False
         changes.append(f"extend {extends or 'nothing'}")
     changes += changes_between(profile.options, tree)
     profile.extends, profile.options = extends, tree
+    profile.version += bool(changes)
     return changes
 
 

@@ -19,6 +19,7 @@ ONE = f"{ALL}/{{profile}}"
 class Whole(Body):
     extends: str = ""
     options: dict[str, Any] = {}
+    version: int | None = None
 
 
 class File(Body):
@@ -55,7 +56,8 @@ def show_profile(request: HttpRequest, network: str, profile: str) -> Tree:
 
 @router.put(ONE)
 def set_profile(request: HttpRequest, network: str, profile: str, body: Whole) -> Tree:
-    actions.save(access := access_to(request, network), profile, body.extends, body.options)
+    access = access_to(request, network)
+    actions.save(access, profile, body.extends, body.options, body.version)
     return reports.profile(access.network, profile)
 
 

@@ -27,12 +27,13 @@ class ProfileForm(forms.Form):
         help_text="YAML, with key, user, user_data, networks, subnets, security_groups, zone, "
         "public, instance_profile or tags. Leave '******' as it is to keep a stored secret.",
     )
+    version = forms.IntegerField(widget=forms.HiddenInput)
 
     def __init__(self, data: Mapping[str, Any] | None, profile: Profile) -> None:
         own = marks.hidden(profile.options)
         usual = {name: own.pop(name) for name in LISTED if own.get(name)}
         initial = {"name": profile.name, "extends": profile.extends, "more": texts.write(own)}
-        super().__init__(data, initial=initial | usual)
+        super().__init__(data, initial=initial | usual | {"version": profile.version})
         self.fields["name"].disabled = bool(profile.name)
         network = profile.network
         others = network.profiles.exclude(name=profile.name).values_list("name", flat=True)

@@ -12,6 +12,7 @@ from nodes.groups.actions import changing
 from nodes.groups.marks import Path, Tree
 from nodes.profiles import actions, options, resolving
 from nodes.profiles.models import Profile
+from nodes.profiles.spellings import NEEDS_A_TEMPLATE
 from project.documents.diagnostics import Diagnostic, Refusal, Severity
 from project.documents.document import Document
 from project.errors import Conflict, Refused
@@ -64,15 +65,26 @@ class Import:
             given = dict(entry)
             if not isinstance(extends := given.pop("extends", None) or "", str | int):
                 raise Refused("extends must be the name of one profile.")
+            kept = self._set_aside(name, given)
             reading = options.read(given)
             for severity, option, message in reading.remarks[:MOST_FAULTS]:
                 self._remark(severity, (name, option), message)
             profile = self._profiles.setdefault(name, Profile(network=self._network, name=name))
-            if changes := actions.revise(profile, str(extends), reading.options, imported=True):
+            tree = reading.options | kept
+            if changes := actions.revise(profile, str(extends), tree, imported=True):
                 self._changed.append(profile)
                 self.changes += (f"profile {name}: {each}" for each in changes)
         except Refused as why:
             self._remark(Severity.ERROR, (name,), str(why))
+
+    def _set_aside(self, name: str, given: Tree) -> Tree:
+        """Takes out what stops this profile's launches, and need not stop the whole file."""
+        kept = {}
+        for option in [each for each in given if each in NEEDS_A_TEMPLATE and given[each]]:
+            kept[option] = marks.marked(given.pop(option), (option,))
+            message = f"It cannot be launched while it has {option}. {NEEDS_A_TEMPLATE[option]}"
+            self._remark(Severity.WARNING, (name, option), message)
+        return kept
 
     def _check_parents(self) -> None:
         sound: set[str] = set()

@@ -5,6 +5,7 @@ import uuid
 from itertools import count as counting
 from itertools import islice
 
+from nodes.control import discovery
 from nodes.groups.actions import changing
 from nodes.groups.marks import Tree
 from nodes.profiles.models import LAUNCH
@@ -58,6 +59,8 @@ def _free_names(network: Network, prefix: str, count: int) -> list[str]:
     for job in network.jobs.active().filter(kind__in=(ADD, LAUNCH)):
         taken.update(job.payload.get("names", {}).values(), [job.payload["recipe"]["name"]])
     taken.update(network.nodes.values_list("name", flat=True))
+    for provider in network.providers.all():
+        taken.update(discovery.free(provider).values_list("name", flat=True))
     taken = {each.lower() for each in taken}
     names = (f"{prefix}-{number}" for number in counting(1))
     return list(islice((each for each in names if each.lower() not in taken), count))

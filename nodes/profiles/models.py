@@ -17,6 +17,7 @@ class Profile(models.Model):
     options = EncryptedField(
         default=dict, help_text="In Stackyard's spelling, with the marks of `nodes.groups.marks`."
     )
+    version = models.PositiveIntegerField(default=0)
 
     class Meta:
         ordering = ["name"]

@@ -10,6 +10,7 @@ from nodes.groups.actions import check_names
 from nodes.groups.marks import Tree
 from nodes.profiles.spellings import (
     INTERFACE,
+    NEEDS_A_TEMPLATE,
     NOT_HONOURED,
     SYNONYMS,
     USUAL_INTERFACE,
@@ -70,6 +71,8 @@ def read(options: Tree) -> Reading:
                 reading.remarks.append(Remark(Severity.WARNING, spelling, message))
                 if spelling in WITHOUT_EFFECT:
                     reading.options[spelling] = marks.marked(value, (spelling,))
+                elif spelling in NEEDS_A_TEMPLATE:
+                    reading.options[spelling] = None
             else:
                 for name, meant in _meanings(spelling, value):
                     _put(reading.options, name, _value(name, meant))

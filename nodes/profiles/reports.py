@@ -5,7 +5,7 @@ from nodes.groups.layers import leaves
 from nodes.groups.marks import Tree
 from nodes.profiles import resolving
 from nodes.profiles.importing import Outcome
-from nodes.profiles.spellings import WITHOUT_EFFECT
+from nodes.profiles.spellings import NEEDS_A_TEMPLATE, WITHOUT_EFFECT
 from project.jobs.models import Job
 from project.networks.models import Network
 
@@ -28,6 +28,7 @@ def profile(network: Network, name: str) -> Tree:
     return {
         "name": name,
         "extends": stored[name].extends,
+        "version": stored[name].version,
         "extended_by": [each.name for each in stored.values() if each.extends == name],
         "options": marks.hidden(stored[name].options),
         "resolved": marks.masked(tree),
@@ -47,6 +48,8 @@ def profile(network: Network, name: str) -> Tree:
 def _note(option: str, value: object) -> str:
     if option in WITHOUT_EFFECT:
         return "no effect"
+    if option in NEEDS_A_TEMPLATE:
+        return "stops a launch"
     return "needs a value" if marks.is_unset(value) else ""
 
 

@@ -48,7 +48,7 @@ def edit(request: HttpRequest, access: Access, name: str = "") -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             given = form.cleaned_data["name"], form.cleaned_data["extends"], form.options
-            return redirect(actions.save(access, *given, is_new=not name))
+            return redirect(actions.save(access, *given, form.cleaned_data["version"]))
     return TemplateResponse(request, "profiles/edit.html", {"form": form, "name": name})
 
 

@@ -10,7 +10,9 @@ from nodes.profiles import actions, importing, options, reports
 from nodes.profiles.resolving import recipe_for
 from project.documents.diagnostics import Refusal
 from project.errors import Conflict, Refused
+from project.networks.models import Role
 from tests.fixtures.yard import Yard
+from tests.pages.visitor import Visitor
 from tests.profiles.conftest import FILE
 
 
@@ -132,3 +134,33 @@ def test_the_command_changes_only_what_it_names(yard, imported):
     made = recipe(yard)
     assert (made.image, made.flavor, made.groups) == ("other", "m1.small", ["web"])
     assert "correct-horse" in made.user_data
+
+
+def test_a_stale_edit_is_refused(yard):
+    person, form = Visitor(yard, "ada", Role.OPERATOR), {"name": "web", "version": 0}
+    person.post("profiles/-/new/", form)
+    assert "already" in person.post("profiles/-/new/", form)
+    person.get("profiles/web/edit/")
+    assert 'name="version" value="1"' in person.html
+    importing.apply(yard.access, "f", b"web: {image: theirs}")
+    assert "Somebody has changed" in person.post(data={"image": "ours", "version": 1})
+    assert recipe(yard).image == "theirs"
+    person.post(data={"image": "ours", "version": 2})
+    assert recipe(yard).image == "ours"
+
+
+def test_disks_stop_a_launch_and_not_the_import(yard):
+    text = b"""
+web: {file_transport: scp, del_all_vol_on_destroy: true}
+db: {extends: web, volumes: [{size: 5, device: /dev/sdf}], spot_config: {spot_price: 0.2}}
+bare: {extends: db, volumes: [], spot_config: null}
+"""
+    told = importing.apply(yard.access, "f", text).diagnostics
+    assert any("db: It cannot be launched while it has volumes" in each.message for each in told)
+    assert recipe(yard, "bare") == recipe(yard, "web")
+    with pytest.raises(Refused, match="volumes cannot be honoured"):
+        recipe(yard, "db")
+    definition = definitions.read("f", exporting.export(yard.access).encode())
+    assert definitions.preview(yard.access, definition) == []
+    actions.amend(yard.access, "db", None, {}, ["volumes", "spot_config"])
+    assert recipe(yard, "db") == recipe(yard, "web")

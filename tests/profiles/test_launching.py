@@ -5,12 +5,14 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 
+from nodes.drivers.kinds import Server
 from nodes.groups.layers import own_groups
 from nodes.profiles import actions
 from nodes.profiles.launching import launch
 from project.errors import Refused
 from project.networks import tokens
 from tests.fixtures.crashing import Saboteur
+from tests.states.declaring import made_elsewhere
 
 
 def names(yard):
@@ -79,3 +81,22 @@ def test_the_api_imports_changes_and_launches(yard, client):
         page = client.get(each.get_absolute_url(), follow=True).text
         assert "correct-horse" not in page
         assert "battery-staple" not in page
+
+
+def test_no_machine_made_elsewhere_gets_a_namesake(yard, imported):
+    made_elsewhere(yard.provider, Server(name="web-1", image="debian", flavor="m1.small"))
+    assert (
+        "web-1: A machine that was made elsewhere"
+        in yard.finish(launch(yard.access, "web", 2)).error
+    )
+    assert yard.finish(launch(yard.access, "web")).status == "succeeded"
+    assert names(yard) == ["web-2", "web-3"]
+    assert len(yard.things("server")) == 3
+
+
+def test_subnets_and_the_instance_profile_reach_the_provider(yard):
+    actions.save(yard.access, "db", "", {"subnetid": "a", "iam_profile": "b", "public": False})
+    yard.finish(launch(yard.access, "db"))
+    (made,) = yard.things("server").values()
+    assert (made["interfaces"][0]["subnet"], made["instance_profile"]) == ("a", "b")
+    assert not yard.network.nodes.get().public_address

@@ -38,6 +38,7 @@ class Migration(migrations.Migration):
                         help_text="In Stackyard's spelling, with the marks of `nodes.groups.marks`.",
                     ),
                 ),
+                ("version", models.PositiveIntegerField(default=0)),
                 (
                     "network",
                     models.ForeignKey(
