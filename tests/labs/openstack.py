@@ -4,6 +4,7 @@ With STACKYARD_OPENSTACK_LAB set to the folder of a lab that is running, tests u
 """
 
 import ctypes
+import fcntl
 import os
 import shutil
 import subprocess
@@ -48,11 +49,13 @@ def running():
         return
     if not (FOLDER / "pristine").is_dir():
         unavailable("The OpenStack lab is not installed. `./run test --all` installs it.")
-    subprocess.run([SCRIPT, "start", FOLDER], check=True)
-    try:
-        yield Lab(FOLDER)
-    finally:
-        subprocess.run([SCRIPT, "stop", FOLDER], check=True)
+    with FOLDER.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # There is one folder, and test files run side by side.
+        subprocess.run([SCRIPT, "start", FOLDER], check=True)
+        try:
+            yield Lab(FOLDER)
+        finally:
+            subprocess.run([SCRIPT, "stop", FOLDER], check=True)
 
 
 @contextmanager
