@@ -32,7 +32,7 @@ async def run_batch_on(
     left = [result for result in results if result.status in OPEN]
     run.steps_total += len(results)
     run.steps_done += len(results) - len(left)
-    waiting = deque(_attempts(run, errand, left, room_for(len(results))))
+    waiting = deque(attempts_for(run, errand, left, room_for(len(results))))
     if errand.detail and "detail" not in run.job.result:
         run.remember(detail=run.mask(errand.detail))
     failures = sum(result.status in FAILURES for result in results)
@@ -65,7 +65,7 @@ def _results(run: Run, names: Mapping[UUID, str]) -> list[Result]:
     return list(results.values())
 
 
-def _attempts(run: Run, errand: Errand, results: list[Result], room: int) -> list[Attempt]:
+def attempts_for(run: Run, errand: Errand, results: list[Result], room: int) -> list[Attempt]:
     """In a fixed number of queries."""
     network = run.job.network
     providers = network.providers.in_bulk()

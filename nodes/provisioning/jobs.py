@@ -81,12 +81,12 @@ async def _make(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> None:
     if not run.job.events.filter(about=recipe.name, status="created").exists():
         run.event(recipe.name, "created", asset.facts.get("address", ""))
     if provision and not lifecycle.provider.is_simulated:
-        await _await_ssh(lifecycle, asset)
+        await await_ssh(lifecycle, asset)
     if provision or not lifecycle.driver.reach:
         await await_boot(lifecycle, asset)
 
 
-async def _await_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
+async def await_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
     while True:
         try:
             await run_on(lifecycle, asset, "true")

@@ -56,7 +56,7 @@ def faults(provider: Provider, recipe: Recipe) -> Iterator[str]:
             'and ends with a letter or a digit, and is not "all".'
         )
     elif any(node.is_its_own for node in provider.nodes.filter(name=recipe.name)):
-        yield _taken(provider, recipe)
+        yield name_is_taken(provider, recipe)
     yield from user_faults(recipe.user)
     if recipe.region not in ("", provider.region):
         there = (each for each in provider.network.providers.all() if each.region == recipe.region)
@@ -95,9 +95,10 @@ async def await_boot(lifecycle: Lifecycle, asset: Asset) -> None:
 
 async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
     run, provider = lifecycle.run, lifecycle.provider
-    async with run.alone((_resolve, provider.id)):  # Nodes made side by side share one listing.
-        resolution = await _resolve(lifecycle, recipe)
-    if wrong := [*faults(provider, recipe), *_objections(lifecycle, resolution)]:
+    # Nodes made side by side share one listing.
+    async with run.alone((resolve_recipe, provider.id)):
+        resolution = await resolve_recipe(lifecycle, recipe)
+    if wrong := [*faults(provider, recipe), *objections_to(lifecycle, resolution)]:
         raise Failure(" ".join(wrong))
     run.commit()  # A lost race for the name must take no other step's writes with it.
     asset = lifecycle.new(resolution.spec, f"{OWN}{node_id}", recipe.name)
@@ -112,11 +113,11 @@ async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
     try:
         run.at_once(claim)
     except IntegrityError:
-        raise Failure(_taken(provider, recipe)) from None
+        raise Failure(name_is_taken(provider, recipe)) from None
     return asset
 
 
-async def _resolve(lifecycle: Lifecycle, recipe: Recipe) -> Resolution:
+async def resolve_recipe(lifecycle: Lifecycle, recipe: Recipe) -> Resolution:
     """A name that the provider's last listing lacks may be newer than the listing."""
     provider = lifecycle.provider
     names = Names.of(provider)
@@ -169,7 +170,7 @@ def no_such(provider: Provider, names: Names, what: Offering, name: str) -> str:
     return f'The provider {provider} has no {what} "{name}".{did_you_mean(name, offers) or some}'
 
 
-def _objections(lifecycle: Lifecycle, resolution: Resolution) -> Iterator[str]:
+def objections_to(lifecycle: Lifecycle, resolution: Resolution) -> Iterator[str]:
     spec, handler = resolution.spec, lifecycle.driver.handlers[Server.kind]
     for name in spec.model_dump(exclude_defaults=True):
         if name not in handler.honours | handler.ignored(spec):
@@ -177,5 +178,5 @@ def _objections(lifecycle: Lifecycle, resolution: Resolution) -> Iterator[str]:
     yield from (reason for _, reason in handler.objections(spec))
 
 
-def _taken(provider: Provider, recipe: Recipe) -> str:
+def name_is_taken(provider: Provider, recipe: Recipe) -> str:
     return f'The provider {provider} already has a node called "{recipe.name}".'

@@ -20,6 +20,8 @@ def submit(
     payload = {
         "states": [each.model_dump(mode="json") for each in states],
         "test": test,
+        # Any of them may be asked whether it has a name.
+        "providers": [str(each) for each in access.network.providers.values_list("id", flat=True)],
         "secrets": list(secrets),
         "role": access.role,
         "is_site_admin": access.is_site_admin,

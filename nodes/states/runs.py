@@ -9,6 +9,7 @@ from nodes.profiles import options
 from nodes.states import actions
 from nodes.states.models import STATES
 from nodes.states.reading import read
+from nodes.states.reading.secrecy import Secrecy
 from nodes.states.state import Outcome
 from project.errors import Refused
 from project.jobs.masking import Masker
@@ -28,10 +29,11 @@ def of_network(access: Access) -> QuerySet[Job]:
 def run_file(access: Access, file_name: str, content: bytes, *, test: bool) -> Job:
     access.require(Role.OPERATOR)  # Reading tells of the settings.
     settings = layers.of_network(access.network)
-    secrets = settings.secrets
+    secrecy = Secrecy(settings.secrets)
     states = read(
-        file_name, content, settings.values, secrets, lambda given: options.read(given).remarks
+        file_name, content, settings.values, secrecy, lambda given: options.read(given).remarks
     )
+    secrets = sorted({*settings.secrets, *secrecy.printed.secrets})
     title = f"{PREVIEW * test}Apply {file_name}"
     return actions.submit(access, states, test=test, title=title, secrets=secrets)
 
@@ -78,7 +80,6 @@ def shown(outcomes: dict[str, Outcome], job: Job) -> dict[str, Outcome]:
     mask = Masker(actions.secrets_of(job))
     return {
         key if mask(key) == key else f"{mask(key)} ({number})": outcome
-        | {"changes": {mask(what): each for what, each in outcome["changes"].items()}}
         for number, (key, outcome) in enumerate(outcomes.items(), 1)
     }
 

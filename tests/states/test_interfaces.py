@@ -115,7 +115,7 @@ def test_a_refused_text_stays_in_the_form(operator):
 
 def test_a_secret_shows_nowhere(yard, operator, command):
     set_settings(yard.access, yard.network, {"password": "hunter2000"})
-    named = DISK.replace("data", "{{ pillar.password }}")
+    named = "{{ pillar.password }}: {cloud.volume_absent: [name: data]}"
     shown = [
         preview(operator, named),
         operator.post("states/", {"text": "{{ pillar.password }}: 1"}),

@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from nodes.states.reading import read
+from nodes.states.reading.secrecy import Secrecy
 from project.documents.diagnostics import Refusal
 
 FLEET = """\
@@ -143,7 +144,7 @@ def test_a_fault_is_named(text, line, severity, words):
     "text", ["{{ pillar[pillar.password] }}", absent(a="require: [{{ pillar.password | json }}]")]
 )
 def test_no_secret_is_in_a_message(text):
-    [(*_, message)] = faults(text, secrets=[PILLAR["password"]])
+    [(*_, message)] = faults(text, secrecy=Secrecy([PILLAR["password"]]))
     assert "******" in message
     assert "hunter2" not in message
 

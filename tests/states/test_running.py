@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from nodes.drivers.containers.driver import Containers
+from nodes.drivers.contract import DriverError
 from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import layer_of
 from nodes.machines.models import Login
@@ -77,6 +79,20 @@ def test_a_provider_is_asked_once(yard, monkeypatch):
     monkeypatch.setattr(Simulator, "discover", lambda self: asked.append(1) or discover(self))
     assert apply(yard, *(node(f"web{n}") for n in range(5))) == [True] * 5
     assert len(asked) == 1
+
+
+def test_records_answer_for_containers_that_a_state_does_not_concern(yard, monkeypatch):
+    def down(self):
+        raise DriverError("It is down.")
+
+    local = yard.network.providers.create(name="local", driver="containers")
+    monkeypatch.setattr(Containers, "discover", down)
+    assert str(local.id) in submit(yard, test=True).payload["providers"]
+    assert apply(yard, node(), state("absent", "web")) == [True, True]
+    assert "local could not be asked" in failure(yard, node(provider="local"))
+    assert "local could not be asked" in failure(yard, state("absent", "web", provider="local"))
+    monkeypatch.setattr(Simulator, "discover", down)
+    assert "simulator could not be asked" in failure(yard, state("absent", "web"))
 
 
 def test_guards_run_on_their_node(yard, sshd):

@@ -1,6 +1,5 @@
 """Reads a state file: Jinja, then YAML, then states. It uses no Django and does no I/O."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ from nodes.states.reading.declarations import declarations_in
 from nodes.states.reading.entries import OptionCheck, check_options
 from nodes.states.reading.linking import link
 from nodes.states.reading.rendering import Rendering, render
+from nodes.states.reading.secrecy import Secrecy
 from nodes.states.state import State
 from project.documents.diagnostics import Diagnostic, Findings, Refusal, Severity
 from project.documents.document import Document
@@ -18,20 +18,24 @@ def read(
     file_name: str,
     content: bytes,
     pillar: dict[str, Any],
-    secrets: Iterable[str] = (),
+    secrecy: Secrecy | None = None,
     option_check: OptionCheck = lambda _: (),
 ) -> list[State]:
-    """Raises Refusal with every fault, at its line in `content` and without the `secrets`."""
+    """Raises Refusal with every fault, at its line in `content` and without a secret."""
+    secrecy = secrecy or Secrecy()
     try:
-        return _states(file_name, render(file_name, content, pillar), option_check)
+        rendering = render(file_name, content, pillar, secrecy)
+        return _states(file_name, rendering, option_check, secrecy.printed)
     except Refusal as refusal:
-        mask, findings = Masker(secrets), Findings()
+        mask, findings = secrecy.for_faults(), Findings()
         for each in sorted(refusal.diagnostics, key=lambda each: each.position):
             findings.add(replace(each, message=mask(each.message)))
         raise Refusal(*findings.diagnostics) from None
 
 
-def _states(file_name: str, rendering: Rendering, option_check: OptionCheck) -> list[State]:
+def _states(
+    file_name: str, rendering: Rendering, option_check: OptionCheck, mask: Masker
+) -> list[State]:
     findings, states = Findings(), []
     try:
         document = Document(file_name, rendering.text.encode(errors="replace"))
@@ -39,6 +43,9 @@ def _states(file_name: str, rendering: Rendering, option_check: OptionCheck) -> 
         declared, faulty = declarations_in(document, findings)
         for each in declared:
             check_options(each.options, option_check, findings)
+            if mask(each.state.name) != each.state.name:
+                message = f'The name "{each.state.name}" is made of a secret, and names are shown.'
+                findings.add(each.named_at.error(message))
         states = link(declared, faulty, findings)
     except Refusal as refusal:
         findings.add(*refusal.diagnostics)

@@ -39,6 +39,7 @@ class Declaration:
     rank: tuple[int, float]
     references: list[Reference]
     options: Entries
+    named_at: Place
 
 
 def declarations_in(document: Document, findings: Findings) -> tuple[list[Declaration], set[str]]:
@@ -158,7 +159,8 @@ def _declare(
     references = [
         each for name in _LINKS if name in entries for each in _references(name, entries, findings)
     ]
-    return Declaration(id_, state, _rank(entries.get("order"), findings), references, options)
+    rank = _rank(entries.get("order"), findings)
+    return Declaration(id_, state, rank, references, options, entries["name"].place)
 
 
 def _rank(order: Entry | None, findings: Findings) -> tuple[int, float]:

@@ -13,6 +13,7 @@ from jinja2 import TemplateError, TemplateSyntaxError, UndefinedError, nodes
 from nodes.states.reading import salt
 from nodes.states.reading.meter import TooMuch
 from nodes.states.reading.sandbox import Metering, Sandbox
+from nodes.states.reading.secrecy import Secrecy
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.documents.document import decode
 
@@ -42,7 +43,7 @@ class Rendering:
         )
 
 
-def render(file: str, content: bytes, pillar: dict[str, Any]) -> Rendering:
+def render(file: str, content: bytes, pillar: dict[str, Any], secrecy: Secrecy) -> Rendering:
     text = decode(file, content)
     if not text.strip():
         raise _refusal(file, 1, "The file is empty.")
@@ -50,7 +51,7 @@ def render(file: str, content: bytes, pillar: dict[str, Any]) -> Rendering:
         raise _refusal(file, 1, f"The file is longer than the limit of {CHARACTERS:,} characters.")
     if not (_wants_jinja(file, text) and _JINJA.search(text)):
         return Rendering(text)
-    sandbox, pillar = Sandbox(), copy.deepcopy(pillar)
+    sandbox, pillar = Sandbox(secrecy), copy.deepcopy(pillar)
     names = {"pillar": pillar, "salt": salt.functions(pillar)}
     try:
         tree = _parse(sandbox, text)
@@ -104,14 +105,15 @@ def _gather(sandbox: Sandbox, pieces: Iterator[str]) -> Rendering:
     for piece in pieces:
         if (size := size + len(piece)) > CHARACTERS:
             raise TooMuch(f"its output, which is {CHARACTERS:,} characters")
-        texts.append(piece)
         line, is_text = sandbox.source
+        texts.append((piece, piece == sandbox.own_text))
         first, *others = piece.split("\n")
         if is_blank:
             lines[-1] = line
         lines += (line + count * is_text for count in range(1, len(others) + 1))
         is_blank = not others[-1].strip() if others else is_blank and not first.strip()
-    return Rendering("".join(texts), lines)
+    sandbox.secrecy.note_output(texts)
+    return Rendering("".join(piece for piece, _ in texts), lines)
 
 
 def _explain(fault: Exception, text: str) -> str:

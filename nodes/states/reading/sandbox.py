@@ -12,6 +12,7 @@ from jinja2.visitor import NodeTransformer
 
 from nodes.states.reading import salt
 from nodes.states.reading.meter import ITEM, Meter, defined
+from nodes.states.reading.secrecy import Secrecy
 from project.documents.diagnostics import did_you_mean
 
 _FILTERS: Final = """abs batch capitalize center count d default dictsort first float format groupby
@@ -31,25 +32,29 @@ class Variables(Namespace):
 class Sandbox(SandboxedEnvironment):
     """For one rendering."""
 
-    intercepted_binops = frozenset(("*", "**", "%"))
+    intercepted_binops = frozenset(("*", "**", "%", "+"))
 
-    def __init__(self) -> None:
+    def __init__(self, secrecy: Secrecy) -> None:
         super().__init__(
             undefined=StrictUndefined,
             keep_trailing_newline=True,
             optimized=False,
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         )
-        self.meter = Meter()
+        self.meter, self.secrecy = Meter(), secrecy
         self.source = (1, False)
         """The line of what was last printed, and whether that was the file's own text."""
+        self.own_text = ""
+        """The last of that. What a `filter` or `call` block puts out is something else."""
         self.globals = {"range": safe_range, "dict": dict, "namespace": Variables}
         offered = {name: self.filters[name] for name in _FILTERS} | salt.FILTERS
         self.offered = {name: self._metered(name, each) for name, each in offered.items()}
         # A filter that takes the context is never run while the template is compiled.
         self.filters = self.offered | {
             "(weigh)": pass_context(lambda _, value: self.meter.weigh(value)),
-            "(turns)": pass_context(lambda _, items: self._turns(items)),
+            "(turns)": pass_context(lambda _, items: self._turns(self._items(items))),
+            "(slice)": pass_context(lambda _, given: self._slice(*given)),
+            "(concat)": pass_context(lambda _, parts: self._concat(parts)),
             "(print)": pass_context(lambda _, *given: self._print(*given)),
         }
 
@@ -64,6 +69,8 @@ class Sandbox(SandboxedEnvironment):
         value = super().getitem(obj, argument)
         # A filter's `attribute` can reach what a namespace or a loop holds, which is not weighed.
         self.meter.weigh(value if isinstance(obj, Variables | LoopContext) else None)
+        if isinstance(obj, str):
+            self.secrecy.derive(value, obj)
         return self._explained(value, obj, argument)
 
     def call_test(self, name: str, value: Any, args: Any = None, *more: Any, **named: Any) -> Any:
@@ -77,7 +84,7 @@ class Sandbox(SandboxedEnvironment):
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         self.meter.foresee(operator, left, right)
-        return super().call_binop(context, operator, left, right)
+        return self.secrecy.derive(super().call_binop(context, operator, left, right), left, right)
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self.meter.pay(ITEM)
@@ -88,6 +95,8 @@ class Sandbox(SandboxedEnvironment):
             given = [value for key, value in kwargs.items() if not key.endswith("_vars")]
             self.meter.foresee(name, owner, *args, *given)
         result = super().call(context, function, *args, **kwargs)
+        if isinstance(owner, str):
+            self.secrecy.derive(result, owner, args, given)
         return self.meter.weigh(result) if isinstance(owner, dict) else result
 
     def _metered(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,8 +108,11 @@ class Sandbox(SandboxedEnvironment):
             self.meter.foresee(name, *operands)
             result = function(*args, **kwargs)
             if isinstance(result, Iterator):  # Only what is written out can be weighed.
-                return [self.meter.weigh(item) for item in self._turns(result)]
-            return self.meter.weigh(result)
+                result = [self.meter.weigh(item) for item in self._turns(result)]
+            else:
+                self.meter.weigh(result)
+            self.secrecy.derive(str(result) if name in ("int", "float") else result, operands)
+            return result
 
         return metered
 
@@ -109,13 +121,23 @@ class Sandbox(SandboxedEnvironment):
             return Missing(obj=obj, name=str(key))
         return value
 
+    def _items(self, items: Any) -> Any:
+        return self.secrecy.derive(list(items), items) if isinstance(items, str) else items
+
+    def _slice(self, whole: Any, *bounds: Any) -> Any:
+        part = self.meter.weigh(whole[slice(*bounds)])
+        return self.secrecy.derive(part, whole) if isinstance(whole, str) else part
+
+    def _concat(self, parts: list[Any]) -> str:
+        return self.secrecy.derive("".join(map(str, parts)), parts)
+
     def _turns(self, items: Any) -> Iterator[Any]:
         for item in items:
             self.meter.pay(ITEM)
             yield item
 
     def _print(self, value: Any, line: int, is_text: bool) -> str:
-        self.source = line, is_text
+        self.source, self.own_text = (line, is_text), value if is_text else ""
         return str(defined(self.meter.weigh(value)))
 
 
@@ -147,7 +169,12 @@ class Metering(NodeTransformer):
         elif isinstance(node, nodes.Output):
             node.nodes = [_printed(each) for each in node.nodes]
         elif isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice):
-            return _through("(weigh)", node)
+            bounds = (node.arg.start, node.arg.stop, node.arg.step)
+            given = [node.node, *(each or nodes.Const(None) for each in bounds)]
+            return _through("(slice)", nodes.List(given, lineno=node.lineno))
+        elif isinstance(node, nodes.Concat):
+            _weigh_operands(node)
+            return _through("(concat)", nodes.List(node.nodes, lineno=node.lineno))
         elif not isinstance(node, nodes.And | nodes.Or):
             _weigh_operands(node)
         return node

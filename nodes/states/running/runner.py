@@ -157,4 +157,6 @@ class Runner:
 def _masked(run: Run, value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _masked(run, each) for key, each in value.items()}
+    if type(value) is int and run.mask(str(value)) != str(value):
+        value = str(value)
     return run.clean(value) if isinstance(value, str) else value

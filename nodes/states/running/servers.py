@@ -14,7 +14,14 @@ from nodes.groups.actions import check_names
 from nodes.models import Provider
 from nodes.profiles.options import recipe_fields
 from nodes.profiles.resolving import recipe_for
-from nodes.provisioning.making import Recipe, _objections, _resolve, _taken, faults, make_node
+from nodes.provisioning.making import (
+    Recipe,
+    faults,
+    make_node,
+    name_is_taken,
+    objections_to,
+    resolve_recipe,
+)
 from nodes.states.arguments import NewNode, Placed, Present, Profile
 from nodes.states.running.deciding import Change, Decision, Scene, foreseen, only, refuse_broken
 from nodes.states.running.world import Found, World
@@ -64,7 +71,7 @@ def _removal(scene: Scene, found: Found) -> Removal:
 
 async def _present(scene: Scene, given: NewNode, provider: Provider, recipe: Recipe) -> Decision:
     name, called = scene.name, f"The node {scene.name}"
-    found = await scene.world.find(Server.kind, name)
+    found = await scene.world.find(Server.kind, name, home=provider.name)
     there = [each for each in found if each.exists and not each.is_unfinished]
     if there:
         best = min(there, key=lambda each: each.asset.state != "ready")
@@ -105,10 +112,10 @@ async def _checked(world: World, lifecycle: Lifecycle, recipe: Recipe) -> Spec:
         raise Refused(f"The provider {provider} has only the machines that were added to it.")
     check_names(recipe.groups)
     if (key := (provider.name, recipe.model_dump_json(exclude={"name"}))) not in world.resolutions:
-        world.resolutions[key] = world.run.loop.spawn(_resolve(lifecycle, recipe))
+        world.resolutions[key] = world.run.loop.spawn(resolve_recipe(lifecycle, recipe))
     resolution = await world.resolutions[key]
     # The name may be taken, by a node that a test foresees going or whose machine has gone.
-    wrong = [each for each in faults(provider, recipe) if each != _taken(provider, recipe)]
-    if wrong := [*wrong, *_objections(lifecycle, resolution)]:
+    wrong = [each for each in faults(provider, recipe) if each != name_is_taken(provider, recipe)]
+    if wrong := [*wrong, *objections_to(lifecycle, resolution)]:
         raise Refused(" ".join(wrong))
     return resolution.spec

@@ -2,10 +2,10 @@
 
 from nodes.batches.models import FAILURES, OPEN, Result, Status
 from nodes.batches.output import room_for
-from nodes.batches.runner import _attempts
+from nodes.batches.runner import attempts_for
 from nodes.models import Asset
 from nodes.provisioning.errands import Provision
-from nodes.provisioning.jobs import _await_ssh
+from nodes.provisioning.jobs import await_ssh
 from nodes.provisioning.making import await_boot
 from nodes.states.running.world import World
 from project.jobs.run import Cancelled, Failure
@@ -24,7 +24,7 @@ async def set_up(world: World, position: int, node_id: str, provision: bool) -> 
         lifecycle.save(asset)
     provision = provision and not asset.provider.is_simulated
     if provision:
-        await _await_ssh(lifecycle, asset)
+        await await_ssh(lifecycle, asset)
     if provision or not lifecycle.driver.reach:
         await await_boot(lifecycle, asset)
     if provision:
@@ -38,7 +38,7 @@ async def _provision(world: World, position: int, asset: Asset) -> None:
     )
     if result.status in OPEN:
         run.steps_total += 1
-        (attempt,) = _attempts(run, errand, [result], room_for(run.steps_total))
+        (attempt,) = attempts_for(run, errand, [result], room_for(run.steps_total))
         await attempt.make(errand.usual_timeout)
     if result.status == Status.CANCELLED:
         raise Cancelled

@@ -28,6 +28,8 @@ Listing: TypeAlias = dict[tuple[str, str], list[Asset]]
 """Unsaved assets, by kind and name. An attachment goes by the name of its volume."""
 
 LONE = Q(owner="") | Q(owner__startswith=OWN)
+ALL_ON_RECORD = ("containers", "servers")
+"""The drivers that hold only what Stackyard put there."""
 
 
 @dataclass
@@ -96,14 +98,24 @@ class World:
         for each in coming:
             self.coming[each.asset.kind, each.asset.label].append(each)
 
-    async def find(self, kind: str, name: str, provider: str | None = None) -> list[Found]:
-        """On that provider, or else on all."""
+    async def find(
+        self, kind: str, name: str, provider: str | None = None, *, home: str | None = None
+    ) -> list[Found]:
+        """On that provider, or else on all. `home` is where it would be made."""
         places = [self.at(provider)] if provider else list(self.lifecycles.values())
         listings = [self._listing(each, kind) for each in places]
         found: dict[tuple[str, str], Found] = {}
         for lifecycle, listing in zip(places, listings, strict=True):
-            listed = (await listing).get((kind, name), [])
-            for each in await _reconcile(lifecycle, kind, name, listed):
+            try:
+                listed = (await listing).get((kind, name), [])
+            except Failure:
+                here = _on_record(lifecycle, kind, name)
+                is_concerned = lifecycle.provider.name == home if home else provider or here
+                if is_concerned or lifecycle.provider.driver not in ALL_ON_RECORD:
+                    raise
+            else:
+                here = await _reconcile(lifecycle, kind, name, listed)
+            for each in here:
                 # Two providers may share an account. The one with the record speaks for it.
                 key = lifecycle.provider.driver, each.id
                 if key not in found or each.asset.provider_id == lifecycle.provider.id:
@@ -192,6 +204,14 @@ async def _reconcile(
         if await lifecycle.watcher.look(asset):
             found.append(Found(lifecycle, asset, asset.outside_id))
     return found
+
+
+def _on_record(lifecycle: Lifecycle, kind: str, name: str) -> list[Found]:
+    return [
+        Found(lifecycle, each, each.outside_id or str(each.id), is_recorded=True)
+        for each in lifecycle.provider.assets.filter(kind=kind)
+        if each.wanted.get("name", each.label) == name
+    ]
 
 
 def _records(provider: Provider, kind: str, name: str, ids: Sequence[str]) -> list[Asset]:

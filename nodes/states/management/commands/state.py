@@ -1,12 +1,10 @@
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 from nodes.cli.following import follow
 from nodes.states import actions, reports, runs
 from project.documents import limits
 from project.errors import Refused
-from project.jobs.control import worker_alive
 from project.jobs.models import Status
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
@@ -22,11 +20,7 @@ def apply(shell: Shell) -> None:
     """Make what a state file says true."""
     name = shell.options.file
     job = runs.run_file(shell.access, name, _read(name), test=shell.options.test)
-    with ExitStack() as services:
-        # Any provider may be asked, and without `up` nobody else runs what it needs.
-        for provider in () if worker_alive() else job.network.providers.all():
-            services.enter_context(provider.connect().standing_in())
-        follow(shell, job, quietly=shell.options.test)
+    follow(shell, job, quietly=shell.options.test)
     outcomes = runs.shown(actions.outcomes(job), job)
     shell.answer(outcomes, reports.lines)
     if job.status != Status.SUCCEEDED:
