@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, MappingView
 from typing import Any, Final, TypeVar
 
-from project.jobs.masking import Masker
+from project.jobs.masking import SHORT, Masker
 
 T = TypeVar("T")
 
 _WORD: Final = re.compile(r"\w+")
+_END_OF_SCALAR: Final = re.compile(r":\s|\s#|[,\]}]")
 
 
 class Secrecy:
@@ -33,6 +34,8 @@ class Secrecy:
             found = self._known.within(piece) if not is_own and self._holds(piece) else set()
             for secret in found:
                 self.printed.add(secret)
+                if len(head := _END_OF_SCALAR.split(secret, 1)[0]) >= SHORT:
+                    self.printed.add(head)  # All that YAML may keep of it, where it has no quotes.
             text.append(piece)
             is_secret += bytes([piece in found]) * len(piece)
         # A short secret is masked only as a whole word, so the word that it is part of is one.
