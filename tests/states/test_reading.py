@@ -90,6 +90,10 @@ def test_guards():
     assert (found["b"].onlyif, found["b"].unless) == (None, ["x", "y"])
 
 
+def test_a_profile_may_stand_alone():
+    assert states("web:\n  cloud.profile:\n    small")["web"].arguments == {"profile": "small"}
+
+
 def test_all_faults_come_once_in_one_pass_at_their_lines():
     text = FLEET.replace("- groups", "- requires").replace("size: 2", "sise: 2")
     found = faults(text + "nginx: pkg.installed\n" + absent(x="require: [nginx, dta]"))
@@ -119,6 +123,9 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("- a", 1, "error", "maps ids"),
         (absent(a="order: soon"), 1, "error", '"first"'),
         (absent(a="name: 1.10"), 1, "error", "quotes"),
+        ("no: cloud.absent", 1, "error", "as false"),
+        ("1.10: cloud.absent", 1, "error", "as 1.1."),
+        (absent(a="names: [7, '011', 010]"), 1, "error", "as 8"),
         (absent(a="names: [b, b]"), 1, "error", "twice"),
         (absent(a="onlyif: "), 1, "error", "A guard is"),
         (absent(a="provider: p, cloud_provider: q"), 1, "error", "Give one"),

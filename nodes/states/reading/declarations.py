@@ -94,6 +94,8 @@ def _function_and_entries(
 
 def _call(place: Place, label: str, items: Any, findings: Findings) -> tuple[Function, Entries]:
     at, name = place.key(label), label
+    if label == f"{MODULE}.profile" and isinstance(items, str):  # As Salt's own example has it.
+        return "profile", {"profile": Entry(items, at, place / label)}
     if not isinstance(items, list):
         if "." in label:
             _function(label, at, findings)
