@@ -51,6 +51,7 @@ class Plan:
     here: Change
     networks: list[Network] = field(default_factory=list)
     there: Change = field(default_factory=lambda: Change(None, None))
+    makes_up_id: bool = False
 
     def store(self) -> None:
         if self.flavor and self.here.new is None:
@@ -67,6 +68,8 @@ class Plan:
             if change
         ]
         changes = self.here.fields | {f"provider.{k}": v for k, v in self.there.fields.items()}
+        if test and self.makes_up_id:  # The real run makes up another.
+            changes = {k: v for k, v in changes.items() if k not in ("id", "provider.id")}
         quiet = "Already absent." if self.here.new is None else "Already as wanted."
         result = None if test and said else True
         return Outcome(
@@ -111,6 +114,7 @@ class Catalogue:
         if names is None:
             names = [self.provider.network.name] if self.provider and not flavor.is_public else []
         plan = Plan(entry.name, flavor, Change(old, flavor.as_json() | {"networks": names}))
+        plan.makes_up_id = "id" not in wanted
         if plan.here:
             flavor.clean_fields(["provider"])
             if old or flavor.flavor_id not in self._freed_ids:  # A preview has removed nothing.

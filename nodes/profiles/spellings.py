@@ -41,7 +41,8 @@ WITHOUT_EFFECT = _each(
             wait_for_ip_interval_multiplier wait_for_spot_timeout wait_for_spot_interval
             wait_for_spot_interval_multiplier wait_for_spot_max_failures""",
         "A node's own disk goes with it, and attached volumes stay.": """
-            del_root_vol_on_destroy del_all_vols_on_destroy del_all_vol_on_destroy""",
+            del_root_vol_on_destroy del_all_vols_on_destroy del_all_vol_on_destroy
+            delvol_on_destroy""",
         "That is left to the provider.": "rename_on_destroy ebs_optimized config_drive",
         "A node gets its name when it is launched.": "name profile",
     }
@@ -65,6 +66,7 @@ NOT_HONOURED = NEEDS_A_TEMPLATE | _each(
         "Stackyard reads no file of its host. Attach the files to the network.": "files file_map",
         "Credentials and endpoints belong to the provider.": """
             id role_arn driver endpoint service_url auth apikey identity_url tenant""",
+        "Salt's own configuration means nothing here.": "opts",
         "Put the finished text in user_data.": "userdata_template inline_script preflight_cmds",
     }
 )

@@ -6,6 +6,8 @@ from uuid import UUID
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.batches.runner import run_batch
+from nodes.control import discovery
+from nodes.jobs import lifecycle_for
 from nodes.models import Asset
 from nodes.provisioning.errands import Provision
 from nodes.provisioning.making import Recipe, await_boot, make_node
@@ -52,13 +54,23 @@ def _trouble(recipes: Mapping[str, Recipe], errors: Mapping[str, str]) -> list[s
     return [f"{', '.join(them)}: {error}" for error, them in names.items()]
 
 
+async def _clashes(lifecycle: Lifecycle, recipes: Mapping[str, Recipe]) -> dict[str, str]:
+    """By id, why a node is not to be made: clouds would let two machines have one name."""
+    if lifecycle.provider.driver == "servers":
+        return {}
+    await discovery.discover(lifecycle)
+    await lifecycle.run.committed()
+    taken = {each.name.lower() for each in discovery.free(lifecycle.provider)}
+    why = f"A machine that was made elsewhere has this name on {lifecycle.provider}."
+    return {node_id: why for node_id, recipe in recipes.items() if recipe.name.lower() in taken}
+
+
 async def _make_all(run: Run, recipes: Mapping[str, Recipe]) -> dict[str, str]:
     """By id, why a node failed, or nothing. A later turn makes none of them again."""
-    errors: dict[str, str] = run.job.result.get("errors", {})
-    provider = run.job.network.providers.filter(id=run.job.payload["provider"]).first()
-    if provider is None:
-        raise Failure("The provider has been removed.")
-    lifecycle = Lifecycle(run, provider, provider.connect())
+    lifecycle = lifecycle_for(run)
+    if "errors" not in run.job.result:
+        run.remember(errors=await _clashes(lifecycle, recipes))
+    errors: dict[str, str] = run.job.result["errors"]
     ids = {recipe.name: node_id for node_id, recipe in recipes.items() if node_id not in errors}
 
     async def make(name: str) -> None:

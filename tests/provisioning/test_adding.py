@@ -3,6 +3,7 @@ import uuid
 import pytest
 
 from nodes.drivers.aws import ec2
+from nodes.drivers.kinds import Server
 from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import own_groups
 from nodes.provisioning.actions import add_node
@@ -11,12 +12,19 @@ from nodes.provisioning.models import ADD, Made
 from project.errors import Conflict, Refused
 from project.jobs.control import submit
 from tests.aws.conftest import cloud, moto, no_metadata_and_no_pauses
+from tests.states.declaring import made_elsewhere
 
 __all__ = ["cloud", "moto", "no_metadata_and_no_pauses"]
 
 
 def add(yard, name="web", **recipe):
     return add_node(yard.access, yard.provider, Recipe(name=name, **recipe))
+
+
+def test_a_machine_made_elsewhere_gets_no_namesake(yard):
+    made_elsewhere(yard.provider, Server(name="web", image="debian", flavor="m1.small"))
+    assert "made elsewhere" in yard.finish(add(yard)).error
+    assert len(yard.things("server")) == 1
 
 
 def test_a_node_is_made_in_its_groups(yard):
