@@ -51,6 +51,8 @@ INSTALLED_APPS = [
     "nodes.profiles",
     "nodes.states",
     "stacks",
+    "stacks.cloudformation",
+    "stacks.editor",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -28,5 +28,6 @@ urlpatterns = [
     # Before the admin site's own form, which is not throttled.
     path("admin/login/", secure_admin_login(admin.site.login)),
     path("admin/", admin.site.urls),
+    path("cloudformation/", include("stacks.cloudformation.endpoint_urls")),
     path("api/v1/", include("stacks.api_urls")),
 ]

@@ -26,6 +26,10 @@ of_stack = [
 
 # No stack's name starts with "~".
 urlpatterns = [
+    path("", include("stacks.cloudformation.urls")),
+    path("", include("stacks.editor.urls")),
+    path("", include("stacks.graph.urls")),
+    path("", include("stacks.overview.urls")),
     path("stacks/", stacks.stacks, name="stacks"),
     path("stacks/~new/", uploads.upload, name="stack-new"),
     path("stacks/~drafts/<uuid:pk>/", drafts.files, name="draft"),

@@ -1,0 +1,1 @@
+"""CloudFormation's Query API, for the tools of AWS."""

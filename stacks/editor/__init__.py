@@ -1,0 +1,1 @@
+"""The editor, and the catalog of a network's own templates."""

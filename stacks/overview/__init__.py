@@ -1,0 +1,1 @@
+"""What needs a person in a network, and search across it."""
