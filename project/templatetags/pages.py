@@ -49,11 +49,12 @@ def status(word: str, tone: str = "") -> str:
 
 
 @register.simple_tag(takes_context=True)
-def section(context: template.Context, name: str) -> str:
+def section(context: template.Context, name: str, label: str = "") -> str:
     """A link in the side bar, marked on every page below it."""
     url = reverse(name, args=[context["access"].network.name])
     current = " aria-current=page" if context["request"].path.startswith(url) else ""
-    return format_html('<a href="{}"{}>{}{}</a>', url, current, icon(name), name.capitalize())
+    label = label or name.capitalize()
+    return format_html('<a href="{}"{}>{}{}</a>', url, current, icon(name), label)
 
 
 @register.filter

@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from stacks.overview import views
+
+urlpatterns = [
+    path("overview/", views.overview, name="overview"),
+    path("overview/all/", views.concern, name="overview-concern"),
+    path("search/", views.results, name="search"),
+]

@@ -20,6 +20,12 @@ document.addEventListener("click", (event) => {
   }
 });
 
+// On a phone, the sections and the tabs scroll sideways.
+for (const link of document.querySelectorAll(":is(.side nav, .tabs) > [aria-current]")) {
+  const [strip, box] = [link.parentElement, link.getBoundingClientRect()];
+  strip.scrollLeft = box.left - (innerWidth - box.width) / 2;
+}
+
 for (const part of document.querySelectorAll("[data-needs-script]")) part.hidden = false;
 
 // Django drops the folders from an uploaded file's name, so they are sent beside the files.

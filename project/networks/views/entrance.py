@@ -1,4 +1,5 @@
-from allauth.account.adapter import get_adapter
+from allauth.account.utils import perform_login
+from django.contrib.auth import logout
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -22,15 +23,16 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @network_view()
 def network(request: HttpRequest, access: Access) -> HttpResponse:
-    return redirect("stacks", access.network.name)
+    return redirect("overview", access.network.name)
 
 
 @never_cache
 def by_link(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method == "POST" or _is_opened_by_a_person(request):
         if user := sign_in.redeem(secret):
-            get_adapter(request).login(request, user)
-            return redirect("home")
+            logout(request)  # allauth asks for a second factor only of those who are signed out.
+            response: HttpResponse = perform_login(request, user, redirect_url="/")
+            return response
     elif link := sign_in.usable(secret).first():
         return render(request, "account/link.html", {"link": link})
     if request.user.is_authenticated:

@@ -1,0 +1,60 @@
+import pytest
+from playwright.sync_api import expect
+
+from stacks import catalog
+from tests.browser.accessibility import faults
+from tests.browser.steps import deploy, follow, reaches
+from tests.labs.site import Site
+
+pytestmark = pytest.mark.slow
+
+PAGES = [
+    *("overview/", "search/?q=o", "stacks/", "stacks/shop/", "stacks/shop/events/"),
+    *(
+        "stacks/shop/drift/",
+        "nodes/",
+    ),
+    *("settings/", "providers/", "providers/simulator/", "keys/"),
+]
+TROUBLE = """
+Stack.objects.update(drifted=True, status="UPDATE_FAILED", reason="No room.")
+Reachability.objects.create(node=Node.objects.first(), reachable=False, reason="No answer.")
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+def test_three_clicks_lead_to_a_stack_that_the_overview_watches_and_search_finds(page, site):
+    overview = page.context.new_page()
+    overview.goto("/")
+    assert [*faults(overview)] == []
+    page.get_by_role("button", name=catalog.entries()[0].title).click()
+    deploy(page, page.get_by_label("Stack name").input_value())
+    reaches(page, "CREATE_COMPLETE")
+    expect(overview.get_by_text("Nothing needs you")).to_be_visible()
+    expect(overview.locator("#first-run")).to_be_hidden()
+
+    name = page.get_by_role("heading", level=1).inner_text()
+    page.get_by_label("Quick find").fill(name[1:].upper())
+    page.keyboard.press("Enter")
+    expect(page.locator("#stacks")).to_contain_text("CREATE_COMPLETE")
+    follow(page, name)
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
+def test_the_main_pages_suit_everybody_on_a_light_laptop_and_a_dark_phone(page, site):
+    follow(page, "New stack")
+    page.get_by_role("button", name=catalog.entries()[0].title).click()
+    deploy(page, "shop")
+    reaches(page, "CREATE_COMPLETE")
+    site.python(TROUBLE)
+    node = page.locator("#nodes").get_by_role("link").first.get_attribute("href")
+    found = []
+    for path in (node, *(f"/n/default/{each}" for each in PAGES)):
+        assert page.goto(path).ok, path
+        found += faults(page)
+    assert found == []
