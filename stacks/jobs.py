@@ -13,6 +13,7 @@ from stacks.engine.attempt import Attempt
 from stacks.engine.deploy import deploy
 from stacks.engine.drift import check_drift
 from stacks.engine.request import Request
+from stacks.graph import outline
 from stacks.models import Stack, StoredBundle
 
 UPLOADS_KEPT = timedelta(days=7)
@@ -29,6 +30,7 @@ async def plan(run: Run) -> None:
     made = await attempt.plan_afresh()
     run.remember(
         plan=made.as_json(),
+        graph={} if made.blocked else outline.of_plan(made, attempt.records),
         blocked=made.blocked,
         digest=made.digest(),
         dialect=attempt.program and attempt.program.dialect,

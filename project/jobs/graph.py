@@ -59,12 +59,12 @@ class Steps:
         failures: list[Exception] = []
         running: list[Promise[None]] = []
 
-        async def step(name: str) -> None:
+        async def step(name: str, after: str = "") -> None:
             if run.cancelled:
                 return
             del missing[name]
             try:
-                await self._recorded(prefix + name, body, name)
+                after = await self._recorded(prefix + name, after, body, name)
             except (Failure, Cancelled) as error:
                 failures.append(error)
                 failed(name)
@@ -74,7 +74,7 @@ class Steps:
             for dependent in dependents.get(name, ()):
                 missing[dependent] -= 1
                 if not missing[dependent]:
-                    running.append(run.loop.spawn(step(dependent)))
+                    running.append(run.loop.spawn(step(dependent, after)))
 
         run.steps_total += len(needs)
         running.extend(run.loop.spawn(step(name)) for name, count in missing.items() if not count)
@@ -87,8 +87,11 @@ class Steps:
         if missing:
             raise Cancelled if run.cancelled else Failure("The steps wait for each other.")
 
-    async def _recorded(self, name: str, body: Callable[[str], Work[None]], key: str) -> None:
-        """Runs a step, unless it failed in an earlier turn, and keeps its row."""
+    async def _recorded(
+        self, name: str, after: str, body: Callable[[str], Work[None]], key: str
+    ) -> str:
+        """Runs a step, unless it failed in an earlier turn, and keeps its row. Returns the step
+        that its dependents waited for: itself, or `after` if it took no time."""
         row = self._earlier.get(name)
         if row and row.status == Status.FAILED:
             raise Failure(row.error)
@@ -96,7 +99,7 @@ class Steps:
 
         def record() -> Step:
             nonlocal row
-            row = row or Step(job_id=self._run.job.id, name=name, started_at=started)
+            row = row or Step(job_id=self._run.job.id, name=name, after=after, started_at=started)
             self._run.ledger.save(row)
             return row
 
@@ -115,3 +118,4 @@ class Steps:
             raise failure from None
         if row and row.status == Status.RUNNING:
             end(Status.SUCCEEDED)
+        return name if row else after

@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
+from project.jobs.escapes import plain
 from project.networks.models import Network
 from project.vault import EncryptedField
 
@@ -90,6 +91,7 @@ class Step(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     job = models.ForeignKey(Job, models.CASCADE, related_name="steps")
     name = models.TextField()
+    after = models.TextField(blank=True, help_text="The step that it waited for longest.")
     status = models.CharField(max_length=10, choices=Status, default=Status.RUNNING)
     error = models.TextField(blank=True)
     started_at = models.DateTimeField()
@@ -119,6 +121,10 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.about, self.status, self.message)))
+
+    @property
+    def text(self) -> str:
+        return plain(self.message)
 
 
 class Worker(models.Model):

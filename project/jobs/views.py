@@ -1,10 +1,13 @@
+import time
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from project.jobs import control
+from project.jobs import control, logs
+from project.jobs.timeline import timeline_of
 from project.networks.access import Access
 from project.views.guard import network_action, network_view
 from project.views.live import live_page
@@ -22,15 +25,31 @@ def jobs(request: HttpRequest, access: Access) -> HttpResponse:
 @network_view()
 def job(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job = get_object_or_404(access.network.jobs.defer("payload", "result"), pk=pk)
-    events = job.events.reverse()
+    words = request.GET.get("q", "").replace("\0", "").strip()[:200]
+    given = request.GET.get("before", "")
+    before = int(given) if given.isdecimal() and len(given) < 19 else None
+
+    def context() -> dict[str, Any]:
+        log = logs.excerpt(job, words, before)
+        return {"job": job, "timeline": timeline_of(job), "log": log, "q": words, "before": before}
+
+    last = job.events.values("id").last()
+    tick = job.is_active and time.time() // 2  # The bars of running steps grow by themselves.
     return live_page(
         request,
         "jobs/job.html",
-        lambda: {"job": job, "page": page_of(request, events)},
-        state=(job.status, job.steps_done, job.cancel_requested, events.values("id").first()),
+        context,
+        state=(job.status, job.steps_done, job.cancel_requested, last, tick),
         busy=job.is_active,
         final=not job.is_active,
     )
+
+
+@network_view()
+def log(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
+    job = get_object_or_404(access.network.jobs.only("id", "network"), pk=pk)
+    headers = {"Content-Disposition": f'attachment; filename="job-{job.id}.log"'}
+    return HttpResponse(logs.as_lines(job), "text/plain; charset=utf-8", headers=headers)
 
 
 @network_action()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
 from stacks.engine.records import Declared
 from stacks.engine.secrecy import shown
+from stacks.language.scope import Definition
 from stacks.language.values import MASK, Value, is_secret
 
 
@@ -56,6 +58,8 @@ class Plan:
     """The path of each asset whose data will or may be destroyed, by id."""
     unexpanded: list[str] = field(default_factory=list)
     """Groups and nested stacks whose members only the deploy will tell."""
+    levels: list[Mapping[str, Definition]] = field(default_factory=list)
+    """The resources of the template, and of each group and nested stack, for its graph."""
     declared: dict[str, Declared] = field(default_factory=dict)
     parameters: dict[str, Value] = field(default_factory=dict)
     outputs: dict[str, dict[str, Any]] = field(default_factory=dict)

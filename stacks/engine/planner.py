@@ -56,7 +56,8 @@ class Planner:
         return plan
 
     def _level(self, definitions: Mapping[str, Definition], uncertain: bool) -> None:
-        for definition in in_order(tooling.with_metadata_first(definitions)):
+        self._plan.levels.append(level := tooling.with_metadata_first(definitions))
+        for definition in in_order(level):
             try:
                 self._resource(definition, uncertain or definition.uncertain)
             except Refusal as refusal:

@@ -51,6 +51,7 @@ def plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
             "is_new": stack is None,
             "is_stale": stack and asked.action != "delete" and stack.version != asked.version,
             "is_tosca": job.result["dialect"] == "tosca",
+            "has_graph": bool(job.result.get("graph")),
             "blocked": job.result["blocked"],
             # What loses data comes first, so that paging never hides it.
             "page": page_of(request, sorted(made["changes"], key=lambda c: not c["data_loss"])),

@@ -1,0 +1,80 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, press, reaches, upload
+from tests.fixtures.templates import attr, resource, server, value, waiting
+from tests.fixtures.yard import hot
+from tests.labs.site import Site
+
+pytestmark = pytest.mark.slow
+
+ODD = "<img src=x> & co"
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+def box(page, path):
+    return page.locator(f'.box[data-path="{path}"]')
+
+
+def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, tmp_path):
+    page.goto("/n/default/providers/~new/simulator/")
+    page.get_by_label("Name", exact=True).fill("silent")
+    page.get_by_label("Answer signals").uncheck()
+    press(page, "Save")
+    resources = waiting(300) | {
+        "web": server("web"),
+        "many": resource("OS::Heat::ResourceGroup", {"count": 30, "resource_def": value(1)}),
+        ODD: value(attr("wait", "data")),
+    }
+    (tmp_path / "app.json").write_text(json.dumps(hot(resources), indent=1))
+    upload(page, tmp_path / "app.json")
+    if page.get_by_label("Provider").input_value() != "silent":
+        with page.expect_navigation():
+            page.get_by_label("Provider").select_option("silent")
+    page.get_by_label("Stack name").fill("app")
+    press(page, "Show the plan")
+    follow(page, "Graph")
+    expect(box(page, ODD)).to_contain_text("create")
+    follow(page, "Back to the plan")
+    press(page, "Deploy")
+
+    follow(page, "Graph")
+    expect(box(page, "wait")).to_contain_text("CREATE_IN_PROGRESS")
+    expect(box(page, "web")).to_contain_text("CREATE_COMPLETE")
+    expect(box(page, "many")).to_contain_text("(30)")
+    expect(page.locator(".edge")).to_have_count(2)
+    expect(box(page, "many/7")).to_have_count(0)
+    box(page, "many").press("Enter")
+    expect(box(page, "many/7")).to_be_visible()
+    page.keyboard.press("+")
+    place = page.locator("#graph-scene").get_attribute("transform")
+
+    site.command("stack", "cancel", "app")
+    reaches(page, "CREATE_FAILED")
+    expect(box(page, "wait")).to_contain_text("CREATE_FAILED")
+    expect(box(page, "many")).to_be_focused()
+    expect(page.locator("#graph-scene")).to_have_attribute("transform", place)
+
+    page.get_by_label("Find a name").fill("<img")
+    page.keyboard.press("Enter")
+    expect(page.locator("#graph-detail")).to_contain_text("Needs wait")
+    follow(page, "Template line")
+    expect(page.locator(":target + span")).to_contain_text(ODD)
+
+    page.go_back()
+    follow(page, "last job")
+    expect(page.locator("#timeline tr", has_text="wait")).to_contain_text("critical path")
+    expect(page.locator("#log li").last).to_contain_text("CREATE_FAILED")
+    page.get_by_label("Search the log").fill("many/29")
+    page.keyboard.press("Enter")
+    expect(page.locator("#log li")).to_have_count(1)
+    with page.expect_download() as download:
+        follow(page, "Download")
+    assert " web CREATE_COMPLETE\n" in download.value.path().read_text()
