@@ -1,13 +1,11 @@
-"""The stack and job routes of the HTTP API. `docs/reference/api.md` describes them."""
+"""The stack, job and catalog routes of the HTTP API. `docs/reference/api.md` describes them."""
 
-import json
 import uuid
-from typing import Any, Self
+from typing import Any
 
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router, Schema
-from pydantic import Base64Bytes, ConfigDict, model_validator
+from ninja import Router
 
 from project.api import access_to, caller
 from project.errors import Refused
@@ -18,68 +16,20 @@ from project.jobs.waiting import MOST_WAIT_SECONDS, while_active
 from project.networks.access import Access
 from project.networks.models import Network, Role
 from stacks import actions, reports, scaling
+from stacks.api_bodies import NewVersion, Options, Scale, Upload
 from stacks.checking import refuse_what_is_plainly_wrong
+from stacks.editor import actions as catalog
+from stacks.editor.models import Version
 from stacks.engine.request import Request
-from stacks.language.bundle import Bundle, entry_candidates, unpack
 from stacks.models import Stack, StoredBundle
+from stacks.sources import Sources
 
 MOST_EVENTS = 1000
 STACK = "networks/{network}/stacks/{name}"
+TEMPLATE = "networks/{network}/catalog/{template}"
+VERSION = TEMPLATE + "/versions/{int:version}"
 
 router = Router()
-
-
-class Options(Schema):
-    model_config = ConfigDict(extra="forbid")
-
-    allow_data_loss: bool = False
-    rollback_on_failure: bool = False
-
-
-class Scale(Options):
-    resource: str
-    size: int | None = None
-
-
-class Upload(Options):
-    provider: str | None = None
-    template: str | dict[str, Any] | None = None
-    archive: Base64Bytes | None = None
-    files: dict[str, str] = {}
-    environment: str | dict[str, Any] | None = None
-    parameters: dict[str, Any] = {}
-    keep_parameters: bool = True
-    renames: dict[str, str] = {}
-
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
-        if (self.template is None) == (self.archive is None):
-            raise ValueError("Give either a template, or an archive that holds one.")
-        return self
-
-    def bundle(self) -> Bundle:
-        uploads = {name: _as_bytes(text) for name, text in self.files.items()}
-        uploads |= {} if self.archive is None else {"archive.zip": self.archive}
-        files = unpack(uploads) if uploads else {}
-        if self.template is None:
-            entry = _entry_of(files)
-        else:
-            files[entry := "(template)"] = _as_bytes(self.template)
-        if self.environment is None:
-            return Bundle(entry, files)
-        files["(environment)"] = _as_bytes(self.environment)
-        return Bundle(entry, files, ("(environment)",))
-
-
-def _entry_of(files: dict[str, bytes]) -> str:
-    found = entry_candidates(files)
-    if len(found) != 1:
-        raise Refused(f"The archive needs one main template. It has: {', '.join(found) or 'none'}.")
-    return found[0]
-
-
-def _as_bytes(content: str | dict[str, Any]) -> bytes:
-    return (content if isinstance(content, str) else json.dumps(content)).encode(errors="replace")
 
 
 def _stack(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack]:
@@ -91,7 +41,11 @@ def _stack(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack
 
 def _request_for(access: Access, name: str, body: Upload) -> Request:
     access.require(Role.OPERATOR)
-    provider, bundle = actions.find_provider(access, body.provider, name), body.bundle()
+    provider = actions.find_provider(access, body.provider, name)
+    if body.catalog is None:
+        bundle = body.bundle()
+    else:
+        bundle = catalog.find(access, body.catalog, body.version).open()
     refuse_what_is_plainly_wrong(
         access, name, provider, bundle, body.parameters, body.keep_parameters
     )
@@ -226,3 +180,55 @@ def cancel_job(request: HttpRequest, job_id: uuid.UUID) -> Any:
 def deploy_plan(request: HttpRequest, job_id: uuid.UUID, body: Options | None = None) -> Any:
     job, options = _job(request, job_id), (body or Options()).model_dump()
     return _started(actions.deploy_plan(access_to(request, job.network.name), job, **options))
+
+
+def _version_report(version: Version) -> dict[str, Any]:
+    facts = {key: getattr(version, key) for key in ("note", "actor", "created_at")}
+    return {"name": version.template.name, "version": version.number, **facts}
+
+
+@router.get("networks/{network}/catalog")
+def list_templates(request: HttpRequest, network: str) -> Any:
+    return [_version_report(each) for each in catalog.newest(access_to(request, network))]
+
+
+@router.get(f"{TEMPLATE}/versions")
+def list_versions(request: HttpRequest, network: str, template: str) -> Any:
+    return list(map(_version_report, catalog.versions(access_to(request, network), template)))
+
+
+@router.post(f"{TEMPLATE}/versions")
+def save_version(request: HttpRequest, network: str, template: str, body: NewVersion) -> Any:
+    access = access_to(request, network)
+    access.require(Role.OPERATOR)
+    if body.stack is None:
+        bundle, secrets = body.bundle(), {}
+    elif revision := _stack(request, network, body.stack)[1].revision:
+        bundle, secrets = revision.bundle.open(), catalog.secrets_of(revision.bundle)
+    else:
+        raise Refused(f"The stack {body.stack} has no revision yet.")
+    return _version_report(catalog.save(access, template, body.note, bundle, secrets))
+
+
+@router.get(VERSION)
+def show_version(request: HttpRequest, network: str, template: str, version: int) -> Any:
+    found = catalog.find(access_to(request, network), template, version)
+    sources = Sources(bundle := found.open(), found.secrets)
+    files = {sources.name(file): "\n".join(sources.lines(file)) for file in bundle.files}
+    return _version_report(found) | {"entry": sources.name(bundle.entry), "files": files}
+
+
+@router.get(VERSION + "/diff/{int:other_version}")
+def compare_versions(
+    request: HttpRequest, network: str, template: str, version: int, other_version: int
+) -> Any:
+    access = access_to(request, network)
+    old, new = (catalog.find(access, template, each) for each in (version, other_version))
+    return {"lines": catalog.compare(old, new)}
+
+
+@router.delete(VERSION)
+def remove_version(request: HttpRequest, network: str, template: str, version: int) -> Any:
+    access = access_to(request, network)
+    catalog.remove(access, found := catalog.find(access, template, version))
+    return _version_report(found)

@@ -15,15 +15,19 @@ from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
 from project.views.guard import network_view
+from project.views.paging import page_of
 from stacks import actions
+from stacks.editor.files import named_files
 from stacks.engine.request import Request
 from stacks.forms.deploy import DeployForm
+from stacks.history import Side, compare_files
 from stacks.inputs import parameters_with_kept
-from stacks.language.bundle import Bundle, gather
+from stacks.language.bundle import Bundle
 from stacks.language.program import Program, load
 from stacks.models import Stack, StoredBundle
 from stacks.resources import SCHEMAS
 from stacks.views.finding import live_stack
+from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan, show_plan
 
 
@@ -46,13 +50,17 @@ def parameters(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     form.ask_again_for_secrets()
-    context = {
+    context: dict[str, Any] = {
         "form": form,
         "program": program,
         "stack": stack,
         "provider": provider,
         "providers": providers,
+        "pk": pk,
     }
+    if stack and stack.revision and stack.revision.bundle_id != stored.id:
+        lines = compare_files(Side.of(stack.revision), Side("new", named_files(program.bundle)))
+        context |= {"is_new_template": True, "page": page_of(request, lines, MOST_LINES)}
     return TemplateResponse(request, "stacks/parameters.html", context)
 
 
@@ -96,9 +104,8 @@ def _initial(bundle: Bundle, planned: Request | None) -> dict[str, str]:
 def _request(
     access: Access, form: DeployForm, stack: Stack | None, provider: Provider, stored: StoredBundle
 ) -> Request:
-    whole = stored.open()
-    named = gather(whole.entry, whole.environments, whole.files.get)
-    if len(named.files) < len(whole.files):  # The rest of a folder is no part of the stack.
+    named = named_files(whole := stored.open())
+    if len(named.files) < len(whole.files):
         stored = StoredBundle.store(access.network, named)
     return actions.request_deploy(
         access,

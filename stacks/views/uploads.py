@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from project.errors import Refused
@@ -10,6 +10,7 @@ from project.networks.access import Access
 from project.networks.models import Role
 from project.views.guard import network_view
 from stacks import catalog
+from stacks.editor import actions as own_catalog
 from stacks.forms.upload import uploaded_files
 from stacks.language.bundle import Bundle, entry_candidates, environment_candidates
 from stacks.views.drafts import Draft
@@ -22,6 +23,9 @@ PASTED = "template"
 def upload(request: HttpRequest, access: Access, name: str = "") -> HttpResponse:
     stack = live_stack(access, name) if name else None
     context: dict[str, Any] = {"stack": stack, "catalog": catalog.entries()}
+    context["own_catalog"] = own_catalog.newest(access)
+    if chosen := request.POST.get("version"):
+        return Draft(_version(access, chosen)).store_and_go_on(access, name, is_settled=True)
     if request.method == "POST":
         text = context["text"] = request.POST.get("text", "")
         try:
@@ -36,6 +40,14 @@ def upload(request: HttpRequest, access: Access, name: str = "") -> HttpResponse
             if draft.can_go_on and "anyway" in request.POST:
                 return draft.store_and_go_on(access, name, is_settled=True, anyway=True)
     return TemplateResponse(request, "stacks/upload.html", context)
+
+
+def _version(access: Access, chosen: str) -> Bundle:
+    name, _, number = chosen.partition("@")
+    try:
+        return own_catalog.find(access, name, int(number)).open()
+    except (Http404, ValueError):
+        raise Refused("The catalog has no such version.") from None
 
 
 def _bundle(request: HttpRequest, text: str) -> Bundle:
