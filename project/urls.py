@@ -2,9 +2,11 @@ from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from project.networks import sign_in
-from project.networks.views import entrance
+from project.networks.views import entrance, joining
+from project.networks.views.account import revoke_token, token_list
 
 admin.site.site_header = admin.site.site_title = "Stackyard administration"
 admin.site.index_title = "Site"
@@ -25,8 +27,13 @@ urlpatterns = [
     path("account/inactive/", account.account_inactive, name="account_inactive"),
     path("account/password/", account.password_change, name="account_change_password"),
     path("account/password/set/", account.password_set, name="account_set_password"),
-    # Before the admin site's own form, which is not throttled.
-    path("admin/login/", secure_admin_login(admin.site.login)),
+    path("account/confirm/", account.reauthenticate, name="account_reauthenticate"),
+    path("account/two-factor/", include("allauth.mfa.urls")),
+    path("account/tokens/", token_list, name="account-tokens"),
+    path("account/tokens/<int:pk>/revoke/", revoke_token, name="account-token-revoke"),
+    path("join/<str:secret>/", joining.join, name="join"),
+    # In place of the admin site's own form, which is not throttled and asks for no second factor.
+    path("admin/login/", secure_admin_login(RedirectView.as_view(pattern_name="admin:index"))),
     path("admin/", admin.site.urls),
     path("cloudformation/", include("stacks.cloudformation.endpoint_urls")),
     path("api/v1/", include("stacks.api_urls")),

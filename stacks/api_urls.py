@@ -11,6 +11,6 @@ AREAS = (
     "states",
 )
 
-for package in ("stacks", *(f"nodes.{area}" for area in AREAS)):
+for package in ("project.networks", "stacks", *(f"nodes.{area}" for area in AREAS)):
     api.add_router("", f"{package}.api.router")
 urlpatterns, app_name, _ = api.urls

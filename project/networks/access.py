@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.shortcuts import get_object_or_404
 
+from project.networks import users
 from project.networks.models import AuditRecord, Network, Role
 
 
@@ -28,7 +29,7 @@ class Access:
     @classmethod
     def of_shell(cls, network: Network) -> Self:
         """Whoever runs a command can read the database and its keys, so may do anything."""
-        return cls(network, Role.ADMIN, "(command line)", is_site_admin=True)
+        return cls(network, Role.ADMIN, users.SHELL, is_site_admin=True)
 
     @property
     def can_operate(self) -> bool:
@@ -41,8 +42,8 @@ class Access:
     def require(self, role: Role) -> None:
         if self.role < role:
             raise PermissionDenied(
-                f"This needs the role {role.label.lower()} in the network {self.network}; "
-                f"yours is {self.role.label.lower()}."
+                f"This needs the role {role.word} in the network {self.network}; "
+                f"yours is {self.role.word}."
             )
 
     def audit(self, action: str, target: str, detail: str = "") -> None:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from allauth.account.admin import EmailAddress  # Importing it registers it.
+from allauth.mfa.admin import Authenticator
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
@@ -9,8 +10,8 @@ from django.http import HttpRequest
 from project.admin import AuditedAdmin
 from project.networks.models import ApiToken, AuditRecord, Member, Network
 
-# Rights come from roles in networks, and Stackyard sends no mail.
-admin.site.unregister([Group, User, EmailAddress])
+# Rights come from roles in networks, Stackyard sends no mail, and second factors are private.
+admin.site.unregister([Group, User, EmailAddress, Authenticator])
 
 
 class MemberInline(admin.TabularInline[Member, Network]):
@@ -48,7 +49,7 @@ class ListOnlyAdmin(AuditedAdmin):
 
 @admin.register(ApiToken)
 class ApiTokenAdmin(ListOnlyAdmin):
-    list_display = ["user", "created_at"]
+    list_display = ["user", "name", "created_at", "expires_at", "last_used_at"]
     exclude = ["digest"]
 
 

@@ -1,9 +1,10 @@
 import hashlib
 import secrets
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 
 
 class Role(models.IntegerChoices):
@@ -12,6 +13,10 @@ class Role(models.IntegerChoices):
     VIEWER = 1
     OPERATOR = 2
     ADMIN = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
 
 
 class NetworkQuerySet(models.QuerySet["Network"]):
@@ -76,18 +81,22 @@ class Credential(models.Model):
         abstract = True
 
     @classmethod
-    def issue(cls, user: User, prefix: str = "") -> str:
-        secret = prefix + secrets.token_urlsafe(32)
-        cls._default_manager.create(user=user, digest=_digest(secret))
+    def issue(cls, user: User, prefix: str = "", **fields: Any) -> str:
+        secret = prefix + new_secret()
+        cls._default_manager.create(user=user, digest=digest_of(secret), **fields)
         return secret
 
     @classmethod
     def matching(cls, secret: str) -> models.QuerySet[Self]:
-        found = cls._default_manager.filter(digest=_digest(secret), user__is_active=True)
+        found = cls._default_manager.filter(digest=digest_of(secret), user__is_active=True)
         return found.select_related("user")
 
 
-def _digest(secret: str) -> str:
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
@@ -97,8 +106,33 @@ class SignInLink(Credential):
 
 
 class ApiToken(Credential):
+    name = models.CharField(max_length=100)
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True)
+
     class Meta:
         verbose_name = "API token"
 
     def __str__(self) -> str:
         return f"API token of {self.user}"
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class Invitation(models.Model):
+    """A link that has not been used yet. Only its digest is kept."""
+
+    network = models.ForeignKey(Network, models.CASCADE, related_name="invitations")
+    digest = models.CharField(max_length=64, unique=True)
+    role = models.PositiveSmallIntegerField(choices=Role)
+    note = models.CharField(max_length=100, blank=True)
+    invited_by = models.CharField(max_length=150)
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.note or f"invitation {self.pk}"

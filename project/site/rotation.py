@@ -9,6 +9,7 @@ from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Cast
 
 from project import vault
+from project.networks import two_factor
 from project.site.keys import KeyFiles
 from project.site.preparation import prepare
 
@@ -20,7 +21,7 @@ def rotate() -> int:
     if isinstance(settings.KEYS, KeyFiles):
         settings.KEYS.add()
         prepare()  # Records the new key.
-    return sum(
+    return two_factor.reencrypt() + sum(
         _reencrypt(model._base_manager.all(), field.name)
         for model in apps.get_models()
         for field in model._meta.local_fields

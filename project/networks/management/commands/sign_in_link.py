@@ -5,7 +5,6 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 
 from project.networks import sign_in, users
-from project.networks.models import AuditRecord
 from project.site.preparation import ADMINISTRATOR
 
 
@@ -16,6 +15,6 @@ class Command(BaseCommand):
         parser.add_argument("username", nargs="?", default=ADMINISTRATOR)
 
     def handle(self, *_: str, username: str, **options: Any) -> None:
-        link = sign_in.link_for(users.named(username))
-        AuditRecord.objects.create(actor="(command line)", action="link.create", target=username)
+        link = sign_in.link_for(user := users.named(username))
+        users.audit(user, "link.create", actor=users.SHELL)
         self.stdout.write(settings.SITE_URL + link)

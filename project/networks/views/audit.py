@@ -1,0 +1,24 @@
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.http import content_disposition_header
+
+from project.networks import audit
+from project.networks.access import Access
+from project.networks.forms import AuditFilter
+from project.networks.models import Role
+from project.views.guard import network_view
+from project.views.paging import page_of
+
+
+@network_view(get=Role.ADMIN)
+def trail(request: HttpRequest, access: Access) -> HttpResponse:
+    form = AuditFilter(request.GET)
+    if not form.is_valid():
+        return TemplateResponse(request, "networks/audit.html", {"form": form})
+    records = audit.search(access, **form.cleaned_data)
+    if request.GET.get("format") == "csv":
+        disposition = content_disposition_header(True, f"{access.network}-audit.csv")
+        headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition}
+        return HttpResponse(audit.as_csv(records), headers=headers)
+    context = {"form": form, "page": page_of(request, records)}
+    return TemplateResponse(request, "networks/audit.html", context)

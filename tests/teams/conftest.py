@@ -1,0 +1,3 @@
+from tests.pages.visitor import admin, operator, viewer
+
+__all__ = ["admin", "operator", "viewer"]

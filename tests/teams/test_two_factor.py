@@ -1,0 +1,115 @@
+import re
+from types import SimpleNamespace
+
+import pytest
+from allauth.mfa.models import Authenticator
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import Client
+
+from project.errors import Refused
+from project.networks import invitations, sign_in
+from project.networks.models import AuditRecord, Role
+from project.site import keys, rotation
+from tests.pages.visitor import Visitor
+from tests.teams.authenticator import code_for
+
+PAGES = "/account/two-factor/"
+ASK = f"{PAGES}authenticate/"
+PASSWORD = {"login": "ada", "password": "a long pass phrase"}
+
+
+@pytest.fixture
+def ada(db, django_capture_on_commit_callbacks):
+    """A site administrator who has turned it on."""
+    user, client = User.objects.create_superuser("ada", password=PASSWORD["password"]), Client()
+    client.post("/sign-in/", PASSWORD)
+    key = re.search(r'class="secret">(\w+)', client.get(f"{PAGES}totp/activate/").text)[1]
+    with django_capture_on_commit_callbacks(execute=True):
+        page = client.post(f"{PAGES}totp/activate/", {"code": code_for(key)}, follow=True)
+    codes = re.findall(r"<li>(\d+)</li>", page.text)
+    return SimpleNamespace(user=user, client=client, key=key, codes=codes)
+
+
+def is_in(client):
+    return "_auth_user_id" in client.session
+
+
+def signs_in(code):
+    client = Client()
+    assert client.post("/sign-in/", PASSWORD).url == ASK
+    client.post(ASK, {"code": code})
+    return is_in(client)
+
+
+def test_a_code_is_needed_and_works_once(ada):
+    assert not signs_in("wrong")
+    for code in (code_for(ada.key), ada.codes[0]):
+        assert [signs_in(code), signs_in(code)] == [True, False]
+    assert "9 recovery codes left" in ada.client.get(PAGES).text
+    assert ada.codes[1] not in ada.client.get(f"{PAGES}recovery-codes/").text
+    actions = set(AuditRecord.objects.values_list("action", flat=True))
+    assert {"two_factor.on", "two_factor.recovery_code"} <= actions
+
+
+def test_guessing_codes_is_throttled(ada, client):
+    client.post("/sign-in/", PASSWORD)
+    for _ in range(6):
+        client.post(ASK, {"code": "wrong"})
+    assert "Too many" in client.post(ASK, {"code": code_for(ada.key)}).text
+
+
+def test_a_sign_in_link_asks_for_the_code_whoever_was_signed_in(ada, viewer):
+    assert viewer.client.post(sign_in.link_for(ada.user)).url == ASK
+    assert not is_in(viewer.client)
+    viewer.client.post(ASK, {"code": code_for(ada.key)})
+    assert viewer.client.session["_auth_user_id"] == str(ada.user.pk)
+
+
+def test_the_admin_site_signs_nobody_in(ada, yard):
+    other = Visitor(yard, "root", is_staff=True, is_superuser=True)
+    other.client.post("/admin/login/", {"username": "ada", "password": PASSWORD["password"]})
+    assert other.client.session["_auth_user_id"] == str(other.user.pk)
+
+
+def test_an_invitation_waits_for_the_code(ada, yard, client):
+    _, link = invitations.create(yard.access, Role.VIEWER)
+    path = link[link.index("/join/") :]
+    client.post("/sign-in/", PASSWORD | {"next": path})
+    client.post(path)
+    assert not is_in(client)
+    assert client.post(ASK, {"code": code_for(ada.key)}).url == path
+
+
+def test_an_old_session_must_prove_itself_to_turn_it_off(ada, client):
+    client.force_login(ada.user)
+    asked = client.post(f"{PAGES}totp/deactivate/", follow=True)
+    assert "Confirm that it is you" in asked.text
+    assert Authenticator.objects.count() == 2
+    assert "Confirm that it is you" in client.get(f"{PAGES}reauthenticate/").text
+    client.post(asked.wsgi_request.get_full_path(), PASSWORD)
+    assert not Authenticator.objects.exists()
+    assert AuditRecord.objects.filter(action="two_factor.off").exists()
+
+
+def test_someone_without_a_password_can_set_it_up(viewer):
+    assert "Scan this" in viewer.get(f"{PAGES}totp/activate/")
+
+
+def test_secrets_are_encrypted_and_follow_a_rotation(ada, settings):
+    assert ada.key not in str([*Authenticator.objects.values(), dict(ada.client.session)])
+    new = keys.new_encryption_key()
+    settings.KEYS = keys.GivenKeys(settings.SECRET_KEY, (new, *settings.KEYS.encryption()))
+    assert [rotation.rotate() >= 2, rotation.rotate()] == [True, 0]
+    settings.KEYS = keys.GivenKeys(settings.SECRET_KEY, (new,))
+    assert signs_in(code_for(ada.key))
+    assert signs_in(ada.codes[0])
+
+
+def test_a_command_resets_it(ada, client):
+    call_command("two_factor", "reset", "ada")
+    client.post("/sign-in/", PASSWORD)
+    assert is_in(client)
+    assert AuditRecord.objects.get(action="two_factor.reset").actor == "(command line)"
+    with pytest.raises(Refused, match="does not use"):
+        call_command("two_factor", "reset", "ada")
