@@ -10,11 +10,7 @@ pytestmark = pytest.mark.slow
 
 PAGES = [
     *("overview/", "search/?q=o", "stacks/", "stacks/shop/", "stacks/shop/events/"),
-    *(
-        "stacks/shop/drift/",
-        "nodes/",
-    ),
-    *("settings/", "providers/", "providers/simulator/", "keys/"),
+    *("stacks/shop/drift/", "nodes/", "settings/", "providers/", "providers/simulator/", "keys/"),
 ]
 TROUBLE = """
 Stack.objects.update(drifted=True, status="UPDATE_FAILED", reason="No room.")
