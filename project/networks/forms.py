@@ -53,7 +53,7 @@ class TokenForm(forms.Form):
 class AuditFilter(forms.Form):
     actor = forms.CharField(label="Who", required=False, max_length=150)
     action = forms.CharField(label="Action starts with", required=False, max_length=50)
-    text = forms.CharField(label="Target or detail has", required=False, max_length=255)
+    text = forms.CharField(label="Target or detail", required=False, max_length=255)
     since = _day("From")
     until = _day("To")
 

@@ -52,6 +52,21 @@ def test_a_code_is_needed_and_works_once(ada):
     assert {"two_factor.on", "two_factor.recovery_code"} <= actions
 
 
+def test_a_form_without_a_code_is_refused(ada, client):
+    client.post("/sign-in/", PASSWORD)
+    assert client.post(ASK).status_code == 200
+    assert not is_in(client)
+
+
+def test_new_recovery_codes_replace_the_old(ada):
+    assert "stop working" in ada.client.get(f"{PAGES}recovery-codes/generate/").text
+    page = ada.client.post(f"{PAGES}recovery-codes/generate/", follow=True)
+    assert [signs_in(ada.codes[0]), signs_in(re.search(r"<li>(\d+)", page.text)[1])] == [
+        False,
+        True,
+    ]
+
+
 def test_guessing_codes_is_throttled(ada, client):
     client.post("/sign-in/", PASSWORD)
     for _ in range(6):
