@@ -27,7 +27,8 @@ from stacks.engine.leftovers import Occasion, destroys_data, fates
 from stacks.engine.records import Records
 from stacks.engine.request import Request
 from stacks.language.values import Value, masked, revealed
-from stacks.models import Revision, Stack, StoredBundle
+from stacks.models import Resource, Revision, Stack, StoredBundle
+from stacks.signals import inbox
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,127}")
 LEAST_BETWEEN_DRIFT_CHECKS = timedelta(minutes=1)
@@ -116,8 +117,9 @@ def request_delete(stack: Stack, leave: Sequence[str] = ()) -> Request:
     return request
 
 
-def plan(access: Access, request: Request) -> Job:
-    """The job's result has `plan` (as `Plan.as_json` gives it) and `blocked`."""
+def plan(access: Access, request: Request, *, keep: bool = False) -> Job:
+    """The job's result has `plan` (as `Plan.as_json` gives it) and `blocked`. Unless it is one to
+    `keep`, it is pruned after a day."""
     access.require(Role.OPERATOR)
     stack = access.network.stacks.filter(id=request.stack_id).first()
     if stack and request.action == "delete":
@@ -127,7 +129,7 @@ def plan(access: Access, request: Request) -> Job:
     title = f"Plan to {request.words} {request.name}"
     payload = request.as_payload()
     return control.submit(
-        access.network, "plan", title, payload, actor=access.actor, quick=True, routine=True
+        access.network, "plan", title, payload, actor=access.actor, quick=True, routine=not keep
     )
 
 
@@ -242,6 +244,14 @@ def protect(access: Access, stack: Stack, on: bool) -> None:
     stack.protected = on
     stack.save(update_fields=["protected"])
     access.audit("stack.protect" if on else "stack.unprotect", stack.name)
+
+
+def signal(access: Access, resource: Resource, signal_id: str, success: bool) -> None:
+    """Counts towards the resource's CreationPolicy."""
+    access.require(Role.OPERATOR)
+    body = inbox.Body(id=signal_id, success=success, reason=f"sent by {access.actor}", data=None)
+    inbox.deliver_directly(resource, body)
+    access.audit("stack.signal", resource.stack.name, resource.path)
 
 
 def outputs(access: Access, stack: Stack, *, reveal: bool = False) -> dict[str, Value]:

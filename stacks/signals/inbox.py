@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import secrets
 import uuid
 from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
@@ -9,7 +10,7 @@ from typing import Any, NotRequired, TypedDict
 from project.db import writing
 from project.errors import Refused
 from project.jobs.control import nudge
-from stacks.models import Signal, SignalHandle, Stack
+from stacks.models import Resource, Signal, SignalHandle, Stack
 
 MOST_BYTES = 65_536
 MOST_SIGNALS = 10_000
@@ -77,10 +78,30 @@ def receive(token: str, raw: bytes) -> None:
     deliver(SignalHandle.objects.filter(token_digest=digest(token)).first(), raw)
 
 
+def direct_handle(version_id: str) -> uuid.UUID:
+    """Where people's own signals for a CreationPolicy go. Each making of a resource has its own."""
+    return uuid.uuid5(uuid.UUID(version_id), "direct")
+
+
+def deliver_directly(resource: Resource, body: Body) -> None:
+    version = resource.versions[-1] if resource.versions else None
+    is_under_way = resource.status.endswith("_IN_PROGRESS") and version and not version["done"]
+    if not (version and is_under_way and version["declared"].get("creation_policy")):
+        raise Refused(f"{resource} is in {resource.status} state, and waits for no signal.")
+    handle, _ = resource.stack.signal_handles.get_or_create(
+        id=direct_handle(version["id"]),
+        defaults={"path": resource.path, "token_digest": secrets.token_hex(32)},  # No token has it.
+    )
+    _store(handle, body)
+
+
 def deliver(handle: SignalHandle | None, raw: bytes) -> None:
     if handle is None:
         raise NoSuchHandle("There is no such handle.")
-    body = parse(raw)
+    _store(handle, parse(raw))
+
+
+def _store(handle: SignalHandle, body: Body) -> None:
     with writing():
         if handle.signals.count() >= MOST_SIGNALS:
             raise Refused(f"A handle takes {MOST_SIGNALS} signals at most.")

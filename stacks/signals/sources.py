@@ -10,6 +10,7 @@ from stacks.language.values import Value, revealed
 from stacks.models import Signal, SignalHandle
 from stacks.resources.base import Instance, Work
 from stacks.signals.collecting import Collector
+from stacks.signals.inbox import direct_handle
 
 
 class AtHandle:
@@ -58,6 +59,7 @@ class ForResource:
         }
         rounds = [self._work.run.loop.spawn(each.signals()) for each in self._handles.values()]
         rows = [row for each in self._also for row in await each.signals()]
+        rows += Signal.objects.filter(handle=direct_handle(self._it.id))
         for each in rounds:
             rows += [row for row in await each if row.body.get("resource") == self._name]
         return sorted(rows, key=lambda row: row.id)

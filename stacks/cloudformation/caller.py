@@ -1,0 +1,93 @@
+"""Who is calling, and the stacks that they see: a key's provider is what a region is on AWS."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from django.db.models import QuerySet
+
+from nodes.models import Provider
+from project.errors import Refused
+from project.networks.access import Access
+from stacks.cloudformation.models import ChangeSet
+from stacks.inputs import context_for
+from stacks.models import Stack, StackQuerySet
+
+IN_REVIEW = "REVIEW_IN_PROGRESS"
+PAGE = 100
+
+Fields: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Caller:
+    access: Access
+    provider: Provider
+
+    @property
+    def stacks(self) -> StackQuerySet:
+        return Stack.objects.all().filter(provider=self.provider)
+
+    @property
+    def change_sets(self) -> QuerySet[ChangeSet]:
+        return ChangeSet.objects.filter(provider=self.provider)
+
+    def arn(self, name: str, own_id: uuid.UUID, sort: str = "stack") -> str:
+        """For a stack, what `AWS::StackId` gives."""
+        context = context_for(self.provider, name, own_id, None)
+        return (
+            f"arn:aws:cloudformation:{context.region}:{context.account_id}:{sort}/{name}/{own_id}"
+        )
+
+    def identity(self, stack: Stack) -> Fields:
+        return {"StackId": self.arn(stack.name, stack.id), "StackName": stack.name}
+
+    def find(self, name: str) -> Stack | None:
+        """By name, a live stack. By ARN, a deleted one too. One in review is not a stored row."""
+        waiting = self.change_sets.filter(stack_version=0, execution=None)
+        if stack_id := id_in(name):
+            stacks, waiting = self.stacks.filter(id=stack_id), waiting.filter(stack_id=stack_id)
+        else:
+            stacks, waiting = self.stacks.live().filter(name=name), waiting.filter(stack_name=name)
+        if stack := stacks.first():
+            return stack
+        if first := waiting.first():
+            at = {"created_at": first.created_at, "updated_at": first.created_at}
+            return Stack(id=first.stack_id, name=first.stack_name, status=IN_REVIEW, **at)
+        return None
+
+    def stack(self, name: str) -> Stack:
+        if stack := self.find(name):
+            return stack
+        raise Refused(f"Stack with id {name} does not exist")  # The AWS CLI looks for these words.
+
+
+Handler: TypeAlias = Callable[[Caller, Fields], Fields]
+
+
+class Calls(dict[str, tuple[Handler, frozenset[str]]]):
+    """By action: its handler, and the parameters that this honours. Any other is refused."""
+
+    def __call__(self, action: str, *honoured: str) -> Callable[[Handler], None]:
+        return lambda handler: self.update({action: (handler, frozenset(honoured))})
+
+
+def id_in(arn: str) -> uuid.UUID | None:
+    try:
+        return uuid.UUID(arn.rpartition("/")[2]) if arn.startswith("arn:") else None
+    except ValueError:
+        return None
+
+
+def position(given: Fields) -> int:
+    token = given.get("NextToken", "0")
+    if not (token.isdecimal() and len(token) < 18):
+        raise Refused("The NextToken is not one that this endpoint gave.")
+    return int(token)
+
+
+def paged(rows: Any, given: Fields) -> tuple[list[Any], Fields]:
+    start = position(given)
+    found = list(rows[start : start + PAGE + 1])
+    return found[:PAGE], {"NextToken": start + PAGE if found[PAGE:] else None}

@@ -1,0 +1,86 @@
+"""The calls that change stacks."""
+
+from project.db import writing
+from project.errors import Refused
+from project.jobs.models import Job
+from project.networks.models import Role
+from stacks import actions
+from stacks.cloudformation import proposals
+from stacks.cloudformation.caller import IN_REVIEW, Caller, Calls, Fields
+from stacks.cloudformation.reading import resource_in
+from stacks.models import DELETED
+
+MOST_PLAN_SECONDS = 50
+"""AWS's clients give up after 60."""
+
+call = Calls()
+
+
+def _sound_plan(caller: Caller, proposal: proposals.Proposal) -> Job:
+    """The caller waits for it, because only the call's own answer can carry a refusal."""
+    plan = proposals.linger(actions.plan(caller.access, proposal.request), MOST_PLAN_SECONDS)
+    if plan.is_active:
+        raise Refused("No plan came in time. See that a worker is running, or use a change set.")
+    if reason := proposals.obstacle(plan):
+        raise Refused(reason)
+    if proposal.repeats and not plan.result["plan"]["changes"]:
+        raise Refused("No updates are to be performed.")
+    return plan
+
+
+@call(
+    "CreateStack", *proposals.FIELDS, "DisableRollback", "OnFailure", "EnableTerminationProtection"
+)
+def create(caller: Caller, given: Fields) -> Fields:
+    rollback = proposals.rolls_back(given, "OnFailure")
+    proposal = proposals.to_create(caller, given)
+    plan, request = _sound_plan(caller, proposal), proposal.request
+    with writing():
+        job = proposals.start(caller, plan, rollback)
+        if given.get("EnableTerminationProtection"):
+            actions.protect(caller.access, caller.stacks.get(id=request.stack_id), True)
+    proposals.linger(job)
+    return {"StackId": caller.arn(request.name, request.stack_id)}
+
+
+@call("UpdateStack", *proposals.FIELDS, "UsePreviousTemplate", "DisableRollback")
+def update(caller: Caller, given: Fields) -> Fields:
+    proposal = proposals.to_update(caller, given)
+    plan = _sound_plan(caller, proposal)
+    proposals.linger(proposals.start(caller, plan, not given.get("DisableRollback")))
+    return {"StackId": caller.arn(proposal.request.name, proposal.request.stack_id)}
+
+
+@call("DeleteStack", "StackName", "RetainResources", "DeletionMode")
+def delete(caller: Caller, given: Fields) -> Fields:
+    caller.access.require(Role.OPERATOR)
+    if given.get("DeletionMode", "STANDARD") != "STANDARD":
+        raise Refused("A delete cannot be forced. Name what is to stay in RetainResources.")
+    stack = caller.find(given["StackName"])
+    if stack is None or stack.status in (DELETED, "DELETE_IN_PROGRESS"):
+        return {}  # As on AWS.
+    if stack.status != IN_REVIEW:
+        leave = given.get("RetainResources", [])
+        for path in set(leave) - set(stack.resources.values_list("path", flat=True)):
+            raise Refused(f"Resource {path} does not exist for stack {stack}")
+        request = actions.request_delete(stack, leave)
+        request.allow_data_loss = True
+        proposals.linger(actions.deploy(caller.access, request))
+    caller.change_sets.filter(stack_id=stack.id).delete()
+    return {}
+
+
+@call("UpdateTerminationProtection", "StackName", "EnableTerminationProtection")
+def protect(caller: Caller, given: Fields) -> Fields:
+    stack = caller.stack(given["StackName"])
+    if stack.status in (IN_REVIEW, DELETED):
+        raise Refused(f"The stack {stack} is in {stack.status} state, and has nothing to protect.")
+    actions.protect(caller.access, stack, given["EnableTerminationProtection"])
+    return {"StackId": caller.arn(stack.name, stack.id)}
+
+
+@call("SignalResource", "StackName", "LogicalResourceId", "UniqueId", "Status")
+def signal(caller: Caller, given: Fields) -> Fields:
+    resource, success = resource_in(caller, given), given["Status"] == "SUCCESS"
+    actions.signal(caller.access, resource, given["UniqueId"], success)
+    return {}

@@ -1,0 +1,136 @@
+"""From a call to a plan, and from a plan to a deploy. Stack calls and change sets share this."""
+
+from typing import Any, NamedTuple
+
+from project.errors import Refused
+from project.jobs.models import Job, Status
+from project.jobs.waiting import while_active
+from project.networks.models import Role
+from stacks import actions
+from stacks.cloudformation import templates
+from stacks.cloudformation.caller import IN_REVIEW, Caller, Fields
+from stacks.cloudformation.errors import Fault
+from stacks.engine.diff import same
+from stacks.engine.request import Request
+from stacks.inputs import context_for
+from stacks.language.bundle import Bundle
+from stacks.language.program import Program, load
+from stacks.language.values import Value, is_secret, revealed
+from stacks.models import Revision, Stack, StoredBundle
+from stacks.resources import SCHEMAS
+
+FIELDS = ("StackName", "TemplateBody", "Parameters", "Capabilities")
+LINGER_SECONDS = 2.0
+_UPDATABLE = (
+    *("CREATE_COMPLETE", "CREATE_FAILED"),
+    *("UPDATE_COMPLETE", "UPDATE_FAILED", "UPDATE_ROLLBACK_COMPLETE"),
+)
+
+
+class Proposal(NamedTuple):
+    request: Request
+    parameters: dict[str, Value]
+    repeats: bool
+    """The stack was last built, wholly, from this template and these parameters."""
+
+
+def to_create(caller: Caller, given: Fields) -> Proposal:
+    caller.access.require(Role.OPERATOR)
+    name = given["StackName"]
+    if caller.access.network.stacks.live().filter(name=name).exists():
+        raise Fault("AlreadyExistsException", f"Stack [{name}] already exists")
+    return _propose(caller, given, caller.find(name) or Stack(name=name, status=IN_REVIEW))
+
+
+def to_update(caller: Caller, given: Fields) -> Proposal:
+    caller.access.require(Role.OPERATOR)
+    stack = caller.stack(given["StackName"])
+    if stack.status not in _UPDATABLE:
+        arn = caller.arn(stack.name, stack.id)
+        raise Refused(f"Stack:{arn} is in {stack.status} state and can not be updated.")
+    return _propose(caller, given, stack)
+
+
+def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
+    if given.get("UsePreviousTemplate") and "TemplateBody" in given:
+        raise Refused("Give either a TemplateBody or UsePreviousTemplate.")
+    reuses, last = given.get("UsePreviousTemplate"), stack.revision
+    bundle = templates.revision_of(stack).bundle.open() if reuses else templates.bundle_in(given)
+    program = load(bundle, SCHEMAS)
+    parameters = dict(_parameter(each, program, last) for each in given.get("Parameters", ()))
+    context = context_for(caller.provider, stack.name, stack.id, None)
+    values = dict(program.start(parameters, context).parameters)
+    _check_capabilities(bundle, given.get("Capabilities", ()))
+    stored = StoredBundle.store(caller.access.network, bundle)
+    request = actions.request_deploy(
+        caller.access, stack.name, caller.provider, stored, parameters, keep_parameters=False
+    )
+    request.stack_id, request.version = stack.id, stack.version
+    repeats = (
+        last is not None
+        and not stack.failed
+        and [*last.bundle.open().files.values()] == [*bundle.files.values()]
+        and same(last.parameters, values)
+    )
+    return Proposal(request, values, repeats)
+
+
+def _parameter(entry: Fields, program: Program, last: Revision | None) -> tuple[str, Any]:
+    name = entry.get("ParameterKey", "")
+    if bool(entry.get("UsePreviousValue")) == ("ParameterValue" in entry):
+        raise Refused(f'Give the parameter "{name}" either a ParameterValue or UsePreviousValue.')
+    if "ParameterValue" in entry:
+        return name, entry["ParameterValue"]
+    if last is None or name not in last.parameters:
+        raise Refused(f'The parameter "{name}" has no previous value.')
+    declared = program.parameters.get(name)
+    if is_secret(last.parameters[name]) and declared and not declared.secret:
+        raise Refused(f'The parameter "{name}" was hidden and no longer is. Give it a value.')
+    return name, last.given.get(name, revealed(last.parameters[name]))
+
+
+def _check_capabilities(bundle: Bundle, granted: list[str]) -> None:
+    needed = templates.iam_types(templates.resource_types(bundle))
+    if needed and not {"CAPABILITY_IAM", "CAPABILITY_NAMED_IAM"} & set(granted):
+        raise Fault("InsufficientCapabilitiesException", "Requires capabilities : [CAPABILITY_IAM]")
+
+
+def linger(job: Job, seconds: float = LINGER_SECONDS) -> Job:
+    """AWS's waiters look at once and then sleep for 30 s, so a quick job should have ended."""
+    for _ in while_active(job, seconds):
+        pass
+    return job
+
+
+def obstacle(plan: Job) -> str:
+    """Why a plan that has ended cannot be deployed, if anything."""
+    if plan.status != Status.SUCCEEDED:
+        return plan.error or "The plan was cancelled."
+    return "\n".join(
+        "{file}:{line}:{column}: {severity}: {message}".format_map(each)
+        for each in plan.result["plan"]["diagnostics"]
+        if each["severity"] != "warning"
+    )
+
+
+def rolls_back(given: Fields, choice: str) -> bool | None:
+    """None if the call does not say, and then AWS's default is to roll back."""
+    if choice in given and "DisableRollback" in given:
+        raise Refused(f"Give either {choice} or DisableRollback.")
+    if given.get(choice) == "DELETE":
+        raise Refused(f"{choice}=DELETE is not supported. Use ROLLBACK, then delete the stack.")
+    if choice in given:
+        return bool(given[choice] == "ROLLBACK")
+    return not given["DisableRollback"] if "DisableRollback" in given else None
+
+
+def start(caller: Caller, plan: Job, rollback: bool | None) -> Job:
+    """As on AWS, DeletionPolicy alone decides what becomes of data."""
+    rollback, stack_id = rollback is not False, plan.payload["stack_id"]
+    if rollback and caller.stacks.filter(id=stack_id, status="CREATE_FAILED").exists():
+        raise Refused("A rollback would empty this stack. Update it with DisableRollback.")
+    job = actions.deploy_plan(
+        caller.access, plan, allow_data_loss=True, rollback_on_failure=rollback
+    )
+    caller.change_sets.filter(stack_id=stack_id).exclude(plan=plan).delete()
+    return job

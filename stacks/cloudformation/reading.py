@@ -1,0 +1,173 @@
+"""The calls that describe stacks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from django.db.models import QuerySet
+
+from project.errors import Refused
+from project.jobs.models import Job, Status
+from stacks import reports
+from stacks.cloudformation.caller import PAGE, Caller, Calls, Fields, paged, position
+from stacks.cloudformation.templates import as_text, parameter_list
+from stacks.models import DELETED, Resource, Stack
+
+STACK_TYPE = "AWS::CloudFormation::Stack"
+NEVER_BEGUN = ("PENDING", "CREATE_SKIPPED")
+
+call = Calls()
+
+
+def _summaries(caller: Caller, stacks: Sequence[Stack]) -> Iterator[Fields]:
+    history = defaultdict(list)
+    jobs = Job.objects.filter(subject__in=[stack.key for stack in stacks])
+    for subject, *outcome in jobs.values_list("subject", "status", "error"):
+        history[subject].append(outcome)
+    for stack in stacks:
+        status, reason, outcomes = stack.status, stack.reason, history[stack.key]
+        if status.startswith("CREATE") and outcomes[1:]:
+            status = status.replace("CREATE", "UPDATE")  # On AWS, a second try is an update.
+        # A job that is refused leaves the status as it was, which a waiter would take for success.
+        refused = outcomes and outcomes[0][0] in (Status.FAILED, Status.CANCELLED)
+        if status == "UPDATE_COMPLETE" and refused:
+            status, reason = "UPDATE_ROLLBACK_COMPLETE", outcomes[0][1]
+        yield caller.identity(stack) | {
+            "StackStatus": status,
+            "StackStatusReason": reason or None,
+            "CreationTime": stack.created_at,
+            "LastUpdatedTime": stack.updated_at if outcomes[1:] else None,
+            "DeletionTime": stack.updated_at if status == DELETED else None,
+        }
+
+
+def _details(stack: Stack) -> Fields:
+    outputs = [
+        {
+            "OutputKey": name,
+            "OutputValue": None if each["error"] else as_text(each["value"]),
+            "Description": each["error"] or each["description"] or None,
+            "ExportName": as_text(each["export"]) if each["export"] else None,
+        }
+        for name, each in stack.outputs.items()
+    ]
+    revision = stack.revision
+    return {
+        "Description": (revision and revision.description) or None,
+        "Parameters": (revision and parameter_list(revision.parameters)) or None,
+        "Outputs": outputs or None,
+        "EnableTerminationProtection": stack.protected,
+        "Tags": [],
+        "NotificationARNs": [],
+    }
+
+
+@call("DescribeStacks", "StackName", "NextToken")
+def describe_stacks(caller: Caller, given: Fields) -> Fields:
+    live = caller.stacks.live().select_related("revision")
+    stacks, more = paged(
+        [caller.stack(given["StackName"])] if "StackName" in given else live, given
+    )
+    pairs = zip(_summaries(caller, stacks), stacks, strict=True)
+    return more | {"Stacks": [summary | _details(stack) for summary, stack in pairs]}
+
+
+@call("ListStacks", "StackStatusFilter", "NextToken")
+def list_stacks(caller: Caller, given: Fields) -> Fields:
+    stacks, more = paged(caller.stacks.defer("outputs", "drift").order_by("created_at"), given)
+    wanted = given.get("StackStatusFilter")
+    found = [s for s in _summaries(caller, stacks) if not wanted or s["StackStatus"] in wanted]
+    return more | {"StackSummaries": found}
+
+
+@call("DescribeStackEvents", "StackName", "NextToken")
+def describe_events(caller: Caller, given: Fields) -> Fields:
+    """The newest first. A page starts at an id, so that new events do not shift it."""
+    stack = caller.stack(given["StackName"])
+    events = reports.events_of(stack).exclude(status="").exclude(status__in=NEVER_BEGUN).reverse()
+    if start := position(given):
+        events = events.filter(id__lte=start)
+    found, identity = list(events[: PAGE + 1]), caller.identity(stack)
+    resources = stack.resources.filter(path__in={event.about for event in found})
+    known = {path: rest for path, *rest in resources.values_list("path", "type", "physical_id")}
+    known.setdefault(stack.name, [STACK_TYPE, identity["StackId"]])
+    described = []
+    for event in found[:PAGE]:
+        type_name, physical_id = known.get(event.about, ("", ""))
+        described.append(
+            identity
+            | {
+                "EventId": event.id,
+                "LogicalResourceId": event.about,
+                "PhysicalResourceId": physical_id,
+                "ResourceType": type_name,
+                "Timestamp": event.at,
+                "ResourceStatus": event.status,
+                "ResourceStatusReason": event.message or None,
+            }
+        )
+    return {"StackEvents": described, "NextToken": found[PAGE].id if found[PAGE:] else None}
+
+
+def _resources(stack: Stack) -> QuerySet[Resource]:
+    return stack.resources.exclude(status__in=NEVER_BEGUN).defer("versions")
+
+
+def resource_in(caller: Caller, given: Fields) -> Resource:
+    stack, path = caller.stack(given["StackName"]), given["LogicalResourceId"]
+    if resource := _resources(stack).filter(path=path).first():
+        return resource
+    raise Refused(f"Resource {path} does not exist for stack {stack}")
+
+
+def _resource(resource: Resource, timestamp: str = "LastUpdatedTimestamp") -> Fields:
+    return {
+        "LogicalResourceId": resource.path,
+        "PhysicalResourceId": resource.physical_id or None,
+        "ResourceType": resource.type,
+        "ResourceStatus": resource.status,
+        "ResourceStatusReason": resource.reason or None,
+        timestamp: resource.stack.updated_at,
+    }
+
+
+@call("DescribeStackResource", "StackName", "LogicalResourceId")
+def describe_resource(caller: Caller, given: Fields) -> Fields:
+    resource = resource_in(caller, given)
+    return {"StackResourceDetail": caller.identity(resource.stack) | _resource(resource)}
+
+
+@call("DescribeStackResources", "StackName", "LogicalResourceId", "PhysicalResourceId")
+def describe_resources(caller: Caller, given: Fields) -> Fields:
+    if ("StackName" in given) == ("PhysicalResourceId" in given):
+        raise Refused("Give either a StackName or a PhysicalResourceId.")
+    if "StackName" in given:
+        stack = caller.stack(given["StackName"])
+    elif owner := caller.stacks.filter(resources__physical_id=given["PhysicalResourceId"]).first():
+        stack = owner
+    else:
+        raise Refused(f"Stack for {given['PhysicalResourceId']} does not exist")
+    resources, identity = _resources(stack), caller.identity(stack)
+    if "LogicalResourceId" in given:
+        resources = resources.filter(path=given["LogicalResourceId"])
+    return {"StackResources": [identity | _resource(each, "Timestamp") for each in resources]}
+
+
+@call("ListStackResources", "StackName", "NextToken")
+def list_resources(caller: Caller, given: Fields) -> Fields:
+    resources, more = paged(_resources(caller.stack(given["StackName"])), given)
+    return more | {"StackResourceSummaries": [*map(_resource, resources)]}
+
+
+@call("ListExports", "NextToken")
+def list_exports(caller: Caller, given: Fields) -> Fields:
+    rows = caller.access.network.exports.filter(stack__provider=caller.provider)
+    exports, more = paged(rows.select_related("stack").order_by("name"), given)
+    listed = [
+        {
+            "ExportingStackId": caller.arn(each.stack.name, each.stack.id),
+            "Name": each.name,
+            "Value": as_text(each.value),
+        }
+        for each in exports
+    ]
+    return more | {"Exports": listed}

@@ -1,0 +1,72 @@
+"""A key from the dashboard, in the hands of boto3 and the AWS CLI."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import boto3
+import pytest
+from botocore.exceptions import ClientError
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, press
+from tests.cloudformation.samples import TEMPLATE
+from tests.labs.site import Site
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("site")) as site:
+        yield site
+
+
+def test_a_key_is_made_used_and_revoked(page, site, monkeypatch):
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    page.goto("/n/default/access-keys/")
+    follow(page, "New key")
+    press(page, "Make the key")
+    shown = dict(re.findall(r"AWS_(\w+)=(\S+)", page.locator("#key").inner_text()))
+    assert shown["ENDPOINT_URL_CLOUDFORMATION"] == f"{site.url}/cloudformation/"
+    cfn = boto3.client(
+        "cloudformation",
+        shown["DEFAULT_REGION"],
+        endpoint_url=shown["ENDPOINT_URL_CLOUDFORMATION"],
+        aws_access_key_id=shown["ACCESS_KEY_ID"],
+        aws_secret_access_key=shown["SECRET_ACCESS_KEY"],
+    )
+    cfn.create_stack(StackName="app", TemplateBody=TEMPLATE)
+    cfn.get_waiter("stack_create_complete").wait(StackName="app", WaiterConfig={"Delay": 1})
+    follow(page, "Done")
+    expect(page.get_by_text(shown["ACCESS_KEY_ID"])).to_be_visible()
+    assert shown["SECRET_ACCESS_KEY"] not in page.content()
+    press(page, "Revoke")
+    expect(page.get_by_text("is revoked")).to_be_visible()
+    with pytest.raises(ClientError, match="InvalidClientTokenId"):
+        cfn.list_stacks()
+
+
+@pytest.mark.skipif(not shutil.which("aws"), reason="The AWS CLI is not installed.")
+def test_the_aws_cli_deploys_updates_and_deletes(site, tmp_path):
+    key = site.json("access-key", "create", "admin", "--provider", "simulator")
+    environment = {f"AWS_{name.upper()}": value for name, value in key.items()}
+    environment |= {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    environment |= {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+    (template := tmp_path / "disk.yaml").write_text(TEMPLATE)
+
+    def aws(*words):
+        command = ["aws", "--endpoint-url", f"{site.url}/cloudformation/", "cloudformation"]
+        command += [*words, "--stack-name", "cli"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    deploy = ("deploy", "--template-file", template)
+    assert "Successfully" in aws(*deploy)
+    assert "Successfully" in aws(*deploy, "--parameter-overrides", "Size=2")
+    assert "No changes to deploy" in aws(*deploy)
+    assert '"OutputValue": "2"' in aws("describe-stacks")
+    aws("delete-stack")
+    aws("wait", "stack-delete-complete")
