@@ -3,6 +3,7 @@
 
 const BOX = { width: 216, height: 62 };
 const SPACE = 14;
+const LANE = 52;
 const LEAST_ALIKE = 7;
 
 // Drops each need that another implies. Leftovers of several revisions may form a circle.
@@ -88,19 +89,30 @@ function layOutPart(whole, ids) {
   const members = new Set(ids);
   const part = whole.filterNodes((id) => members.has(id));
   const ranker = ids.length > 100 ? "tight-tree" : "network-simplex";
-  dagre.layout(part.setGraph({ rankdir: "LR", nodesep: SPACE, ranksep: 44, edgesep: 8, ranker }));
+  dagre.layout(part.setGraph({ rankdir: "LR", nodesep: SPACE, ranksep: LANE, edgesep: 8, ranker }));
   for (const block of blocks) {
     block.x -= block.width / 2;
     block.y -= block.height / 2;
   }
   const edges = part.edges().map((edge) => {
     const [from, to] = [part.node(edge.v), part.node(edge.w)];
-    const start = { x: from.x + from.width, y: from.y + from.height / 2 };
-    const bends = part.edge(edge).points.slice(1, -1);
-    const end = { x: to.x, y: to.y + to.height / 2 };
-    return { from, to, points: [start, ...(bends.length > 1 ? bends : []), end] };
+    return { from, to, points: route(from, to, part.edge(edge).points) };
   });
   return { width: part.graph().width, height: part.graph().height, blocks, edges };
+}
+
+// Dagre's inner points lie by turns in a lane between two columns, and in a column. An arrow
+// climbs only in the lanes, so that it passes behind no box.
+function route(from, to, points) {
+  const start = { x: from.x + from.width, y: from.y + from.height / 2 };
+  const end = { x: to.x, y: to.y + to.height / 2 };
+  const stops = [start, ...points.slice(1, -1), end];
+  const crossing = ({ x }, index) => [
+    { x: x - LANE / 2, y: stops[index - 1].y },
+    { x: x + LANE / 2 - 8, y: stops[index + 1].y },
+  ];
+  const isLane = (index) => index % 2 && index < stops.length - 1;
+  return stops.flatMap((stop, index) => (isLane(index) ? crossing(stop, index) : stop));
 }
 
 function inRows(parts) {

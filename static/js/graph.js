@@ -30,19 +30,24 @@ function read() {
   if (json === byId("graph-data").dataset.graph) return;
   json = byId("graph-data").dataset.graph;
   const all = JSON.parse(json);
-  const last = shape;
-  shape = JSON.stringify(all.map((item) => [item.path, item.needs]));
   for (const item of all) Object.assign(item, { needs: item.needs.map((n) => all[n]), members: [] });
   items = new Map(all.sort((a, b) => byName(a.path, b.path)).map((item) => [item.path, item]));
   for (const item of all) {
     item.parent = items.get(item.path.slice(0, Math.max(item.path.lastIndexOf("/"), 0)));
     item.parent?.members.push(item);
   }
-  if (shape === last) paint();
+  if (shape === shapeInSight()) paint();
   else draw();
 }
 
+// Laying out is the slow part, so neither a status nor what happens inside a fold causes it.
+function shapeInSight() {
+  const inSight = [...items.values()].filter(({ parent }) => !parent || opened.has(parent.path));
+  return JSON.stringify(inSight.map((item) => [item.path, ...item.needs.map(({ path }) => path)]));
+}
+
 function draw() {
+  shape = shapeInSight();
   const focused = document.activeElement.dataset.path;
   layout = layOut([...items.values()].filter((item) => !item.parent), opened);
   [boxes, edges] = [new Map(), []];
@@ -172,13 +177,15 @@ function goTo(item) {
   for (let parent = item.parent; parent; parent = parent.parent) opened.add(parent.path);
   if (!boxes.has(item.path)) draw();
   choose(item.path);
+  if (!view.isMoved) view.fit(layout);
   view.reveal(boxes.get(item.path));
 }
 
 function press({ target }) {
   const path = target.closest(".box")?.dataset.path;
   choose(path);
-  if (!items.get(path)?.members.length) return;
+  if (!path) return;
+  if (!items.get(path).members.length) return view.reveal(boxes.get(path));
   const before = boxes.get(path).getBoundingClientRect();
   if (!opened.delete(path)) opened.add(path);
   draw();

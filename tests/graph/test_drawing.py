@@ -3,8 +3,10 @@ import json
 import re
 
 from stacks import actions
+from stacks.graph import outline
 from tests.fixtures.templates import attr, resource, server, two_tier, value
 from tests.fixtures.yard import hot
+from tests.tosca.test_translation import EVERYTHING, FILES
 
 GRAPH = "stacks/app/graph/"
 
@@ -63,3 +65,10 @@ def test_the_line_of_a_plan_shows_no_secret(operator, yard):
     assert "default" in text
     assert "open-sesame" not in text
     assert "No line" in operator.get(f"{url}line/?path=b")
+
+
+def test_the_outline_of_a_tosca_revision_is_what_was_made(viewer, yard):
+    yard.deploy(EVERYTHING, files=FILES)
+    made = {path: box["needs"] for path, box in boxes(viewer).items() if "/" not in path}
+    declared = outline.of_revision(yard.stack().id, 1)
+    assert {path: set(each["needs"]) for path, each in declared.items()} == made
