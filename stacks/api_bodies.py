@@ -4,9 +4,10 @@ import json
 from typing import Any, Self
 
 from ninja import Schema
-from pydantic import Base64Bytes, ConfigDict, model_validator
+from pydantic import Base64Bytes, ConfigDict, Field, model_validator
 
 from project.errors import Refused
+from stacks.actions import NAME
 from stacks.language.bundle import Bundle, entry_candidates, unpack
 
 
@@ -68,7 +69,7 @@ class Upload(Options, Files):
 
 
 class NewVersion(Files):
-    stack: str | None = None
+    stack: str | None = Field(None, pattern=f"^{NAME.pattern}$")
     note: str = ""
 
     @model_validator(mode="after")

@@ -36,6 +36,15 @@ const look = [
   ])),
 ];
 
+// When Chromium itself types over a selection, it writes style attributes, which the policy refuses.
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 function viewOf(file) {
   const area = file.querySelector("textarea");
   if (!area || views.has(file)) return views.get(file);
@@ -51,6 +60,7 @@ function viewOf(file) {
     extensions: [
       basicSetup,
       look,
+      typingOver,
       /\.(ya?ml|json|template|env)$|^[^.]*$/i.test(file.dataset.name) ? yaml() : [],
       EditorView.contentAttributes.of({ "aria-label": file.dataset.name, tabindex: "0" }),
       EditorView.updateListener.of((update) => {
