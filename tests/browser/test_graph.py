@@ -3,6 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import faults
 from tests.browser.steps import follow, press, reaches, upload
 from tests.fixtures.templates import attr, resource, server, value, waiting
 from tests.fixtures.yard import hot
@@ -65,6 +66,7 @@ def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, 
     page.get_by_label("Find a name").fill("<img")
     page.keyboard.press("Enter")
     expect(page.locator("#graph-detail")).to_contain_text("Needs wait")
+    assert list(faults(page)) == []
     follow(page, "Template line")
     expect(page.locator(":target + span")).to_contain_text(ODD)
 
@@ -72,6 +74,7 @@ def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, 
     follow(page, "last job")
     expect(page.locator("#timeline tr", has_text="wait")).to_contain_text("critical path")
     expect(page.locator("#log li").last).to_contain_text("CREATE_FAILED")
+    assert list(faults(page)) == []
     page.get_by_label("Search the log").fill("many/29")
     page.keyboard.press("Enter")
     expect(page.locator("#log li")).to_have_count(1)
