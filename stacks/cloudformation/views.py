@@ -21,7 +21,7 @@ class KeyForm(forms.Form):
         super().__init__(request.POST or None)
         self.fields["provider"] = forms.ModelChoiceField(
             access.network.providers.all(),
-            empty_label=None,
+            empty_label="Choose one",
             help_text="The key sees and deploys this provider's stacks.",
         )
 

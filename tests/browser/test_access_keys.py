@@ -27,6 +27,7 @@ def test_a_key_is_made_used_and_revoked(page, site, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     page.goto("/n/default/access-keys/")
     follow(page, "New key")
+    page.get_by_label("Provider", exact=True).select_option(label="simulator")
     press(page, "Make the key")
     shown = dict(re.findall(r"AWS_(\w+)=(\S+)", page.locator("#key").inner_text()))
     assert shown["ENDPOINT_URL_CLOUDFORMATION"] == f"{site.url}/cloudformation/"
@@ -66,7 +67,7 @@ def test_the_aws_cli_deploys_updates_and_deletes(site, tmp_path):
     deploy = ("deploy", "--template-file", template)
     assert "Successfully" in aws(*deploy)
     assert "Successfully" in aws(*deploy, "--parameter-overrides", "Size=2")
-    assert "No changes to deploy" in aws(*deploy)
+    assert "No changes to deploy" in aws(*deploy, "--no-fail-on-empty-changeset")
     assert '"OutputValue": "2"' in aws("describe-stacks")
     aws("delete-stack")
     aws("wait", "stack-delete-complete")
