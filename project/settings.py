@@ -29,6 +29,7 @@ _url = environment.site_url(DATA)
 SITE_URL = _url.geturl()
 ALLOWED_HOSTS = [split_domain_port(_url.netloc)[0], "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_SERIALIZER = "project.networks.sessions.Serializer"
 SESSION_COOKIE_NAME = "stackyard_session"
 CSRF_COOKIE_NAME = "stackyard_csrf"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"

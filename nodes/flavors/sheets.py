@@ -3,15 +3,14 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, Final
+from collections.abc import Iterator
+from typing import Final
 
 from nodes.flavors.entries import READERS, WHOLE_NUMBERS, field_named
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
+from project.spreadsheets import NOT_TEXT
 
 MOST_TITLE_LINES: Final = 30
-# What a spreadsheet would run as a formula, or turn into another number or a date.
-_NOT_TEXT: Final = re.compile(r"\s*[=+@'-]|[\t\r]|(?![1-9]\d{0,9}$)\.?\d[\d.,:/ eE%-]*$")
 # "2.000" may be two, so it is left to be refused.
 _GROUPED: Final = re.compile(r"[1-9]\d{0,2}(?![.,]000$)([.,'\u2019\s]\d{3})+([.,]00?)?")
 _YAML: Final = re.compile(r"\s*#|.*:\s")
@@ -55,12 +54,4 @@ def _row(header: list[str], cells: list[str]) -> dict[str, str]:
 def _plain(heading: str, cell: str) -> str:
     if field_named(heading) in WHOLE_NUMBERS and _GROUPED.fullmatch(cell.strip()):
         return re.sub(r"\D(?=\d{3})", "", cell)
-    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell, 1) else cell
-
-
-def written(table: Iterable[Iterable[Any]]) -> str:
-    """The byte order mark tells a spreadsheet that it is UTF-8."""
-    writer = csv.writer(out := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-    for row in table:
-        writer.writerow(f"'{x}" if isinstance(x, str) and _NOT_TEXT.match(x) else x for x in row)
-    return f"\N{BYTE ORDER MARK}{out.getvalue()}"
+    return cell[1:] if cell.startswith("'") and NOT_TEXT.match(cell, 1) else cell

@@ -7,9 +7,9 @@ from typing import Final, Literal, TypeAlias
 import yaml
 from django.db.models import QuerySet
 
-from nodes.flavors import sheets
 from nodes.models import Flavor
 from project.errors import Refused
+from project.spreadsheets import written
 
 Format: TypeAlias = Literal["yaml", "json", "csv"]
 MEDIA_TYPES: Final = {
@@ -49,4 +49,4 @@ def write(chosen: QuerySet[Flavor], form: Format) -> str:
             name=name, properties=repr(row["properties"]), networks=" ".join(row["networks"])
         )
     rows = ([row[field] for field in HEADINGS] for row in by_name.values())
-    return sheets.written([HEADINGS.values(), *rows])
+    return written([HEADINGS.values(), *rows])

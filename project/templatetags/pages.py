@@ -40,11 +40,14 @@ def icon(name: str) -> str:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
 
+def tone_of(word: str) -> str:
+    return next((name for name, ends in TONES.items() if word.lower().endswith(ends)), "idle")
+
+
 @register.simple_tag
 def status(word: str, tone: str = "") -> str:
     """An icon and a word, so that colour is never the only sign."""
-    fitting = (name for name, endings in TONES.items() if word.lower().endswith(endings))
-    tone = tone or next(fitting, "idle")
+    tone = tone or tone_of(word)
     return format_html('<span class="status {}">{}{}</span>', tone, icon(tone), word)
 
 

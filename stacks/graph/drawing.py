@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from project.templatetags.pages import TONES
+from project.templatetags.pages import tone_of
 from stacks.graph import outline
 from stacks.models import Stack
 from stacks.templatetags.stacks import action_tone, action_words
@@ -33,7 +33,7 @@ def of_stack(stack: Stack) -> list[Box]:
     rows = stack.resources.values_list("path", "type", "status", "reason", "versions")
     for path, type_name, status, reason, versions in rows:
         needs = declared[path]["needs"] if path in declared else outline.last_needs(versions)
-        boxes[path] = Box(path, type_name, needs, status, _tone(status), reason, is_stored=True)
+        boxes[path] = Box(path, type_name, needs, status, tone_of(status), reason, is_stored=True)
     return list(boxes.values())
 
 
@@ -66,7 +66,3 @@ def as_json(boxes: list[Box]) -> str:
         ],
         separators=(",", ":"),
     )
-
-
-def _tone(status: str) -> str:
-    return next((tone for tone, ends in TONES.items() if status.lower().endswith(ends)), "idle")

@@ -18,7 +18,7 @@ from stacks.sources import Sources
 from stacks.views.finding import any_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan
-from stacks.views.stacks import _live
+from stacks.views.stacks import live_tab
 
 LINES_BEFORE, LINES_AFTER = 10, 60
 
@@ -26,7 +26,7 @@ LINES_BEFORE, LINES_AFTER = 10, 60
 @network_view()
 def of_stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
-    return _live(request, stack, "graph", lambda: _graph(drawing.of_stack(stack)))
+    return live_tab(request, stack, "graph", lambda: _graph(drawing.of_stack(stack)))
 
 
 @network_view(get=Role.OPERATOR)

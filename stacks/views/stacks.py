@@ -37,7 +37,7 @@ def stacks(request: HttpRequest, access: Access) -> HttpResponse:
     return live_page(request, "stacks/list.html", lambda: {"page": page}, state=state, busy=busy)
 
 
-def _live(
+def live_tab(
     request: HttpRequest, stack: Stack, tab: str, context: Callable[[], dict[str, Any]]
 ) -> HttpResponse:
     """Whatever happens to a resource is an event, so the last event dates the whole page."""
@@ -71,7 +71,7 @@ def stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
         if job := ended.filter(kind="deploy", title=f"Deploy {name}").first():
             return leave_for(request, job.get_absolute_url())
         raise
-    return _live(request, stack, "overview", lambda: _overview(request, access, stack))
+    return live_tab(request, stack, "overview", lambda: _overview(request, access, stack))
 
 
 def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, Any]:
@@ -123,7 +123,7 @@ def reveal(request: HttpRequest, access: Access, name: str) -> HttpResponse:
 def events(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
     newest_first = reports.events_of(stack).reverse()
-    return _live(request, stack, "events", lambda: {"page": page_of(request, newest_first)})
+    return live_tab(request, stack, "events", lambda: {"page": page_of(request, newest_first)})
 
 
 @network_view()
@@ -133,4 +133,4 @@ def drift(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     def context() -> dict[str, Any]:
         return {"page": page_of(request, stack.drift), "form": ScheduleForm(None, stack)}
 
-    return _live(request, stack, "drift", context)
+    return live_tab(request, stack, "drift", context)

@@ -8,6 +8,7 @@ from nodes.flavors import sheets, writing
 from nodes.flavors.reading import read
 from nodes.models import Flavor
 from project.documents.diagnostics import Refusal
+from project.spreadsheets import written
 from tests.flavors.applying import apply
 
 LISTINGS = sorted(Path(__file__).with_name("listings").iterdir())
@@ -77,7 +78,7 @@ def test_an_export_reads_back_the_same(yard, form):
 
 @given(st.text("'=+-@ \t\n\",;1.ea"))
 def test_any_cell_comes_back_and_none_is_a_formula(cell):
-    text = sheets.written([["Name", "Description"], ["a", cell]])[1:]
+    text = written([["Name", "Description"], ["a", cell]])[1:]
     assert [row["Description"] for _, row in sheets.rows("f", text, 0, ",")] == [cell]
     assert not text.partition('"a","')[2].startswith(tuple("=+-@\t"))
 
