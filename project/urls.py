@@ -35,6 +35,8 @@ urlpatterns = [
     # In place of the admin site's own form, which is not throttled and asks for no second factor.
     path("admin/login/", secure_admin_login(RedirectView.as_view(pattern_name="admin:index"))),
     path("admin/", admin.site.urls),
+    # A signed POST cannot follow a redirect, so the endpoint answers with its slash and without.
+    path("cloudformation", include("stacks.cloudformation.endpoint_urls")),
     path("cloudformation/", include("stacks.cloudformation.endpoint_urls")),
     path("api/v1/", include("stacks.api_urls")),
 ]

@@ -200,6 +200,7 @@ def test_a_key_sees_one_provider(cfn, connect, yard):
 
 def test_only_a_fresh_signature_by_a_members_key_counts(cfn, connect, yard, monkeypatch):
     assert Client().post("/cloudformation/", {"Action": "ListStacks"}).status_code == 403
+    assert Client().post("/cloudformation", {"Action": "ListStacks"}).status_code == 403
     assert "does not match" in refusal(connect("wrong", secret="wrong").list_stacks)
     altered = connect("altered")
     altered.meta.events.register_first(
