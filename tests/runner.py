@@ -34,7 +34,8 @@ def install(both_databases, everything):
 
 def pytest(arguments, **environment):
     # The whole suite is spread over the cores. Chosen tests run in one process, for the debugger.
-    spread = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]
+    # Tests on real parts often wait, so there is one process more than there are cores.
+    spread = [f"--numprocesses={min((os.cpu_count() or 1) + 1, 4)}", "--dist=loadfile"]
     options = spread if set(arguments) <= {"--slow", "--all", "--database-only"} else []
     command = [sys.executable, "-m", "pytest", *options, *arguments]
     return subprocess.run(command, env=os.environ | environment, check=False).returncode

@@ -179,6 +179,7 @@ def dies_after(count, monkeypatch, call):
     return False
 
 
+@pytest.mark.longest
 @pytest.mark.parametrize("stride", [9, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_server_cut_short_anywhere_is_found_and_cleared(yard, engine, monkeypatch, stride):
     servers = yard.driver.servers

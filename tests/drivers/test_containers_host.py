@@ -63,7 +63,7 @@ def test_a_failed_build_says_why_and_leaves_no_tarball(engine, tmp_path, monkeyp
     assert list((tmp_path / "stackyard").iterdir()) == []
 
 
-@pytest.mark.slow
+@pytest.mark.longest
 def test_without_mmdebstrap_the_image_is_built_on_a_base_image(engine, tmp_path, monkeypatch):
     with engine.calling() as api:
         # There is no mirror here, and the node image already has the packages.

@@ -94,6 +94,7 @@ def running_on(engine):
         return [api.get(f"{libpod}/{one['Id']}/json").json() for one in api.containers()]
 
 
+@pytest.mark.longest
 def test_a_stack_comes_back_after_the_machine_restarts(
     transactional_db, settings, tmp_path, request
 ):

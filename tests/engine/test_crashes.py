@@ -62,7 +62,9 @@ def test_a_sample_of_crashes(saboteur, operation):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mode", ["crash", "lose", "late"])
+@pytest.mark.parametrize(
+    "mode", ["crash", *(pytest.param(each, marks=pytest.mark.longest) for each in ("lose", "late"))]
+)
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_every_moment(saboteur, operation, mode):
     """Twelve of these, of 100 runs or more each: every moment once, then seeded pairs."""

@@ -224,7 +224,7 @@ def test_all_of_up_is_killed_in_the_middle_of_a_deploy_on_containers(tmp_path, e
             assert containers.leftovers(engine) == []
 
 
-@pytest.mark.slow
+@pytest.mark.longest
 @pytest.mark.parametrize("nodes_before", [0, 1])
 def test_podman_is_killed_with_up_while_it_plugs_a_node_in(tmp_path, nodes_before):
     template = hot({"a": server("a"), "b": server("b", keys={"depends_on": "a"})})
@@ -243,7 +243,7 @@ def test_podman_is_killed_with_up_while_it_plugs_a_node_in(tmp_path, nodes_befor
         assert len([name for _, name in socket.if_nameindex() if "veth" not in name]) <= devices
 
 
-@pytest.mark.slow
+@pytest.mark.longest
 def test_a_command_alone_starts_the_engine_and_takes_its_nodes_signals(tmp_path):
     containers.require()
     home, bundle = Installation(tmp_path), catalog.bundle("two-tier-heat")

@@ -133,6 +133,7 @@ def test_a_node_is_reached_directly_and_keeps_the_meaning_of_its_user_data(cloud
     assert "host key has changed" in boot_of(cloud, "web").text
 
 
+@pytest.mark.longest
 def test_a_node_that_admits_only_the_jump_host_is_reached_through_it(cloud):
     worker = cloud.provider.settings["ssh_source"]
     resources = {

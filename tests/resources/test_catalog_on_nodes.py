@@ -14,7 +14,7 @@ def site(tmp_path_factory):
         yield running
 
 
-@pytest.mark.slow
+@pytest.mark.longest
 @pytest.mark.parametrize("slug", ["two-tier-cloudformation", "two-tier-heat"])
 def test_a_complete_catalog_stack_serves_its_page_and_hides_its_data_port(site, slug):
     file = files(catalog) / f"{slug}.yaml"
