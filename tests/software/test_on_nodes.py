@@ -41,7 +41,8 @@ echo 'galaxy_info: {}' >greeter/meta/main.yml
 echo '- debug: {msg: "hello {{ who }}"}' >greeter/tasks/main.yml
 tar czf greeter.tgz greeter; sleep 1; echo booted >/srv/booted
 """
-COUNTED = "echo start >>/srv/runs; until [ -e /srv/go ]; do sleep 0.1; done; echo end >>/srv/runs"
+COUNTED = """echo start >>/srv/runs
+timeout 60 sh -c 'until [ -e /srv/go ]; do sleep 0.1; done' && echo end >>/srv/runs"""
 
 
 @pytest.fixture
@@ -158,7 +159,8 @@ def test_a_run_outlives_its_worker_and_its_connection_and_a_cancel_ends_it(stack
     def meddle(server_id):
         wait_until(lambda: any(s.users for s in pool._slots.values()), "a look at the run")
         for slot in list(pool._slots.values()):
-            slot.session.transport.close()
+            if slot.session:  # Another test may have left one that never signed in.
+                slot.session.transport.close()
         stack.ssh(server_id, "sleep 1; sudo touch /srv/go")
         connection.close()
 
