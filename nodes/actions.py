@@ -3,11 +3,19 @@
 from nodes.drivers.kinds import Offering
 from nodes.models import Asset, Node, Provider
 from nodes.names import Names
+from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.control import submit
 from project.jobs.models import Job
 from project.networks.access import Access
-from project.networks.models import Role
+from project.networks.models import Network, Role
+
+
+def provider_named(network: Network, name: str) -> Provider:
+    providers = {each.name: each for each in network.providers.all()}
+    if name not in providers:
+        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
+    return providers[name]
 
 
 def listing_subject(provider: Provider) -> str:

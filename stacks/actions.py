@@ -13,9 +13,9 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from nodes.actions import provider_named
 from nodes.models import Provider
 from project.db import writing
-from project.documents.diagnostics import did_you_mean
 from project.errors import Conflict, Refused
 from project.jobs import control
 from project.jobs.models import Job, Status
@@ -36,11 +36,9 @@ LEAST_BETWEEN_DRIFT_CHECKS = timedelta(minutes=1)
 
 def find_provider(access: Access, name: str | None, stack_name: str = "") -> Provider:
     """With no name: the stack's own, or else the network's only real one, or else the simulator."""
-    providers = {provider.name: provider for provider in access.network.providers.all()}
     if name:
-        if name not in providers:
-            raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
-        return providers[name]
+        return provider_named(access.network, name)
+    providers = {provider.name: provider for provider in access.network.providers.all()}
     if stack := access.network.stacks.live().filter(name=stack_name).first():
         return stack.provider
     real = [provider for provider in providers.values() if not provider.is_simulated]

@@ -25,13 +25,6 @@ from project.networks.models import Role
 POWER = {each.kind: each for each in (errands.Start, errands.Stop, errands.Reboot)}
 
 
-def provider_named(access: Access, name: str) -> Provider:
-    providers = {each.name: each for each in access.network.providers.all()}
-    if name not in providers:
-        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
-    return providers[name]
-
-
 def make_image(
     access: Access, references: Sequence[str], name: str = "", pace: Pace = IN_PARALLEL
 ) -> Job:

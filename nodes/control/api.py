@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Router, Schema
 
+from nodes.actions import provider_named
 from nodes.batches.api import Batch, start
 from nodes.control import actions, discovery, errands, reports
 from project.api import access_to
@@ -74,24 +75,24 @@ def list_images(request: HttpRequest, network: str) -> Answer:
 @router.delete(f"{PROVIDER}/images/{{image}}")
 def remove_image(request: HttpRequest, network: str, provider: str, image: str) -> Answer:
     access = access_to(request, network)
-    job = actions.remove_image(access, actions.provider_named(access, provider), image)
+    job = actions.remove_image(access, provider_named(access.network, provider), image)
     return {"job": job_report(job)}
 
 
 @router.post(f"{PROVIDER}/discovered")
 def discover(request: HttpRequest, network: str, provider: str) -> Answer:
     access = access_to(request, network)
-    return {"job": job_report(actions.discover(access, actions.provider_named(access, provider)))}
+    return {"job": job_report(actions.discover(access, provider_named(access.network, provider)))}
 
 
 @router.get(f"{PROVIDER}/discovered")
 def list_discovered(request: HttpRequest, network: str, provider: str) -> Answer:
-    free = discovery.free(actions.provider_named(access_to(request, network), provider))
+    free = discovery.free(provider_named(access_to(request, network).network, provider))
     return {"machines": list(map(reports.machine_report, free))}
 
 
 @router.post(f"{PROVIDER}/take-in")
 def take_in(request: HttpRequest, network: str, provider: str, body: Chosen) -> Answer:
     access = access_to(request, network)
-    nodes = actions.take_in(access, actions.provider_named(access, provider), body.machines)
+    nodes = actions.take_in(access, provider_named(access.network, provider), body.machines)
     return {"nodes": reports.named(nodes)}

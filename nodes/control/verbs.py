@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+from nodes.actions import provider_named
 from nodes.batches.cli import PACE, REFERENCES, carry_out, pace_of, see_through
 from nodes.cli.following import follow
 from nodes.control import actions, discovery, errands, reports
@@ -67,7 +68,7 @@ def images(shell: Shell) -> None:
 @verb("remove-image", PROVIDER, argument("name", metavar="NAME"), YES)
 def remove_image(shell: Shell) -> None:
     """Destroy an image that was made of a node."""
-    provider = actions.provider_named(shell.access, shell.options.provider)
+    provider = provider_named(shell.access.network, shell.options.provider)
     _confirm(shell, name := shell.options.name)
     _finish(shell, actions.remove_image(shell.access, provider, name))
     shell.answer({"name": name, "status": "removed"}, lambda _: [f"Removed {name}."])
@@ -76,7 +77,7 @@ def remove_image(shell: Shell) -> None:
 @verb("discover", PROVIDER)
 def discover(shell: Shell) -> None:
     """List a provider's machines that are not nodes."""
-    provider = actions.provider_named(shell.access, shell.options.provider)
+    provider = provider_named(shell.access.network, shell.options.provider)
     _finish(shell, actions.discover(shell.access, provider))
     rows = list(map(reports.machine_report, discovery.free(provider)))
     columns = ("name", "id", "status", "address", "flavor")
@@ -86,7 +87,7 @@ def discover(shell: Shell) -> None:
 @verb("take-in", PROVIDER, argument("machines", nargs="+", metavar="MACHINE", help="name or id"))
 def take_in(shell: Shell) -> None:
     """Make nodes of a provider's machines, without touching them."""
-    provider = actions.provider_named(shell.access, shell.options.provider)
+    provider = provider_named(shell.access.network, shell.options.provider)
     _finish(shell, actions.discover(shell.access, provider))
     nodes = actions.take_in(shell.access, provider, shell.options.machines)
     shell.answer(reports.named(nodes), lambda rows: (f"Took in {row['name']}." for row in rows))

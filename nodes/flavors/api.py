@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
 
-from nodes.control.actions import provider_named
+from nodes.actions import provider_named
 from nodes.flavors import actions, reading, writing
 from nodes.models import Provider
 from project.api import access_to
@@ -35,7 +35,7 @@ class Publication(OnProvider):
 
 
 def _provider(access: Access, name: str) -> Provider | None:
-    return provider_named(access, name) if name else None
+    return provider_named(access.network, name) if name else None
 
 
 def _administering(request: HttpRequest, network: str) -> Access:
@@ -72,13 +72,15 @@ def apply(request: HttpRequest, network: str, body: Application) -> Answer:
 @router.post(f"{FLAVORS}/discover")
 def discover(request: HttpRequest, network: str, body: OnProvider) -> Answer:
     access = access_to(request, network)
-    return {"job": job_report(actions.discover(access, provider_named(access, body.provider)))}
+    return {
+        "job": job_report(actions.discover(access, provider_named(access.network, body.provider)))
+    }
 
 
 @router.post(f"{FLAVORS}/publish")
 def publish(request: HttpRequest, network: str, body: Publication) -> Answer:
     access = _administering(request, network)
-    provider = provider_named(access, body.provider)
+    provider = provider_named(access.network, body.provider)
     job = actions.publish(access, provider, actions.named(provider, body.flavors), test=body.test)
     return {"job": job_report(job)}
 

@@ -8,12 +8,13 @@ from uuid import UUID
 
 from django.db.models import Max
 
+from nodes.actions import provider_named
 from nodes.groups import marks, references, texts
 from nodes.groups.layers import Owner, layer_of, leaves, title_of
 from nodes.groups.marks import Tree
 from nodes.groups.models import Group, Membership
 from nodes.groups.nesting import Nesting
-from nodes.models import Node, Provider
+from nodes.models import Node
 from project.db import writing
 from project.documents.diagnostics import did_you_mean
 from project.errors import Conflict, Refused
@@ -40,13 +41,6 @@ def group_named(network: Network, name: str) -> Group:
         return found
     hint = did_you_mean(name, network.node_groups.values_list("name", flat=True))
     raise Refused(f'There is no group "{name}".{hint}')
-
-
-def provider_named(network: Network, name: str) -> Provider:
-    providers = {each.name: each for each in network.providers.all()}
-    if name not in providers:
-        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
-    return providers[name]
 
 
 def owner_named(

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from pydantic import BaseModel
 
+from nodes.actions import provider_named
 from nodes.groups import actions
 from nodes.groups.layers import own_groups
 from nodes.groups.models import Membership
@@ -58,7 +59,7 @@ class Filters(BaseModel):
             groups = Nesting(network.id).within(actions.group_named(network, self.group).name)
             yield Q(id__in=Membership.objects.filter(group__in=groups).values("node"))
         if self.provider:
-            yield Q(provider=actions.provider_named(network, self.provider))
+            yield Q(provider=provider_named(network, self.provider))
         if self.stack:
             names = stack_names(network)
             _check("stack", self.stack, list(names.values()))

@@ -9,7 +9,7 @@ from nodes.groups.marks import Path, Tree
 from nodes.models import Provider
 from nodes.profiles import options
 from nodes.profiles.models import Profile
-from nodes.provisioning.actions import provider_named
+from nodes.provisioning.actions import chosen_provider
 from nodes.provisioning.making import Recipe
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
@@ -87,7 +87,7 @@ def recipe_for(
 def provider_meant(network: Network, spelling: str | None) -> Provider:
     """Salt's `name:driver` must name the right driver too. A simulator stands in for any."""
     name, _, driver = (spelling or "").partition(":")
-    provider = provider_named(network, name or None)
+    provider = chosen_provider(network, name or None)
     meant = {"ec2": "aws", "nova": "openstack"}.get(driver, driver)
     if meant not in ("", provider.driver) and not provider.is_simulated:
         raise Refused(f'The driver of the provider {name} is {provider.driver}, not "{driver}".')

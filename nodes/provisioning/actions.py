@@ -4,11 +4,11 @@ import uuid
 
 from django.db import transaction
 
+from nodes.actions import provider_named
 from nodes.groups.actions import check_names
 from nodes.models import Provider
 from nodes.provisioning.making import Recipe, faults
 from nodes.provisioning.models import ADD
-from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.control import submit
 from project.jobs.models import Job
@@ -22,16 +22,13 @@ def likely_providers(network: Network) -> list[Provider]:
     return [each for each in makers if not each.is_simulated] or makers
 
 
-def provider_named(network: Network, name: str | None) -> Provider:
+def chosen_provider(network: Network, name: str | None) -> Provider:
     """With no name, the only likely one."""
-    providers = {each.name: each for each in network.providers.all()}
-    if name is None:
-        if len(found := likely_providers(network)) == 1:
-            return found[0]
-        raise Refused(f"Name a provider: {', '.join(providers)}.")
-    if name not in providers:
-        raise Refused(f'There is no provider "{name}".{did_you_mean(name, providers)}')
-    return providers[name]
+    if name is not None:
+        return provider_named(network, name)
+    if len(found := likely_providers(network)) == 1:
+        return found[0]
+    raise Refused(f"Name a provider: {', '.join(map(str, network.providers.all()))}.")
 
 
 def check(provider: Provider, recipe: Recipe) -> None:

@@ -50,7 +50,7 @@ def add(request: HttpRequest, access: Access) -> HttpResponse:
     providers = list(access.network.providers.all())
     usual = (each.name for each in actions.likely_providers(access.network))
     name = request.GET.get("provider") or next(usual, None)
-    provider = actions.provider_named(access.network, name)
+    provider = actions.chosen_provider(access.network, name)
     form = NodeForm(request.POST or None, provider)
 
     def act() -> Job:

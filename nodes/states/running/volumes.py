@@ -9,7 +9,7 @@ from nodes.assets.lifecycle import Lifecycle
 from nodes.drivers.kinds import Attachment, Server, Spec, Volume
 from nodes.models import Asset
 from nodes.names import Names
-from nodes.provisioning.actions import provider_named
+from nodes.provisioning.actions import chosen_provider
 from nodes.provisioning.making import no_such
 from nodes.states.arguments import Placed, VolumeAttached, VolumeDetached, VolumePresent
 from nodes.states.running.deciding import Change, Decision, Scene, foreseen, only, refuse_broken
@@ -34,7 +34,7 @@ async def present(scene: Scene, given: VolumePresent) -> Decision:
         lifecycle, asset = begun.lifecycle, begun.asset
     else:
         lifecycle = scene.world.at(
-            given.provider or provider_named(scene.access.network, None).name
+            given.provider or chosen_provider(scene.access.network, None).name
         )
         asset = lifecycle.new(_volume(lifecycle, name, given), "", name)
     stale = [each for each in found if each is not begun]

@@ -3,8 +3,8 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from nodes.actions import provider_named
 from nodes.cli.following import follow
-from nodes.control.actions import provider_named
 from nodes.flavors import actions, reading, writing
 from nodes.groups import cli
 from nodes.models import Provider
@@ -53,21 +53,21 @@ def export(shell: Shell) -> None:
 @verb("discover", PROVIDER)
 def discover(shell: Shell) -> None:
     """Take in a provider's flavors as its own."""
-    provider = provider_named(shell.access, shell.options.provider)
+    provider = provider_named(shell.access.network, shell.options.provider)
     _report(shell, actions.discover(shell.access, provider))
 
 
 @verb("publish", PROVIDER, argument("names", nargs="+", metavar="FLAVOR"), TEST)
 def publish(shell: Shell) -> None:
     """Make flavors on an OpenStack provider, or update them there."""
-    provider = provider_named(shell.access, shell.options.provider)
+    provider = provider_named(shell.access.network, shell.options.provider)
     flavors = actions.named(provider, shell.options.names)
     _report(shell, actions.publish(shell.access, provider, flavors, test=shell.options.test))
 
 
 def _provider(shell: Shell) -> Provider | None:
     name = shell.options.provider
-    return provider_named(shell.access, name) if name else None
+    return provider_named(shell.access.network, name) if name else None
 
 
 def _report(shell: Shell, done: actions.Outcomes | Job) -> None:
