@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Path, Query, Router, Schema
+from typing_extensions import TypedDict
 
 from project.api import access_to
+from project.api.paging import Page, Paging
 from project.networks import audit, invitations, members
 from project.networks.models import Invitation, Member, Role
 
-router = Router()
+router = Router(tags=["Teams"])
 MEMBERS = "networks/{network}/members"
 INVITATIONS = "networks/{network}/invitations"
 Answer = dict[str, Any]
@@ -37,7 +39,12 @@ class Search(Schema):
     limit: int = Field(100, ge=1, le=1000)
 
 
-def _member(member: Member) -> Answer:
+class MemberReport(TypedDict):
+    username: str
+    role: str
+
+
+def _member(member: Member) -> MemberReport:
     return {"username": member.user.username, "role": Role(member.role).word}
 
 
@@ -47,14 +54,18 @@ def _invitation(invitation: Invitation) -> Answer:
 
 
 @router.get(MEMBERS)
-def list_members(request: HttpRequest, network: str) -> Answer:
-    return {"members": [_member(each) for each in members.listed(access_to(request, network))]}
+def list_members(request: HttpRequest, network: str, paging: Query[Paging]) -> Page[MemberReport]:
+    """List the members
+
+    The docstring's first line is the route's summary, and the return type its answer's schema.
+    """
+    return paging.of(members.listed(access_to(request, network)), _member)
 
 
 @router.put(f"{MEMBERS}/{{username}}")
 def set_member(
     request: HttpRequest, network: str, username: Path[Text], body: Membership
-) -> Answer:
+) -> MemberReport:
     return _member(members.set_role(access_to(request, network), username, Role[body.role.upper()]))
 
 

@@ -24,7 +24,7 @@ def test_members_are_changed_and_removed(call, viewer):
     call("DELETE", "members/viewer")
     call("DELETE", "members/viewer", status=404)
     assert "Another admin" in call("DELETE", "members/owner", status=400)["error"]
-    assert call("GET", "members") == {"members": [{"username": "owner", "role": "admin"}]}
+    assert call("GET", "members")["items"] == [{"username": "owner", "role": "admin"}]
 
 
 def test_an_invitation_gives_its_link_once(call, client):
