@@ -7,7 +7,7 @@ from typing import Any, Final, TypeAlias
 
 import yaml
 
-from project.documents.yaml_values import short_form_key
+from project.documents.yaml_values import as_key, short_form_key
 
 Point: TypeAlias = tuple[int, int]
 Token: TypeAlias = tuple[str, Point, str, str | None, str | None]
@@ -47,7 +47,7 @@ def yaml_tokens(text: str) -> Iterator[Token]:
             yield kind, (0, 0), "", None, None
         elif kind:
             point = (event.start_mark.line + 1, event.start_mark.column + 1)
-            text = event.value if kind == "scalar" else ""
+            text = as_key(event) if kind == "scalar" else ""
             yield kind, point, text, event.anchor, None if kind == "alias" else event.tag
 
 

@@ -115,11 +115,7 @@ class YamlBuilder:
         if text.isdigit() and text.isascii() and text[0] != "0" and len(text) < 20:
             return int(text)
         if text not in self._plain:
-            self._plain[text] = text
-            if len(text) <= _LONGEST_NUMBER:
-                tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
-                if tag in _TYPED and (value := _typed(tag, text)) is not NotImplemented:
-                    self._plain[text] = value
+            self._plain[text] = _unquoted(text)
         return self._plain[text]
 
     def _tagged(self, event: Any, value: Any) -> Any:
@@ -135,6 +131,21 @@ class YamlBuilder:
             return typed
         message = f'This value cannot be read as "{tag.replace(_CORE, "!!")}".'
         raise YamlFault(message, event.start_mark)
+
+
+def as_key(event: Any) -> str:
+    """The key that a scalar makes: `no` makes "false", and `0x10` makes "16"."""
+    may_be_typed = event.tag is None and event.implicit[0] and event.value[:1] in _MAY_BE_TYPED
+    value = _unquoted(event.value) if may_be_typed else event.value
+    return value if isinstance(value, str) else _key_text(value, event)
+
+
+def _unquoted(text: str) -> Any:
+    if len(text) <= _LONGEST_NUMBER:
+        tag = _RESOLVER.resolve(yaml.ScalarNode, text, (True, False))
+        if tag in _TYPED and (value := _typed(tag, text)) is not NotImplemented:
+            return value
+    return text
 
 
 def _typed(tag: str, text: str) -> Any:

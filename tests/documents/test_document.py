@@ -53,6 +53,15 @@ def test_short_forms_become_maps_and_keep_their_places():
     assert Place(document, ("a", "Fn::Join", 1, 0, "Ref")).position == ("f", 1, 17)
 
 
+def test_a_key_that_yaml_converts_has_its_position_and_can_be_repeated():
+    document = read("0x10: a\n'no': b\nno: c\nfalse: d\n")
+    assert document.root.key("16").position == ("f", 1, 1)
+    assert document.root.key("no").position == ("f", 2, 1)
+    assert [each.message for each in document.warnings] == [
+        'The key "false" is also on line 3. This later value wins.'
+    ]
+
+
 @pytest.mark.parametrize("text", ["a: 1\na: 2", '{"a": 1,\n"a": 2}'])
 def test_a_repeated_key_keeps_its_last_value_and_warns(text):
     document = read(text)
