@@ -18,8 +18,9 @@ from project.jobs.registry import register
 from project.jobs.run import Failure, Run
 
 
-def lifecycle_for(run: Run) -> Lifecycle:
-    provider = run.job.network.providers.filter(id=run.job.payload["provider"]).first()
+def lifecycle_for(run: Run, key: str = "provider") -> Lifecycle:
+    """On the provider whose id the job's payload holds under that key."""
+    provider = run.job.network.providers.filter(id=run.job.payload[key]).first()
     if provider is None:
         raise Failure("The provider has been removed.")
     return Lifecycle(run, provider, provider.connect())

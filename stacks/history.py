@@ -5,10 +5,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from project.jobs.masking import Masker
+from project.jobs.masking import MASK, Masker
 from stacks.engine.diff import same
 from stacks.language.bundle import Bundle
-from stacks.language.values import MASK, Value, is_secret, masked
+from stacks.language.values import Value, is_secret, masked
 from stacks.models import Revision
 from stacks.sources import Sources
 

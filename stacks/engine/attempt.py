@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from nodes.assets.lifecycle import Lifecycle
-from nodes.models import Asset, Provider
+from nodes.jobs import lifecycle_for
+from nodes.models import Asset
 from nodes.names import Names, Pinned
 from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
@@ -41,19 +41,14 @@ class Attempt:
             .filter(id=request.stack_id)
             .first()
         )
-        provider = Provider.objects.filter(id=request.provider_id).first()
-        if provider is None:
-            raise Failure("The provider has been removed.")
-        provider.network = network
-        self.lifecycle = Lifecycle(run, provider, provider.connect())
+        self.lifecycle = lifecycle_for(run, "provider_id")
         self.records = Records.of(self.stack)
         self.exports = Exports(network.id, request.stack_id)
         self.program: Program | None = None
         self._catalogue: Catalogue | None = None
         self.given: dict[str, Any] = request.parameters
-        self.pinned = Pinned(
-            aliases=list(provider.aliases.values_list("what", "pattern", "target"))
-        )
+        aliases = self.lifecycle.provider.aliases.values_list("what", "pattern", "target")
+        self.pinned = Pinned(aliases=list(aliases))
         self.renames: list[tuple[str, str]] = []
         self.renamed: list[Resource | Asset] = []
         self.revision = self.stack.revision if self.stack else None

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from nodes.drivers.kinds import Offering
 from project.documents.diagnostics import Diagnostic
-from project.jobs.masking import Masker
+from project.jobs.masking import MASK, Masker
 from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
 from stacks.engine.records import Declared
 from stacks.engine.secrecy import shown
 from stacks.language.scope import Definition
-from stacks.language.values import MASK, Value, is_secret
+from stacks.language.values import Value, is_secret
 
 
 class Action(StrEnum):

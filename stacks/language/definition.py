@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final
 
 from project.documents.diagnostics import Diagnostic, LimitReached, Position, Refusal
 from project.documents.document import Place
+from project.jobs.masking import MASK
 from stacks.language.composites import COMPOSITES, takes_attribute
 from stacks.language.expressions import ABSENT, Constant, Expression, ListOf, MapOf
 from stacks.language.paths import follow
@@ -13,7 +14,6 @@ from stacks.language.properties import Conformer, opened_within, to_shape
 from stacks.language.run import Found
 from stacks.language.template import Field, Resource
 from stacks.language.values import (
-    MASK,
     UNKNOWN,
     Secret,
     Unknown,

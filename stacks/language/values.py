@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Final, TypeAlias
 
+from project.jobs.masking import MASK
+
 Value: TypeAlias = Any
 
-MASK: Final = "******"
 LATER: Final = "(known after deploy)"
 
 

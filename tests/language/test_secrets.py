@@ -1,9 +1,10 @@
 import pytest
 
 from project.documents.diagnostics import Refusal
+from project.jobs.masking import MASK
 from stacks.language.context import Context
 from stacks.language.parameters import looks_secret
-from stacks.language.values import MASK, UNKNOWN, masked, revealed
+from stacks.language.values import UNKNOWN, masked, revealed
 from tests.language.walker import findings, marked_outputs, program_of, walk
 
 PLANTED = "planted-7f3a"
