@@ -1,5 +1,8 @@
 """What a person can do to providers and nodes. Pages, the API and commands all call these."""
 
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
 from nodes.drivers.kinds import Offering
 from nodes.models import Asset, Node, Provider
 from nodes.names import Names
@@ -22,6 +25,12 @@ def listing_subject(provider: Provider) -> str:
     return f"offers:{provider.id}"
 
 
+def trouble_with(provider: Provider) -> str:
+    """Why the last test of the connection failed, if it did."""
+    tests = provider.network.jobs.filter(subject=listing_subject(provider))
+    return tests.exclude(finished_at=None).values_list("error", flat=True).first() or ""
+
+
 def list_offers(access: Access, provider: Provider) -> Job:
     """Lists the provider's images, flavors and keys afresh, which also tests the connection."""
     access.require(Role.OPERATOR)
@@ -39,6 +48,12 @@ def list_offers(access: Access, provider: Provider) -> Job:
     )
 
 
+def refresh(access: Access, provider: Provider) -> Job:
+    job = list_offers(access, provider)
+    access.audit("provider.refresh", provider.name)
+    return job
+
+
 def use_instead(access: Access, provider: Provider, what: Offering, name: str, target: str) -> None:
     """Remembers what a name in templates is to mean on this provider."""
     access.require(Role.OPERATOR)
@@ -51,11 +66,24 @@ def use_instead(access: Access, provider: Provider, what: Offering, name: str, t
     access.audit("alias.set", provider.name, f"{what} {name} → {target}")
 
 
+def remove_alias(access: Access, provider: Provider, pk: int) -> None:
+    access.require(Role.OPERATOR)
+    alias = get_object_or_404(provider.aliases, pk=pk)
+    alias.delete()
+    access.audit("alias.remove", provider.name, f"{alias.what} {alias}")
+
+
 def submit_boot_read(node: Node) -> Job:
     payload = {"provider": str(node.provider_id), "asset": str(node.asset_id)}
     title, subject = f"Read the boot log of {node}"[:300], f"boot:{node.id}"
     quick = not node.provider.connect().reach  # A cloud's node may take seconds not to answer.
     return submit(node.network, "boot", title, payload, subject=subject, quick=quick, routine=True)
+
+
+def retained(provider: Provider) -> QuerySet[Asset]:
+    """What is in no stack."""
+    assets = provider.assets.filter(owner="").order_by("since", "id")
+    return assets.only("provider", "kind", "owner", "label", "outside_id", "since")
 
 
 def remove_retained(access: Access, asset: Asset) -> Job:

@@ -6,6 +6,7 @@ from django import forms
 from nodes import providers
 from nodes.actions import use_instead
 from nodes.models import Alias, Provider
+from nodes.providers import is_secret
 from nodes.ssh.keys import check_public
 from project.networks.access import Access
 from project.networks.models import Network
@@ -19,16 +20,12 @@ class ProviderForm(forms.Form):
     def __init__(self, data: Mapping[str, Any] | None, access: Access, provider: Provider) -> None:
         super().__init__(data, initial={"name": provider.name})
         self._access, self._provider = access, provider
-        self._settings = {
-            name: schema
-            for name, schema in providers.described(provider.driver).items()
-            if access.is_site_admin or not schema.get("site_admin")
-        }
+        self._settings = providers.described_to(access, provider.driver)
         for name, schema in self._settings.items():
             field = self.fields[f"setting-{name}"] = _field_for(schema)
             field.required = schema["required"] and name not in provider.settings
             field.initial = provider.settings.get(name, field.initial)
-            if _is_secret(schema) and name in provider.settings:
+            if is_secret(schema) and name in provider.settings:
                 field.help_text = f"{field.help_text} One is stored. Leave this blank to keep it."
                 forget = forms.BooleanField(required=False, label="Remove the stored one")
                 self.fields[f"forget-{name}"] = forget
@@ -43,8 +40,8 @@ class ProviderForm(forms.Form):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        if self._provider.network.providers.filter(name=name).exclude(id=self._provider.id):
-            raise forms.ValidationError("This network already has a provider of that name.")
+        if fault := providers.fault_of_name(self._provider, name):
+            raise forms.ValidationError(fault)
         return name
 
     def save(self) -> bool:
@@ -55,7 +52,7 @@ class ProviderForm(forms.Form):
         for name, schema in self._settings.items():
             if (value := given[f"setting-{name}"]) not in (None, ""):
                 settings[name] = value.replace("\r\n", "\n") if isinstance(value, str) else value
-            elif _is_secret(schema) and name in provider.settings and not given[f"forget-{name}"]:
+            elif is_secret(schema) and name in provider.settings and not given[f"forget-{name}"]:
                 settings[name] = provider.settings[name]
         before, provider.name = provider.name, given["name"]
         try:
@@ -74,10 +71,6 @@ class SecretArea(forms.Textarea):
         return None
 
 
-def _is_secret(schema: dict[str, Any]) -> bool:
-    return schema.get("format") == "password"
-
-
 def _field_for(schema: dict[str, Any]) -> forms.Field:
     options = {
         "label": schema["label"],
@@ -85,9 +78,9 @@ def _field_for(schema: dict[str, Any]) -> forms.Field:
         "initial": schema.get("default"),
     }
     if schema.get("lines"):
-        area = SecretArea if _is_secret(schema) else forms.Textarea
+        area = SecretArea if is_secret(schema) else forms.Textarea
         return forms.CharField(widget=area({"rows": 6}), **options)
-    if _is_secret(schema):
+    if is_secret(schema):
         widget = forms.PasswordInput({"autocomplete": "new-password"})
         return forms.CharField(widget=widget, strip=False, **options)
     if "enum" in schema:

@@ -4,10 +4,12 @@ A setting's `json_schema_extra` may say `site_admin` (only a site administrator 
 `lines` (it is a text of several lines).
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import ProtectedError
 from pydantic import ValidationError
 
 from nodes.drivers import DRIVERS, driver_class
@@ -59,10 +61,29 @@ def require_set_up(access: Access, driver: str, *settings: Mapping[str, Any]) ->
         )
 
 
+def is_secret(schema: Mapping[str, Any]) -> bool:
+    return schema.get("format") == "password"
+
+
+def described_to(access: Access, driver: str) -> dict[str, dict[str, Any]]:
+    """Only the settings that this person may give."""
+    every = described(driver).items()
+    return {n: each for n, each in every if access.is_site_admin or not each.get("site_admin")}
+
+
+def fault_of_name(provider: Provider, name: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,50}", name, re.ASCII):
+        return "A provider's name has up to 50 letters, digits, hyphens and underscores."
+    is_taken = provider.network.providers.filter(name=name).exclude(id=provider.id).exists()
+    return f'This network already has a provider "{name}".' if is_taken else ""
+
+
 def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> None:
     """Stores a new or a changed provider, with these as all its settings."""
     is_new, before = provider._state.adding, provider.settings
     require_set_up(access, provider.driver, before, settings)
+    if fault := fault_of_name(provider, provider.name):
+        raise Refused(fault)
     model = driver_class(provider.driver).settings_class
     try:
         checked = model.model_validate(settings)
@@ -79,6 +100,15 @@ def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> Non
     provider.settings = dict(settings)
     provider.save()
     access.audit("provider.add" if is_new else "provider.change", provider.name, ", ".join(changed))
+
+
+def remove(access: Access, provider: Provider) -> None:
+    require_set_up(access, provider.driver, provider.settings)
+    try:
+        provider.delete()
+    except ProtectedError:
+        raise Refused(f"The provider {provider} still has stacks, or things left behind.") from None
+    access.audit("provider.remove", provider.name)
 
 
 def _in_words(fault: Mapping[str, Any]) -> tuple[str, str]:

@@ -7,11 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
+from nodes.holdings import Holding, all_volumes
 from nodes.states import actions
 from nodes.states.forms import AttachForm, NewVolumeForm
 from nodes.states.runs import PREVIEW
 from nodes.states.state import Function, State
-from nodes.views.holdings import Holding, all_volumes
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
+from nodes.holdings import Holding
 from nodes.models import Node
 from nodes.states.running.volumes import NAME
-from nodes.views.holdings import Holding
 from project.documents import limits
 from project.networks.models import Network
 

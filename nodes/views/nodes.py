@@ -1,4 +1,3 @@
-import shlex
 from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
@@ -7,11 +6,9 @@ from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from nodes.connecting import host_fingerprint, ssh_command
 from nodes.groups import layers, search
-from nodes.groups.ways import ways_to
-from nodes.models import Asset, BootLog, HostKey, Node
-from nodes.ssh.keys import fingerprint
-from nodes.views.keys import file_name
+from nodes.models import Asset, BootLog
 from project.networks.access import Access
 from project.views.guard import network_view
 from project.views.live import live_page
@@ -71,30 +68,10 @@ def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
             "node": node,
             "groups": layers.groups_of([node])[node.id],
             "boot": BootLog.objects.filter(node=node).first(),
-            "fingerprint": _fingerprint(node),
-            "ssh": _ssh_command(access, node),
+            "fingerprint": host_fingerprint(node),
+            "ssh": ssh_command(access, node),
         }
 
     state = _state(node), node.facts_at
     busy = node.status in CHANGING or node.boot_status == BootLog.Status.RUNNING
     return live_page(request, "nodes/node.html", context, state=state, busy=busy)
-
-
-def _fingerprint(node: Node) -> str:
-    pin = HostKey.objects.filter(asset__node=node).first()
-    try:
-        return fingerprint(pin.key if pin else node.host_key)
-    except ValueError:
-        return ""
-
-
-def _ssh_command(access: Access, node: Node) -> str:
-    way = ways_to(access.network, [node])[node.id]
-    if node.provider.is_simulated or not (way.address and way.user):
-        return ""
-    keys = access.network.key_pairs.filter(is_management=False, private_key__isnull=False)
-    key = keys.filter(name=node.key_name).first()
-    identity = ["-i", file_name(access, key)] if key else []
-    port = ["-p", str(way.port)] if way.port != 22 else []
-    jump = ["-J", way.jump] if way.jump else []
-    return shlex.join(["ssh", *identity, *port, *jump, f"{way.user}@{way.address}"])

@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, ProtectedError
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -12,6 +12,7 @@ from nodes.forms import AliasForm, ProviderForm
 from nodes.models import Provider
 from nodes.names import Names
 from nodes.providers import may_set_up, require_set_up
+from nodes.providers import remove as remove_provider
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
@@ -21,12 +22,6 @@ from project.views.paging import page_of
 
 def _find(access: Access, name: str) -> Provider:
     return get_object_or_404(access.network.providers, name=name)
-
-
-def _trouble_with(provider: Provider) -> str:
-    """Why the last test of the connection failed, if it did."""
-    tests = provider.network.jobs.filter(subject=actions.listing_subject(provider))
-    return tests.exclude(finished_at=None).values_list("error", flat=True).first() or ""
 
 
 @network_view()
@@ -45,13 +40,12 @@ def provider(request: HttpRequest, access: Access, name: str) -> HttpResponse:
         form.save(access, provider)
         return redirect(provider)
     names = Names.of(provider)
-    retained = provider.assets.filter(owner="").order_by("since", "id")
     context = {
         "provider": provider,
         "may_edit": may_set_up(access, provider.driver, provider.settings),
         "offers": {what: names.choices(what) for what in names.offers if names.offers[what]},
-        "trouble": _trouble_with(provider),
-        "page": page_of(request, retained.only("provider", "kind", "label", "outside_id", "since")),
+        "trouble": actions.trouble_with(provider),
+        "page": page_of(request, actions.retained(provider)),
         "form": form,
     }
     return TemplateResponse(request, "providers/provider.html", context)
@@ -85,30 +79,20 @@ def _set_up(request: HttpRequest, access: Access, provider: Provider) -> HttpRes
 
 @network_action(Role.ADMIN)
 def remove(request: HttpRequest, access: Access, name: str) -> HttpResponse:
-    provider = _find(access, name)
-    require_set_up(access, provider.driver, provider.settings)
-    try:
-        provider.delete()
-    except ProtectedError:
-        raise Refused(f"The provider {name} still has stacks, or things left behind.") from None
-    access.audit("provider.remove", name)
+    remove_provider(access, _find(access, name))
     messages.success(request, f"The provider {name} is removed.")
     return redirect("providers", access.network.name)
 
 
 @network_action()
 def refresh(request: HttpRequest, access: Access, name: str) -> HttpResponse:
-    job = actions.list_offers(access, _find(access, name))
-    access.audit("provider.refresh", name)
-    return redirect(job)
+    return redirect(actions.refresh(access, _find(access, name)))
 
 
 @network_action()
 def remove_alias(request: HttpRequest, access: Access, name: str, pk: int) -> HttpResponse:
     provider = _find(access, name)
-    alias = get_object_or_404(provider.aliases, pk=pk)
-    alias.delete()
-    access.audit("alias.remove", name, f"{alias.what} {alias}")
+    actions.remove_alias(access, provider, pk)
     return redirect(provider)
 
 

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from nodes.models import Provider
 from project.errors import Refused
 from project.networks.access import Access
-from project.networks.models import Network, Role
+from project.networks.models import ApiToken, Network, Role
 from stacks.cloudformation.models import AccessKey
 
 
@@ -24,7 +24,9 @@ def visible_to(access: Access) -> QuerySet[AccessKey]:
     return keys if access.can_administer else keys.filter(user__username=access.actor)
 
 
-def create(access: Access, user: User, provider: Provider) -> AccessKey:
+def create(
+    access: Access, user: User, provider: Provider, maker: ApiToken | None = None
+) -> AccessKey:
     if not Network.objects.open_to(user).filter(id=access.network.id).exists():
         raise Refused(f"{user} is not a member of the network {access.network}.")
     key = AccessKey.objects.create(
@@ -32,6 +34,7 @@ def create(access: Access, user: User, provider: Provider) -> AccessKey:
         secret=secrets.token_hex(20),
         user=user,
         provider=provider,
+        maker=maker,
     )
     access.audit("access-key.create", key.id, f"for {user} at {provider}")
     return key

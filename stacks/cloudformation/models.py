@@ -5,6 +5,7 @@ from django.db import models
 
 from nodes.models import Provider
 from project.jobs.models import Job
+from project.networks.models import ApiToken
 from project.vault import EncryptedField
 from stacks.models import StoredBundle
 
@@ -17,6 +18,8 @@ class AccessKey(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     provider = models.ForeignKey(Provider, models.CASCADE, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+    maker = models.ForeignKey(ApiToken, models.CASCADE, null=True, related_name="+")
+    """The API token that made it, if one did. The key ends with it."""
     used_on = models.DateField(null=True)
 
     class Meta:

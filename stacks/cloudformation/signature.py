@@ -29,6 +29,7 @@ def signer_of(request: HttpRequest) -> AccessKey:
     if not claim or not {"host", "x-amz-date"} <= set(claim["headers"].split(";")):
         raise Fault("IncompleteSignature", "Sign Host and X-Amz-Date with Signature Version 4.")
     keys = AccessKey.objects.filter(id=claim["key"], user__is_active=True)
+    keys = keys.exclude(maker__expires_at__lte=timezone.now())
     key = keys.select_related("user", "provider__network").first()
     if key is None:
         raise Fault("InvalidClientTokenId", "The access key is unknown or revoked.", 403)

@@ -1,29 +1,22 @@
 """The HOT that a TOSCA template is deployed as, to read and to download."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
 from django.utils.http import content_disposition_header
 
-from nodes.names import Names
-from project.documents.diagnostics import Refusal
-from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
 from project.views.guard import network_view
 from project.views.paging import page_of
-from stacks.inputs import catalogue_of, translation_of
-from stacks.language.program import load
-from stacks.language.tosca.translator import Translation
+from stacks import translations
+from stacks.inputs import translation_of
 from stacks.models import Resource, Revision, Stack
-from stacks.resources import SCHEMAS
-from stacks.sources import Sources
 from stacks.views.finding import any_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan
@@ -34,42 +27,17 @@ def of_stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
     if (revision := stack.revision) is None:
         raise Http404
-    sources = Sources(revision.bundle.open(), revision.given, revision.parameters)
     context = {"stack": stack, "tab": "translation"}
-    return _answer(request, name, lambda: translation_of(revision), sources, context)
+    return _answer(request, name, translations.of_revision(revision), context)
 
 
 @network_view(get=Role.OPERATOR)
 def of_plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job, asked = find_plan(access, pk)
-    bundle = get_object_or_404(access.network.bundles, id=asked.bundle_id).open()
-    names = Names.of(get_object_or_404(access.network.providers, id=asked.provider_id))
-    last = Revision.objects.filter(stack=asked.stack_id).first()
-    catalogue, program = catalogue_of(names, last.picks if last else {}), load(bundle, SCHEMAS)
-
-    def translate() -> Translation | None:
-        return (
-            program.translate(asked.parameters, catalogue) if program.dialect == "tosca" else None
-        )
-
-    sources = Sources(bundle, asked.parameters)
-    return _answer(request, asked.name, translate, sources, {"plan": job})
+    return _answer(request, asked.name, translations.of_request(access, asked), {"plan": job})
 
 
-def _answer(
-    request: HttpRequest,
-    name: str,
-    translate: Callable[[], Translation | None],
-    sources: Sources,
-    context: dict[str, Any],
-) -> HttpResponse:
-    try:
-        translation = translate()
-    except Refusal as refusal:
-        raise Refused(sources.mask(str(refusal))) from None
-    if translation is None:
-        raise Refused("Only a TOSCA template has a translation.")
-    text = sources.mask(translation.text)
+def _answer(request: HttpRequest, name: str, text: str, context: dict[str, Any]) -> HttpResponse:
     if "download" in request.GET:
         headers = {"Content-Disposition": content_disposition_header(True, f"{name}_hot.yaml")}
         return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)

@@ -1,7 +1,7 @@
 from django import template
 
+from nodes.holdings import Holding, all_volumes
 from nodes.models import Node
-from nodes.views.holdings import Holding, all_volumes
 from project.networks.access import Access
 
 register = template.Library()

@@ -14,6 +14,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("jobs", "0002_step_after"),
+        ("networks", "0004_teams"),
         ("nodes", "0001_initial"),
         ("stacks", "0002_tosca"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
@@ -27,6 +28,15 @@ class Migration(migrations.Migration):
                 ("secret", project.vault.EncryptedField(editable=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("used_on", models.DateField(null=True)),
+                (
+                    "maker",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="networks.apitoken",
+                    ),
+                ),
                 (
                     "provider",
                     models.ForeignKey(
