@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from project.api import manual
 from project.networks import sign_in
 from project.networks.views import entrance, joining
 from project.networks.views.account import revoke_token, token_list
@@ -38,5 +39,7 @@ urlpatterns = [
     # A signed POST cannot follow a redirect, so the endpoint answers with its slash and without.
     path("cloudformation", include("stacks.cloudformation.endpoint_urls")),
     path("cloudformation/", include("stacks.cloudformation.endpoint_urls")),
+    path("api/v1/openapi.json", manual.for_tools, name="openapi"),
+    path("api/v1/docs", manual.for_people, name="api-manual"),
     path("api/v1/", include("stacks.api_urls")),
 ]

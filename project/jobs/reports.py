@@ -4,25 +4,53 @@ from typing import Any, NotRequired, cast
 
 from typing_extensions import TypedDict
 
-from project.jobs.models import Event, Job
+from project.documents.diagnostics import Severity
+from project.jobs.models import Event, Job, Status
 
 # The rest of a job's result is its own working state, which holds parameters.
 PUBLIC_RESULTS = ("plan", "diagnostics", "unknown_names", "drift")
 
 
+class DiagnosticReport(TypedDict):
+    severity: Severity
+    file: str
+    line: int
+    column: int
+    message: str
+
+
+class ChangeReport(TypedDict):
+    resource: str
+    type: str
+    action: str
+    reason: str
+    properties: list[dict[str, Any]]
+    data_loss: bool
+    notes: list[str]
+
+
+class PlanReport(TypedDict):
+    changes: list[ChangeReport]
+    substitutions: list[dict[str, Any]]
+    unknown_names: list[dict[str, Any]]
+    notes: list[dict[str, str]]
+    data_loss: list[str]
+    diagnostics: list[DiagnosticReport]
+
+
 class JobReport(TypedDict):
-    """`status` is queued, running, succeeded, failed or cancelled."""
+    """A plan's job ends with `plan`, a drift check with `drift`, a refusal with `diagnostics`."""
 
     id: str
     title: str
     actor: str
-    status: str
+    status: Status
     error: str
     created_at: str
-    plan: NotRequired[dict[str, Any]]
-    diagnostics: NotRequired[list[dict[str, Any]]]
-    unknown_names: NotRequired[Any]
-    drift: NotRequired[Any]
+    plan: NotRequired[PlanReport]
+    diagnostics: NotRequired[list[DiagnosticReport]]
+    unknown_names: NotRequired[list[dict[str, Any]]]
+    drift: NotRequired[list[dict[str, Any]]]
 
 
 class Started(TypedDict):
