@@ -1,10 +1,9 @@
 """The `stackyard` command: Django's management commands, on a home that is ready for them."""
 
-import difflib
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 import django
@@ -12,11 +11,23 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand, CommandError
 
+from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
+from project.shell.output import discard
+from project.shell.usage import menu
 from project.site import keys
 
-OWN_PACKAGES = ("project", "nodes", "stacks")
-USAGE = "usage: stackyard COMMAND [ARGUMENTS]"
+ABOUT = "Deploys CloudFormation, Heat and TOSCA templates, and runs the nodes. Begin with `up`."
+TOPICS = {
+    "Stacks": ("stack", "template", "job", "provider"),
+    "Nodes": ("node", "group", "settings", "provisioning", "profile", "flavor", "state", "network"),
+    "Access": ("sign-in-link", "token", "access-key", "two-factor"),
+    "Running Stackyard": ("up", "web", "worker", "signals", "keys"),
+    "Upkeep (Django's commands, such as `shell`, work too)": (
+        *("node-image", "node-revive", "reference"),
+    ),
+}
+OWN = [name for names in TOPICS.values() for name in names]
 # Of Django's own commands, these use the data. The others are tools for developers.
 NEED_DATA = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "shell"}
 DJANGO_OPTIONS = {
@@ -28,7 +39,12 @@ DJANGO_OPTIONS = {
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "project.settings"
     try:
-        sys.exit(_run(sys.argv[1:]))
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+        sys.exit(status)
+    except BrokenPipeError:
+        discard(sys.stdout)
+        sys.exit(141)
     except (Refused, ImproperlyConfigured) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
@@ -48,26 +64,32 @@ def _run(arguments: list[str]) -> int:
         case ["help" | "--help" | "-h"]:
             print(_overview())
             return 0
-        case ["help", name]:
-            return _execute(name, ["--help"])
+        case ["help", name, *verb]:
+            return _execute(name, [*verb, "--help"])
     return _execute(arguments[0], arguments[1:])
 
 
 def _execute(name: str, arguments: list[str]) -> int:
     module = name.replace("-", "_")
     if module not in get_commands():
-        close = difflib.get_close_matches(name, _own_commands(), n=1)
-        hint = f'Did you mean "{close[0]}"?' if close else "`stackyard --help` lists them."
-        print(f'{USAGE}\nerror: "{name}" is not a command. {hint}', file=sys.stderr)
-        return 2
+        return _unknown(name, "stackyard", "command", OWN)
     with _starting():
         command = _load(module)
-    is_own = name.replace("_", "-") in _own_commands()
+    from project.shell.verbs import VerbCommand  # Models need Django to be set up.
+
+    if isinstance(command, VerbCommand):
+        match arguments:
+            case [] | ["help" | "--help" | "-h"]:
+                print(command.overview(name), file=sys.stdout if arguments else sys.stderr)
+                return 0 if arguments else 2
+            case [verb, *_] if verb not in command.verbs.all:
+                return _unknown(verb, f"stackyard {name}", "verb", command.verbs.all)
+    is_own = name.replace("_", "-") in OWN
     if is_own:
         command.requires_system_checks = []  # They import every view. CI runs them.
         command.suppressed_base_arguments = DJANGO_OPTIONS
     if (is_own or module in NEED_DATA) and _will_run(command, name, arguments):
-        from project.site.preparation import prepare  # Models need Django to be set up.
+        from project.site.preparation import prepare
 
         prepare()
     command.run_from_argv(["stackyard", name, *arguments])
@@ -87,18 +109,20 @@ def _load(module: str) -> BaseCommand:
     return load_command_class(get_commands()[module], module)
 
 
-def _own_commands() -> list[str]:
-    return sorted(
-        module.replace("_", "-")
-        for module, app in get_commands().items()
-        if app.partition(".")[0] in OWN_PACKAGES
-    )
+def _unknown(word: str, program: str, what: str, known: Collection[str]) -> int:
+    hint = did_you_mean(word, known) or f" `{program} --help` lists them."
+    usage = f"usage: {program} {what.upper()} [ARGUMENTS]"
+    print(f'{usage}\nerror: "{word}" is not a {what}.{hint}', file=sys.stderr)
+    return 2
 
 
 def _overview() -> str:
-    lines = [f"  {name:<14}{_load(name.replace('-', '_')).help}" for name in _own_commands()]
-    more = "`stackyard COMMAND --help` says more. Django's commands, such as `shell`, work too."
-    return "\n".join([USAGE, "", *lines, "", more])
+    with _starting():
+        topics = {
+            topic: {name: _load(name.replace("-", "_")).help for name in names}
+            for topic, names in TOPICS.items()
+        }
+    return menu("stackyard COMMAND", ABOUT, topics)
 
 
 @contextmanager

@@ -13,7 +13,9 @@ from nodes.batches.output import GAP
 from nodes.batches.pace import Pace
 from nodes.batches.reports import folded, results_report, tally
 from nodes.cli.following import follow
+from project.jobs.escapes import plain
 from project.jobs.models import Job, Status
+from project.shell.lines import Styled, status
 from project.shell.verbs import Arguments, Shell, Unsuccessful, argument, flag
 
 REFERENCES: Final = argument(
@@ -68,9 +70,12 @@ def report(shell: Shell, job: Job, *, with_output: bool = True) -> None:
 def _lines(results: Sequence[Result], with_output: bool) -> Iterator[str]:
     for fold in folded(results):
         first, names = fold[0], ", ".join(result.name for result in fold)
-        yield f"== {names}: {first.get_status_display().lower()}. {first.reason}".rstrip()
+        outcome = status(first.get_status_display().lower())
+        yield Styled((f"== {names}: ", "bold"), outcome, f". {first.reason}".rstrip())
         if with_output:
-            yield from (line for text in (first.stdout, first.stderr) for line in text.splitlines())
+            yield from (
+                line for text in (first.stdout, first.stderr) for line in plain(text).splitlines()
+            )
 
 
 class Ticker:
@@ -88,8 +93,8 @@ class Ticker:
         self._seen |= now
         for result in self._results.in_bulk(changed).values():
             for stream in STREAMS:
-                for line in self._news(result, stream).splitlines():
-                    self._shell.say(f"{result.name} | {line}")
+                lines = plain(self._news(result, stream)).splitlines()
+                self._shell.say(*(Styled((f"{result.name} | ", "dim"), line) for line in lines))
 
     def _news(self, result: Result, stream: str) -> str:
         """The tail of a long output keeps moving, so it is told only at the end."""

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 
+from nodes.cli.progress import progress
 from nodes.models import Provider
 from project.errors import Refused
 from project.jobs import control
@@ -103,19 +104,19 @@ def follow(
         untaken = ours.unheld()
         for job in jobs:
             seen = 0
-            for _ in while_active(job):
-                if interrupted.is_set():
-                    interrupted.clear()
-                    shell.say("Cancelling. Ctrl-C again leaves the job to `stackyard job resume`.")
-                    with suppress(Refused):
-                        control.cancel(shell.access, job)
-                if (waiting := list(untaken.all())) and not control.worker_alive():
-                    for each in waiting:
-                        stand_in.offer(each)
-                    untaken = ours.due()
-                seen = seen if quietly else _tell(shell, job, seen)
-                if look:
-                    look()
+            with progress(job, shell.stream) as tick:
+                for _ in while_active(job):
+                    if interrupted.is_set():
+                        interrupted.clear()
+                        _cancel(shell, job)
+                    if (waiting := list(untaken.all())) and not control.worker_alive():
+                        for each in waiting:
+                            stand_in.offer(each)
+                        untaken = ours.due()
+                    seen = seen if quietly else _tell(shell, job, seen)
+                    if look:
+                        look()
+                    tick()
             if not quietly:
                 _tell(shell, job, seen)
             if look:
@@ -123,8 +124,14 @@ def follow(
         stand_in.close()
 
 
+def _cancel(shell: Shell, job: Job) -> None:
+    shell.say("Cancelling. Ctrl-C again leaves the job to `stackyard job resume`.")
+    with suppress(Refused):
+        control.cancel(shell.access, job)
+
+
 def _tell(shell: Shell, job: Job, seen: int) -> int:
     events = list(job.events.filter(id__gt=seen))
     if events:
-        shell.say("\n".join(event(event_report(each)) for each in events))
+        shell.say(*(event(event_report(each)) for each in events))
     return events[-1].id if events else seen

@@ -1,5 +1,4 @@
 import sys
-from collections.abc import Iterable, Sequence
 
 from nodes.actions import provider_named
 from nodes.batches.cli import PACE, REFERENCES, carry_out, pace_of, see_through
@@ -7,7 +6,7 @@ from nodes.cli.following import follow
 from nodes.control import actions, discovery, errands, reports
 from project.errors import Refused
 from project.jobs.models import Job, Status
-from project.shell.lines import Document, table
+from project.shell.lines import listing
 from project.shell.verbs import Shell, Verbs, argument, flag
 
 verb = Verbs()
@@ -62,7 +61,8 @@ def image(shell: Shell) -> None:
 def images(shell: Shell) -> None:
     """List the images that were made of nodes."""
     rows = list(map(reports.image_report, actions.images(shell.access)))
-    shell.answer(rows, lambda _: _table(rows, "No images.", "name", "provider", "status", "node"))
+    if_none = "No images. `stackyard node image REFERENCE` makes one."
+    shell.answer(rows, lambda _: listing(rows, "name", "provider", "status", "node"), if_none)
 
 
 @verb("remove-image", PROVIDER, argument("name", metavar="NAME"), YES)
@@ -81,7 +81,7 @@ def discover(shell: Shell) -> None:
     _finish(shell, actions.discover(shell.access, provider))
     rows = list(map(reports.machine_report, discovery.free(provider)))
     columns = ("name", "id", "status", "address", "flavor")
-    shell.answer(rows, lambda _: _table(rows, "It has no machine that is not a node.", *columns))
+    shell.answer(rows, lambda _: listing(rows, *columns), "It has no machine that is not a node.")
 
 
 @verb("take-in", PROVIDER, argument("machines", nargs="+", metavar="MACHINE", help="name or id"))
@@ -97,15 +97,10 @@ def _confirm(shell: Shell, words: str) -> None:
     if not shell.options.yes:
         if not sys.stdin.isatty():
             raise Refused("Nothing was destroyed. Add --yes to go ahead.")
-        shell.confirm(f'Type "{words}" to go ahead.', [words.strip()])
+        shell.confirm(f'Type "{words}" to go ahead:', [words.strip()])
 
 
 def _finish(shell: Shell, job: Job) -> None:
     follow(shell, job, quietly=True)
     if job.status != Status.SUCCEEDED:
         raise Refused(job.error or "Cancelled.")
-
-
-def _table(rows: Sequence[Document], if_none: str, *columns: str) -> Iterable[str]:
-    cells = [[row[column] for column in columns] for row in rows]
-    return table([[column.upper() for column in columns], *cells]) if rows else [if_none]

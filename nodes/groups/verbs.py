@@ -1,19 +1,20 @@
-from collections.abc import Iterator
-
 from nodes.groups import actions, inventory, reports
 from nodes.groups.references import resolve_one
 from nodes.groups.search import UNREACHABLE, Filters
-from project.shell.lines import Document, table
+from project.shell.lines import Document, Lines, Table, heading, status
 from project.shell.verbs import Shell, Verbs, argument, flag
 from project.templatetags.pages import as_text
 
 verb = Verbs()
 
-NODE = argument("node", metavar="REFERENCE")
+NODE = argument("node", metavar="REFERENCE", help="a node's name or address")
 CHOSEN = argument("references", nargs="*", metavar="REFERENCE", help="default: every node")
 FILTERS = (
     argument("--search", dest="q", default="", metavar="TEXT", help="part of a name or address"),
-    *(argument(f"--{name}", default="") for name in ("group", "provider", "stack", "status")),
+    *(
+        argument(f"--{name}", default="", help=f"only nodes with this {name}")
+        for name in ("group", "provider", "stack", "status")
+    ),
 )
 FACTS = (
     "name",
@@ -29,10 +30,10 @@ FACTS = (
 
 
 def _status(node: Document) -> str:
-    return str(node["status"]) + f", {UNREACHABLE}" * (node["reachable"] is False)
+    return status(node["status"] + f", {UNREACHABLE}" * (node["reachable"] is False))
 
 
-def _list_lines(nodes: list[Document]) -> Iterator[str]:
+def _list_lines(nodes: list[Document]) -> Lines:
     rows = (
         (
             n["name"],
@@ -44,19 +45,19 @@ def _list_lines(nodes: list[Document]) -> Iterator[str]:
         )
         for n in nodes
     )
-    return table([("NAME", "STATUS", "ADDRESS", "PROVIDER", "STACK", "GROUPS"), *rows])
+    return [Table(rows, ("NAME", "STATUS", "ADDRESS", "PROVIDER", "STACK", "GROUPS"))]
 
 
-def _node_lines(node: Document) -> Iterator[str]:
+def _node_lines(node: Document) -> Lines:
     facts = {name: node[name] for name in FACTS} | {
         "status": _status(node),
         "groups": " ".join(node["all_groups"]),
         "attached": " ".join(each["name"] for each in node["attachments"]),
     }
-    yield from table((name.replace("_", " "), value) for name, value in facts.items() if value)
+    yield Table((name.replace("_", " "), value) for name, value in facts.items() if value)
     if node["settings"]:
-        yield "\nSettings"
-        yield from table(map(_setting, node["settings"]), "  ")
+        yield heading("Settings")
+        yield Table(map(_setting, node["settings"]), ("NAME", "LAYER", "VALUE"), "  ")
 
 
 def _setting(each: Document) -> tuple[str, str, str]:
@@ -68,9 +69,10 @@ def _setting(each: Document) -> tuple[str, str, str]:
 def list_nodes(shell: Shell) -> None:
     """List nodes."""
     filters = Filters.model_validate(vars(shell.options))
-    shell.answer(
-        reports.nodes(shell.access.network, filters, shell.options.references), _list_lines
-    )
+    network = shell.access.network
+    if_none = "No nodes. `stackyard node add NAME` makes one, and `node import` adds your own."
+    found = reports.nodes(network, filters, shell.options.references)
+    shell.answer(found, _list_lines, "No node matches." if network.nodes.exists() else if_none)
 
 
 @verb("show", NODE)

@@ -106,7 +106,7 @@ def _works(shell: Shell, nodes: Sequence[Node]) -> bool:
     *SIGN_IN,
 )
 def import_machines(shell: Shell) -> None:
-    """Adds existing machines, and tests the sign-in to each. Nothing on them is changed."""
+    """Add existing machines, and test the sign-in to each. Nothing on them is changed."""
     options, access = shell.options, shell.access
     given = _given(options, "format", "provider", "groups", "leasable")
     asked = Import(source=_read(options.file), **given)
@@ -120,7 +120,7 @@ def import_machines(shell: Shell) -> None:
 
 @verb("login", NODE, argument("--address"), *SIGN_IN)
 def login(shell: Shell) -> None:
-    """Shows how Stackyard signs in to a node, or changes it."""
+    """Show how Stackyard signs in to a node, or change it."""
     node = actions.named(shell.access, shell.options.node)
     if changes := _given(shell.options, "address"):
         actions.amend_login(shell.access, node, changes)
@@ -129,7 +129,7 @@ def login(shell: Shell) -> None:
 
 @verb("test-login", NODES)
 def test_login(shell: Shell) -> None:
-    """Signs in to machines, and shows a host key that has changed."""
+    """Sign in to machines, and show a host key that has changed."""
     works = _works(shell, nodes := resolve(shell.access.network, shell.options.nodes))
     _show(shell, nodes)
     if not works:
@@ -138,7 +138,7 @@ def test_login(shell: Shell) -> None:
 
 @verb("accept-key", NODE, argument("fingerprint", metavar="SHA256:…"))
 def accept_key(shell: Shell) -> None:
-    """Accepts the changed host key of a machine or of its jump host, if it is this one."""
+    """Accept the changed host key of a machine or of its jump host, if it is this one."""
     node = actions.named(shell.access, shell.options.node)
     follow(shell, actions.try_logins(shell.access, [node]), quietly=True)
     actions.accept_key(shell.access, node, shell.options.fingerprint)
@@ -147,7 +147,7 @@ def accept_key(shell: Shell) -> None:
 
 @verb("leasable", NODE, argument("answer", choices=("yes", "no")))
 def leasable(shell: Shell) -> None:
-    """Says whether stacks may lease a machine."""
+    """Say whether stacks may lease a machine."""
     node = actions.named(shell.access, shell.options.node)
     actions.set_leasable(shell.access, node, shell.options.answer == "yes")
     _show(shell, [node])
@@ -155,7 +155,7 @@ def leasable(shell: Shell) -> None:
 
 @verb("release", NODES)
 def release(shell: Shell) -> None:
-    """Lets machines that stacks have returned be leased again. They are not wiped."""
+    """Let machines that stacks have returned be leased again. They are not wiped."""
     with writing():
         for node in (nodes := resolve(shell.access.network, shell.options.nodes)):
             actions.release(shell.access, node)

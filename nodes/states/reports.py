@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from nodes.states.state import Outcome
+from project.shell.lines import Styled, status
 
 
 def verdict(outcome: Outcome) -> str:
@@ -22,7 +23,7 @@ def tally(outcomes: Iterable[Outcome]) -> str:
 
 def lines(outcomes: dict[str, Outcome]) -> Iterator[str]:
     for key, outcome in outcomes.items():
-        yield f"{key}: {verdict(outcome)}. {outcome['comment']}".rstrip()
+        yield Styled(f"{key}: ", status(verdict(outcome)), f". {outcome['comment']}".rstrip())
         for what, change in outcome["changes"].items():
             old, new = (json.dumps(x, ensure_ascii=False) for x in (change["old"], change["new"]))
             yield f"    {what}: {old} → {new}"

@@ -26,10 +26,10 @@ def of(user: User) -> QuerySet[ApiToken]:
     return ApiToken.objects.filter(user=user).order_by("-id")
 
 
-def revoke(user: User, pk: int) -> None:
+def revoke(user: User, pk: int, actor: str = "") -> None:
     token = get_object_or_404(of(user), pk=pk)
     token.delete()
-    users.audit(user, "token.revoke", token.name)
+    users.audit(user, "token.revoke", token.name, actor)
 
 
 def user_for(token: str) -> User | None:

@@ -1,10 +1,10 @@
 """A command with verbs, such as `stack deploy`, and its way of speaking."""
 
 import json
-import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, TextIO, TypeAlias
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -13,10 +13,11 @@ from project.documents.diagnostics import Diagnostic, Position, Refusal, Severit
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Network
+from project.shell.lines import Line, Lines, clean, diagnostic, error
+from project.shell.output import put, write
+from project.shell.usage import menu
 
 Arguments: TypeAlias = Callable[[ArgumentParser], object]
-# A node's output and a template's text must not steer the terminal.
-CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Unsuccessful(Exception):
@@ -28,30 +29,46 @@ class Shell:
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        networks = {network.name: network for network in Network.objects.all()}
-        if options.network not in networks:
-            hint = did_you_mean(options.network, networks)
-            raise Refused(f'There is no network "{options.network}".{hint}')
-        self.access = Access.of_shell(networks[options.network])
+        self.sources: dict[str, bytes] = {}
+        """The files whose lines may be quoted."""
 
-    def say(self, text: str = "") -> None:
-        """For people. With --json it goes to standard error."""
-        write(text, sys.stderr if self.options.json else sys.stdout)
+    @cached_property
+    def access(self) -> Access:
+        name, networks = self.options.network, {each.name: each for each in Network.objects.all()}
+        if name not in networks:
+            raise Refused(f'There is no network "{name}".{did_you_mean(name, networks)}')
+        return Access.of_shell(networks[name])
 
-    def answer(self, document: Any, lines: Callable[[Any], Iterable[str]]) -> None:
+    @property
+    def stream(self) -> TextIO:
+        """For people. With --json it is standard error."""
+        return sys.stderr if self.options.json else sys.stdout
+
+    def say(self, *lines: Line) -> None:
+        write(lines, self.stream, self.sources)
+
+    def warn(self, *lines: Line) -> None:
+        write(lines, sys.stderr, self.sources)
+
+    def answer(self, document: Any, lines: Callable[[Any], Lines], if_none: str = "") -> None:
+        """`if_none` goes to standard error, so that an empty list is no lines in a pipe."""
         if self.options.json:
-            print(json.dumps(document, indent=2))
-        elif text := "\n".join(lines(document)):
-            write(text, sys.stdout)
+            put(json.dumps(document, indent=2) + "\n", sys.stdout)
+        elif if_none and not document:
+            self.warn(if_none)
+        else:
+            self.say(*lines(document))
 
-    def confirm(self, question: str, expected: Sequence[str] = ("y", "yes")) -> None:
-        self.say(question)
-        if sys.stdin.readline().strip() not in expected:
+    def confirm(self, question: str, expected: Sequence[str] = ("y", "Y", "yes")) -> None:
+        put(f"{clean(question)} ", sys.stderr)
+        typed = ""
+        try:
+            typed = sys.stdin.readline()
+        finally:
+            if not typed.endswith("\n"):  # Ctrl-C or Ctrl-D
+                put("\n", sys.stderr)
+        if typed.strip() not in expected:
             raise Refused("Nothing was changed.")
-
-
-def write(text: str, stream: TextIO) -> None:
-    print(CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), file=stream, flush=True)
 
 
 def argument(*names: str, **options: Any) -> Arguments:
@@ -89,9 +106,10 @@ def pair(text: str) -> tuple[str, str]:
 
 
 class Verbs:
-    def __init__(self, *parts: "Verbs") -> None:
+    def __init__(self, topics: "Mapping[str, Verbs] | None" = None) -> None:
+        self.topics = topics or {"Verbs": self}
         self.all: dict[str, tuple[Callable[[Shell], None], Sequence[Arguments]]] = {
-            name: each for part in parts for name, each in part.all.items()
+            name: each for part in (topics or {}).values() for name, each in part.all.items()
         }
 
     def __call__(
@@ -103,33 +121,46 @@ class Verbs:
 
 class VerbCommand(BaseCommand):
     verbs: ClassVar[Verbs]
+    has_network: ClassVar[bool] = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(
             dest="verb", required=True, metavar="VERB", parser_class=VerbParser
         )
         for name, (function, arguments) in self.verbs.all.items():
-            verb = verbs.add_parser(name, help=function.__doc__, description=function.__doc__)
+            verb = verbs.add_parser(name, description=function.__doc__)
             for add in arguments:
                 add(verb)
-            verb.add_argument("--network", default="default", help="default: %(default)s")
+            if self.has_network:
+                words = "the workspace; default: %(default)s"
+                verb.add_argument("--network", default="default", metavar="NAME", help=words)
             verb.add_argument("--json", action="store_true", help="print one JSON document")
 
+    def overview(self, name: str) -> str:
+        topics = {
+            topic: {verb: function.__doc__ or "" for verb, (function, _) in part.all.items()}
+            for topic, part in self.verbs.topics.items()
+        }
+        return menu(f"stackyard {name} VERB", self.help, topics)
+
     def handle(self, *args: Any, **given: Any) -> None:
-        options = Namespace(**given)
+        shell = Shell(options := Namespace(**given))
         try:
-            self.verbs.all[options.verb][0](Shell(options))
+            if self.has_network:
+                shell.access  # noqa: B018 - A wrong --network is refused, even if it goes unused.
+            self.verbs.all[options.verb][0](shell)
         except Refusal as refusal:
-            _refuse(options, refusal.diagnostics, str(refusal))
+            found = [each.as_json() for each in refusal.diagnostics]
+            _refuse(shell, found, *map(diagnostic, found))
         except Refused as refused:
             where = Position(getattr(options, "file", ""))
-            _refuse(options, [Diagnostic(Severity.ERROR, where, str(refused))], f"error: {refused}")
+            found = [Diagnostic(Severity.ERROR, where, str(refused)).as_json()]
+            _refuse(shell, found, error(str(refused)))
         except Unsuccessful:
             sys.exit(1)
 
 
-def _refuse(options: Namespace, diagnostics: Iterable[Diagnostic], text: str) -> None:
-    if options.json:
-        print(json.dumps({"diagnostics": [each.as_json() for each in diagnostics]}, indent=2))
-    write(text, sys.stderr)
+def _refuse(shell: Shell, diagnostics: list[dict[str, Any]], *lines: Line) -> None:
+    shell.answer({"diagnostics": diagnostics}, lambda _: [])
+    shell.warn(*lines)
     sys.exit(1)

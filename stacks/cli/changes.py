@@ -9,7 +9,8 @@ from nodes.cli.following import follow
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
 from project.jobs.models import Job, Status
-from project.shell.verbs import Shell, Unsuccessful, write
+from project.shell.lines import error
+from project.shell.verbs import Shell, Unsuccessful
 from stacks import actions, reports
 from stacks.cli import text
 from stacks.engine.request import Request
@@ -38,7 +39,7 @@ def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same
         job = actions.deploy(shell.access, request)
     else:
         plan = planned(shell, request, locate)
-        shell.say("\n".join(text.plan(plan.result["plan"])) + "\n")
+        shell.say(*text.plan(plan.result["plan"]), "")
         _ask(shell, request, plan.result["plan"]["data_loss"])
         job = actions.deploy_plan(
             shell.access, plan, allow_data_loss=True, rollback_on_failure=rollback
@@ -52,7 +53,7 @@ def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same
     detail = reports.stack_detail(shell.access, stack, reveal=getattr(options, "reveal", False))
     shell.answer(detail, lambda document: ["", *text.stack(document)])
     if job.status != Status.SUCCEEDED:
-        write(f"error: {job.error or 'Cancelled.'}", sys.stderr)
+        shell.warn(error(job.error or "Cancelled."))
         raise Unsuccessful
 
 
@@ -69,7 +70,7 @@ def _refusal(shell: Shell, request: Request, result: dict[str, Any], locate: Loc
     provider = shell.access.network.providers.get(id=request.provider_id)
     for what, asked in sorted({(each["what"], each["asked"]) for each in result["unknown_names"]}):
         command = f"stackyard provider alias {provider} {what} {shlex.quote(asked)} {what.upper()}"
-        write(f"To use another {what} in its place, now and later: {command}", sys.stderr)
+        shell.warn(f"To use another {what} in its place, now and later: {command}")
     return Refusal(
         *(
             locate(

@@ -23,14 +23,22 @@ def _url_pair(text: str) -> tuple[str, str]:
 
 def inputs(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("-p", "--parameter", type=pair, action="append", default=[], metavar="KEY=VALUE")
+    add(
+        "-p",
+        "--parameter",
+        type=pair,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="may be repeated",
+    )
     add(
         "-e",
         "--environment",
         action="append",
         default=[],
         metavar="FILE",
-        help="a Heat environment",
+        help="a Heat environment, or a parameter file of the AWS CLI",
     )
     add(
         "--map",
@@ -66,7 +74,11 @@ def _top(template: Path) -> Path:
 class Source:
     """A template or a zip on the disk, with the files around it."""
 
-    def __init__(self, file: str, options: Namespace) -> None:
+    def __init__(
+        self, file: str, options: Namespace, quotable: dict[str, bytes] | None = None
+    ) -> None:
+        """`quotable` is given each file that is read, but for environments, which hold secrets."""
+        self._quotable = {} if quotable is None else quotable
         self._options = options
         self._path = Path(file)
         if os.path.isfile(meta := self._path / META):  # noqa: PTH113 - Path.is_file raises for a long name.
@@ -83,6 +95,7 @@ class Source:
             entry = self._options.entry or self._entry_of(unpacked)
         else:
             entry = self._take(self._path)
+            self._quotable[str(self._path)] = self._given[entry]
         environments = [
             name if name in self._given else self._take(Path(name))
             for name in self._options.environment
@@ -129,5 +142,5 @@ class Source:
             return None
         if not path.resolve().is_relative_to(self._root.resolve()):
             return None  # A link that leads out of the root.
-        self._shown[name] = str(path)
-        return _read(path)
+        self._shown[name], self._quotable[str(path)] = str(path), _read(path)
+        return self._quotable[str(path)]

@@ -2,19 +2,32 @@
 
 import json
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from project.shell.lines import Document, moment, table
+from project.jobs.escapes import plain
+from project.shell.lines import (
+    Document,
+    Lines,
+    Styled,
+    Table,
+    diagnostic,
+    error,
+    heading,
+    moment,
+    status,
+)
 
 SIGNS = {
-    "create": "+",
-    "update": "~",
-    "replace": "±",
-    "may_replace": "?",
-    "delete": "-",
-    "retain": "=",
+    "create": ("+", "green"),
+    "update": ("~", "yellow"),
+    "replace": ("±", "magenta"),
+    "may_replace": ("?", "magenta"),
+    "delete": ("-", "red"),
+    "retain": ("=", "cyan"),
 }
+NOTE = Styled(("note: ", "cyan"))
 
 
 def _brief(value: Any) -> str:
@@ -22,83 +35,90 @@ def _brief(value: Any) -> str:
     return text if len(text) <= 100 else f"{text[:99]}…"
 
 
-def diagnostic(each: Document) -> str:
-    return "{file}:{line}:{column}: {severity}: {message}".format_map(each)
+def _change(change: Document) -> Iterator[str]:
+    action = change["action"]
+    sign, colour = SIGNS[action]
+    why = "" if change["reason"] == "it is new" else f": {change['reason']}"
+    head = f"{sign} {action.replace('_', ' ')} "
+    yield Styled((head, colour), (change["resource"], "bold"), (f" ({change['type']})", "dim"), why)
+    for each in change["properties"] if action != "create" else ():
+        old, new = (_brief(each["old"]), "red"), (_brief(each["new"]), "green")
+        yield Styled(f"      {each['name']}: ", old, " → ", new)
+    yield from (f"      {note}" for note in change["notes"])
+    if change["data_loss"]:
+        words = f"ITS DATA {'MAY' if action == 'may_replace' else 'WILL'} BE LOST"
+        yield Styled("      ", (words, "bold red"))
 
 
 def plan(document: Document) -> Iterator[str]:
     for change in document["changes"]:
-        action = change["action"]
-        why = "" if change["reason"] == "it is new" else f": {change['reason']}"
-        head = f"{SIGNS[action]} {action.replace('_', ' ')}"
-        yield f"{head} {change['resource']} ({change['type']}){why}"
-        for each in change["properties"] if action != "create" else ():
-            yield f"      {each['name']}: {_brief(each['old'])} → {_brief(each['new'])}"
-        yield from (f"      {note}" for note in change["notes"])
-        if change["data_loss"]:
-            yield (
-                "      ITS DATA WILL BE LOST"
-                if action != "may_replace"
-                else "      ITS DATA MAY BE LOST"
-            )
-    if not document["changes"]:
-        yield "No resource changes."
+        yield from _change(change)
     for each in document["substitutions"]:
-        yield "note: {resource}: the {what} {used} stands for {asked}.".format_map(each)
-    yield from ("note: {resource}: {note}".format_map(each) for each in document["notes"])
+        yield Styled(NOTE, "{resource}: the {what} {used} stands for {asked}.".format_map(each))
+    yield from (Styled(NOTE, "{resource}: {note}".format_map(each)) for each in document["notes"])
     yield from map(diagnostic, document["diagnostics"])
+    counts = Counter(change["action"] for change in document["changes"])
+    words = {action: f"to {action}" for action in SIGNS} | {"may_replace": "perhaps to replace"}
+    totals = ", ".join(f"{counts[action]:,} {words[action]}" for action in SIGNS if counts[action])
+    yield Styled((f"Plan: {totals}." if totals else "No resource changes.", "bold"))
 
 
-def stack(document: Document) -> Iterator[str]:
+def diff(lines: Sequence[str]) -> Lines:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    return [Styled((line, colours.get(line[:1], ""))) for line in lines]
+
+
+def stack(document: Document) -> Lines:
     where = document["provider"] + (
         ", simulated: nothing real is made" if document["simulated"] else ""
     )
-    yield f"{document['name']}: {document['status']} (on {where})"
+    yield Styled((document["name"], "bold"), ": ", status(document["status"]), f" (on {where})")
     if document["reason"]:
         yield textwrap.indent(document["reason"], "  ")
     for failed in document["failed_user_data"]:
         yield f"\nThe user data of {failed['node']} failed:"
-        yield textwrap.indent(failed["last_lines"], "  ")
+        yield textwrap.indent(plain(failed["last_lines"]), "  ")
     errors = document["output_errors"]
-    sections: dict[str, Sequence[Sequence[object]]] = {
-        "Resources": [(r["name"], r["type"], r["status"], r["id"]) for r in document["resources"]],
-        "Nodes": [
-            (n["name"], n["status"], n["address"], " ".join(link["url"] for link in n["links"]))
-            for n in document["nodes"]
-        ],
-        "Scaling groups": [
-            (
-                g["resource"],
-                "{size}, from {min_size} to {max_size}".format_map(g),
-                " ".join(g["policies"]),
-            )
-            for g in document["scaling"]
-        ],
-        "Outputs": [
-            (name, f"error: {errors[name]}" if name in errors else _plain(value))
-            for name, value in document["outputs"].items()
-        ],
-    }
-    for title, rows in sections.items():
-        if rows:
-            yield f"\n{title}"
-            yield from table(rows, "  ")
+    resources = [
+        (r["name"], status(r["status"]), r["type"], r["id"]) for r in document["resources"]
+    ]
+    nodes = [
+        (n["name"], status(n["status"]), n["address"], " ".join(link["url"] for link in n["links"]))
+        for n in document["nodes"]
+    ]
+    groups = [
+        (g["resource"], g["size"], g["min_size"], g["max_size"], " ".join(g["policies"]))
+        for g in document["scaling"]
+    ]
+    outputs = [
+        (name, error(errors[name]) if name in errors else _plain(value))
+        for name, value in document["outputs"].items()
+    ]
+    yield from _section("Resources", resources, "NAME", "STATUS", "TYPE", "ID")
+    yield from _section("Nodes", nodes, "NAME", "STATUS", "ADDRESS", "LINKS")
+    yield from _section("Scaling groups", groups, "NAME", "SIZE", "MIN", "MAX", "POLICIES")
+    yield from _section("Outputs", outputs)
+
+
+def _section(title: str, rows: Sequence[Sequence[object]], *headings: str) -> Lines:
+    return [heading(title), Table(rows, headings, "  ")] if rows else []
 
 
 def _plain(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def stacks(documents: Sequence[Document]) -> Iterable[str]:
-    if not documents:
-        return ["No stacks. `stackyard stack deploy NAME FILE` makes one."]
-    rows = [(s["name"], s["status"], s["provider"], moment(s["updated_at"])) for s in documents]
-    return table([("NAME", "STATUS", "PROVIDER", "UPDATED"), *rows])
+def stacks(documents: Sequence[Document]) -> Lines:
+    rows = [
+        (s["name"], status(s["status"]), s["provider"], moment(s["updated_at"])) for s in documents
+    ]
+    return [Table(rows, ("NAME", "STATUS", "PROVIDER", "UPDATED"))]
 
 
 def drift(document: Document) -> Iterator[str]:
     for finding in document["drift"]:
-        yield "{resource}: {status} ({kind} {id})".format_map(finding)
+        thing = " ({kind} {id})".format_map(finding)
+        yield Styled((finding["resource"], "bold"), ": ", status(finding["status"]), thing)
         for each in finding["fields"]:
             yield f"    {each['name']}: {_brief(each['expected'])} is now {_brief(each['actual'])}"
     name = document["name"]

@@ -4,7 +4,6 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
-from project.errors import Refused
 from project.networks import tokens
 from project.networks.models import ApiToken
 
@@ -38,5 +37,6 @@ def test_the_command_prints_only_the_token(viewer, capsys):
     assert tokens.user_for(capsys.readouterr().out.removesuffix("\n")) == viewer.user
     made = ApiToken.objects.get()
     assert (made.name, (made.expires_at - timezone.now()).days) == ("backup", 1)
-    with pytest.raises(Refused, match="--days"):
+    with pytest.raises(SystemExit):
         call_command("token", "create", "viewer", "--days", "0")
+    assert "--days" in capsys.readouterr().err

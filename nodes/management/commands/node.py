@@ -9,4 +9,13 @@ from project.shell.verbs import VerbCommand, Verbs
 
 class Command(VerbCommand):
     help = "List, add and run nodes."
-    verbs = Verbs(groups, provisioning, machines, batches, control, terminal)
+    verbs = Verbs(
+        {
+            "Looking": groups,
+            "Making and provisioning": provisioning,
+            "Existing machines": machines,
+            "Commands and files": batches,
+            "Terminal": terminal,
+            "At the provider": control,
+        }
+    )

@@ -7,7 +7,7 @@ from project.jobs import control
 from project.jobs.models import Job, Status
 from project.jobs.reports import job_report
 from project.jobs.sweep import do_chores
-from project.shell.lines import moment, table
+from project.shell.lines import Lines, Table, moment, status
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
@@ -33,14 +33,14 @@ def _job(shell: Shell, start: str) -> Job:
 
 
 def _answer(shell: Shell, jobs: Iterable[Job], if_none: str = "") -> None:
-    def lines(found: Sequence[dict[str, Any]]) -> Iterable[str]:
+    def lines(found: Sequence[dict[str, Any]]) -> Lines:
         rows = [
-            (j["id"][:8], j["status"], moment(j["created_at"]), j["actor"], j["title"])
+            (j["id"][:8], status(j["status"]), moment(j["created_at"]), j["actor"], j["title"])
             for j in found
         ]
-        return table([("ID", "STATUS", "AT", "BY", "JOB"), *rows]) if rows else [if_none]
+        return [Table(rows, ("ID", "STATUS", "AT", "BY", "JOB"))]
 
-    shell.answer([job_report(job) for job in jobs], lines)
+    shell.answer([job_report(job) for job in jobs], lines, if_none)
 
 
 @verb("list", flag("--all", "plans and routine checks too"))
@@ -48,11 +48,15 @@ def list_jobs(shell: Shell) -> None:
     """List the latest jobs."""
     jobs = shell.access.network.jobs.all()
     _answer(
-        shell, (jobs if shell.options.all else jobs.filter(routine=False))[:MOST_LISTED], "No jobs."
+        shell,
+        (jobs if shell.options.all else jobs.filter(routine=False))[:MOST_LISTED],
+        "No jobs. Each deploy, batch and state run is one.",
     )
 
 
-@verb("resume", argument("ids", nargs="*", metavar="ID"))
+@verb(
+    "resume", argument("ids", nargs="*", metavar="ID", help="or its start, as `job list` shows it")
+)
 def resume(shell: Shell) -> None:
     """Take up jobs and follow them to their end; with no ID, every unfinished one on the site."""
     jobs = [_job(shell, each) for each in shell.options.ids] or list(Job.objects.active().reverse())
@@ -66,7 +70,7 @@ def resume(shell: Shell) -> None:
         raise Unsuccessful
 
 
-@verb("cancel", argument("id", metavar="ID"))
+@verb("cancel", argument("id", metavar="ID", help="or its start, as `job list` shows it"))
 def cancel(shell: Shell) -> None:
     """Stop a job. What it has built stays."""
     control.cancel(shell.access, job := _job(shell, shell.options.id))

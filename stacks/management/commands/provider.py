@@ -11,13 +11,13 @@ from nodes.models import Provider
 from nodes.names import OFFERINGS, Names
 from project.errors import Refused
 from project.jobs.models import Status
-from project.shell.lines import table
+from project.shell.lines import Table, listing
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument, pair
 from stacks.actions import find_provider
 
 verb = Verbs()
 
-NAME = argument("name", metavar="PROVIDER")
+NAME = argument("name", metavar="PROVIDER", help="its name")
 
 
 class Command(VerbCommand):
@@ -29,9 +29,8 @@ class Command(VerbCommand):
 def list_providers(shell: Shell) -> None:
     """List the providers."""
     found = list(shell.access.network.providers.values("name", "driver"))
-    shell.answer(
-        found, lambda _: table([("NAME", "DRIVER"), *(tuple(each.values()) for each in found)])
-    )
+    if_none = "No providers. `stackyard provider add NAME DRIVER` adds one."
+    shell.answer(found, lambda _: listing(found, "name", "driver"), if_none)
 
 
 @verb("show", NAME)
@@ -46,7 +45,8 @@ def show(shell: Shell) -> None:
     rows = [(str(what), *offer[:2]) for what in OFFERINGS for offer in names.choices(what)]
     rows += [(what, pattern, f"stands for {target}") for what, pattern, target in names.aliases]
     document = {"name": provider.name, "offers": names.offers, "aliases": names.aliases}
-    shell.answer(document, lambda _: table(sorted(rows, key=lambda row: row[0])))
+    rows.sort(key=lambda row: row[0])
+    shell.answer(document, lambda _: [Table(rows, ("WHAT", "NAME", "NOTE"))])
 
 
 SETTINGS = (
@@ -109,7 +109,7 @@ def _text_of(file: str) -> str:
     NAME,
     argument("what", choices=OFFERINGS),
     argument("pattern", metavar="NAME", help="as templates spell it; * matches anything"),
-    argument("target", metavar="TARGET"),
+    argument("target", metavar="TARGET", help="as `provider show` lists it"),
 )
 def alias(shell: Shell) -> None:
     """Say what a name in templates means on a provider."""

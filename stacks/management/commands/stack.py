@@ -5,7 +5,7 @@ from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.jobs.models import Status
 from project.jobs.reports import event_report, job_report
-from project.shell.lines import event, moment, table
+from project.shell.lines import Table, event, moment
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument, flag, pair
 from stacks import actions, reports, scaling
 from stacks.cli import text
@@ -17,16 +17,16 @@ from stacks.models import Revision, Stack, StoredBundle
 
 verb = Verbs()
 
-NAME = argument("name", metavar="NAME")
+NAME = argument("name", metavar="NAME", help="the stack's name")
 REVEAL = flag("--reveal", "show secret outputs; the audit trail records it")
 CONSENT = (
     flag("--yes", "do not ask"),
     flag("--allow-data-loss", "go ahead even if a volume is destroyed"),
 )
 TEMPLATE = (
-    argument("file", metavar="FILE", help="a template or a zip"),
+    argument("file", metavar="FILE", help="a template, a zip or a CSAR"),
     inputs,
-    argument("--provider", metavar="NAME"),
+    argument("--provider", metavar="NAME", help="default: the stack's own, or the only real one"),
     argument(
         "--rename",
         type=pair,
@@ -74,21 +74,22 @@ def _request(shell: Shell, source: Source) -> Request:
 @verb("plan", NAME, *TEMPLATE)
 def plan(shell: Shell) -> None:
     """Show what a deploy would do."""
-    source = Source(shell.options.file, shell.options)
+    source = Source(shell.options.file, shell.options, shell.sources)
     shell.answer(planned(shell, _request(shell, source), source.located).result["plan"], text.plan)
 
 
 @verb("deploy", NAME, *TEMPLATE, *CONSENT, REVEAL, flag("--rollback", "roll back if it fails"))
 def deploy(shell: Shell) -> None:
     """Create a stack, or update it."""
-    source = Source(shell.options.file, shell.options)
+    source = Source(shell.options.file, shell.options, shell.sources)
     carry_out(shell, _request(shell, source), source.located)
 
 
 @verb("list")
 def list_stacks(shell: Shell) -> None:
     """List the stacks."""
-    shell.answer(reports.stack_list(shell.access), text.stacks)
+    if_none = "No stacks. `stackyard stack deploy NAME FILE` makes one."
+    shell.answer(reports.stack_list(shell.access), text.stacks, if_none)
 
 
 @verb("show", NAME, REVEAL)
@@ -156,20 +157,25 @@ def revisions(shell: Shell) -> None:
     """List who deployed what."""
     found = [reports.revision_report(each) for each in _stack(shell).revisions.all()]
     rows = [(each["number"], moment(each["at"]), each["actor"], each["note"]) for each in found]
-    shell.answer(found, lambda _: table([("REVISION", "AT", "BY", "NOTE"), *rows]))
+    shell.answer(found, lambda _: [Table(rows, ("REVISION", "AT", "BY", "NOTE"))])
 
 
 @verb(
-    "diff", NAME, argument("old", type=int, metavar="OLD"), argument("new", type=int, metavar="NEW")
+    "diff",
+    NAME,
+    argument("old", type=int, metavar="OLD", help="a revision's number"),
+    argument("new", type=int, metavar="NEW", help="another"),
 )
 def diff(shell: Shell) -> None:
     """Compare two revisions."""
     stack = _stack(shell)
     lines = compare(_revision(stack, shell.options.old), _revision(stack, shell.options.new))
-    shell.answer({"diff": lines}, lambda _: lines)
+    shell.answer({"diff": lines}, lambda _: text.diff(lines))
 
 
-@verb("return", NAME, argument("revision", type=int, metavar="REVISION"), *CONSENT)
+@verb(
+    "return", NAME, argument("revision", type=int, metavar="REVISION", help="its number"), *CONSENT
+)
 def return_to(shell: Shell) -> None:
     """Deploy an earlier revision again."""
     stack = _stack(shell)

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -6,10 +5,10 @@ from typing import Any
 from nodes.models import Provider
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
-from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, write
+from project.shell.lines import Styled, diagnostic, status
+from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument
 from stacks import actions
 from stacks.checking import findings
-from stacks.cli import text
 from stacks.cli.files import Source, inputs
 from stacks.inputs import listed_catalogue
 from stacks.language.program import load
@@ -50,7 +49,7 @@ def translate(shell: Shell) -> None:
     """Print the HOT that a TOSCA template is deployed as."""
     options = shell.options
     provider = actions.find_provider(shell.access, options.provider) if options.provider else None
-    source = Source(options.file, options)
+    source = Source(options.file, options, shell.sources)
     program = load(source.bundle(), SCHEMAS)
     catalogue = listed_catalogue(provider) if provider else None
     if provider and catalogue is None:
@@ -59,8 +58,7 @@ def translate(shell: Shell) -> None:
         translation = program.translate(dict(options.parameter), catalogue)
     except Refusal as refusal:
         raise Refusal(*map(source.located, refusal.diagnostics)) from None
-    for each in translation.diagnostics:
-        write(text.diagnostic(source.located(each).as_json()), sys.stderr)
+    shell.warn(*(diagnostic(source.located(each).as_json()) for each in translation.diagnostics))
     if options.output_dir:
         written = _save(Path(options.output_dir), translation.files)
         shell.answer({"files": written, "nodes": translation.nodes}, lambda each: each["files"])
@@ -84,7 +82,7 @@ def _save(folder: Path, files: dict[str, str]) -> list[str]:
 def _check(shell: Shell, file: str, provider: Provider | None) -> dict[str, Any]:
     dialect = None
     try:
-        source = Source(file, shell.options)
+        source = Source(file, shell.options, shell.sources)
         program = load(source.bundle(), SCHEMAS)
         dialect = program.dialect
         found = list(
@@ -99,4 +97,6 @@ def _check(shell: Shell, file: str, provider: Provider | None) -> dict[str, Any]
 
 def _lines(results: Sequence[dict[str, Any]]) -> Iterator[str]:
     for result in results:
-        yield from list(map(text.diagnostic, result["diagnostics"])) or [f"{result['file']}: ok"]
+        yield from map(diagnostic, result["diagnostics"])
+        if not result["diagnostics"]:
+            yield Styled(result["file"], ": ", status("ok"))

@@ -10,14 +10,14 @@ from nodes.groups import cli
 from nodes.models import Provider
 from project.errors import Refused
 from project.jobs.models import Job, Status
-from project.shell.lines import table
+from project.shell.lines import Styled, listing, status
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
 
 FILE = argument("file", metavar="FILE", help="YAML, JSON or CSV; - is standard input")
 TEST = flag("--test", "say what would change, and change nothing")
-ON = argument("--provider", metavar="NAME")
+ON = argument("--provider", metavar="NAME", help="default: site-wide")
 PROVIDER = argument("provider", metavar="PROVIDER")
 WORDS = {True: "ok", None: "pending", False: "failed"}
 
@@ -32,8 +32,8 @@ def list_flavors(shell: Shell) -> None:
     """List the site's and this network's flavors, or those that one provider may use."""
     columns = ("name", "ram", "vcpus", "disk", "ephemeral", "swap", "is_public", "provider", "id")
     flavors = actions.known_to(shell.access, _provider(shell))
-    rows = (["-" if each[key] is None else each[key] for key in columns] for each in flavors)
-    shell.answer(flavors, lambda _: table([[key.upper() for key in columns], *rows]))
+    if_none = "No flavors. `stackyard flavor apply FILE` makes some."
+    shell.answer(flavors, lambda _: listing(flavors, *columns), if_none)
 
 
 @verb("apply", FILE, TEST, ON)
@@ -88,7 +88,7 @@ def _report(shell: Shell, done: actions.Outcomes | Job) -> None:
 
 def _lines(results: dict[str, Any]) -> Iterator[str]:
     for name, each in results.items():
-        yield f"{WORDS[each['result']]:8} {name}: {each['comment']}"
+        yield Styled(status(f"{WORDS[each['result']]:8}"), f" {name}: {each['comment']}")
         for field, change in each["changes"].items():
             old, new = (json.dumps(change[key], ensure_ascii=False) for key in ("old", "new"))
             yield f"{'':11}{field}: {new if change['old'] is None else f'{old} → {new}'}"

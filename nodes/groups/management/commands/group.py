@@ -1,27 +1,28 @@
-from collections.abc import Iterator
-
 from nodes.groups import actions, cli, reports
-from project.shell.lines import Document, table
+from project.shell.lines import Document, Lines, Table
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument
 
 verb = Verbs()
 
 NAME = argument("name", metavar="GROUP")
 MEMBERS = (
-    argument("nodes", nargs="*", metavar="REFERENCE"),
-    argument("--holds", nargs="+", action="extend", default=[], metavar="GROUP"),
+    argument("nodes", nargs="*", metavar="REFERENCE", help="a name, group, address, glob or `all`"),
+    argument(
+        "--holds", nargs="+", action="extend", default=[], metavar="GROUP", help="inner groups"
+    ),
 )
 
 
-def _lines(*groups: Document) -> Iterator[str]:
+def _lines(*groups: Document) -> Lines:
     rows = ((each["name"], each["nodes"], " ".join(each["holds"])) for each in groups)
-    return table([("NAME", "OWN NODES", "HOLDS"), *rows])
+    return [Table(rows, ("NAME", "OWN NODES", "HOLDS"))]
 
 
 @verb("list")
 def list_groups(shell: Shell) -> None:
     """List groups."""
-    shell.answer(reports.groups(shell.access.network), lambda groups: _lines(*groups))
+    if_none = "No groups. `stackyard group add GROUP REFERENCE…` makes one."
+    shell.answer(reports.groups(shell.access.network), lambda groups: _lines(*groups), if_none)
 
 
 @verb("add", NAME, *MEMBERS)

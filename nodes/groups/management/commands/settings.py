@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from pathlib import Path
 
 from nodes.groups import actions, attachments, cli, reports, texts
@@ -7,7 +6,7 @@ from nodes.groups.layers import Owner, layer_of
 from nodes.groups.references import resolve_one
 from nodes.models import Node
 from project.errors import Refused
-from project.shell.lines import Document, table
+from project.shell.lines import listing
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument
 
 verb = Verbs()
@@ -31,8 +30,10 @@ def _node(shell: Shell) -> Node | None:
     return None if reference is None else resolve_one(shell.access.network, reference)
 
 
-def _attached(found: list[Document]) -> Iterator[str]:
-    return table((each["name"], each["kind"], each["size"] or "") for each in found)
+def _show_attached(shell: Shell, node: Node | None) -> None:
+    found = reports.attached(shell.access.network, node)
+    if_none = "Nothing is attached. `stackyard settings attach FILE` attaches a file."
+    shell.answer(found, lambda _: listing(found, "name", "kind", "size"), if_none)
 
 
 @verb("show", whose)
@@ -59,7 +60,7 @@ def set_layer(shell: Shell) -> None:
 @verb("attachments", NODE)
 def list_attachments(shell: Shell) -> None:
     """List what is attached."""
-    shell.answer(reports.attached(shell.access.network, _node(shell)), _attached)
+    _show_attached(shell, _node(shell))
 
 
 @verb(
@@ -81,14 +82,14 @@ def attach(shell: Shell) -> None:
             attachments.attach_file(access, node, name, data)
         for name in options.key:
             attachments.attach_key(access, node, name)
-    shell.answer(reports.attached(access.network, node), _attached)
+    _show_attached(shell, node)
 
 
 @verb("detach", argument("name", metavar="NAME"), NODE)
 def detach(shell: Shell) -> None:
     """Remove an attachment."""
     attachments.detach(shell.access, node := _node(shell), shell.options.name)
-    shell.answer(reports.attached(shell.access.network, node), _attached)
+    _show_attached(shell, node)
 
 
 class Command(VerbCommand):

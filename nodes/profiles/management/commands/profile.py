@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
 from nodes.batches.cli import Ticker
 from nodes.cli.following import follow
 from nodes.groups import cli, texts
 from nodes.profiles import actions, importing, launching, reports
 from nodes.provisioning.verbs import NO_PROVISION, given_options, recipe_arguments
 from project.jobs.models import Status
-from project.shell.lines import Document, table
+from project.shell.lines import Document, Lines, Table, listing
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 from project.templatetags.pages import as_text
 
@@ -19,29 +17,26 @@ CHANGES = (
     argument("--unset", action="append", default=[], metavar="OPTION", help="may be repeated"),
 )
 HOW_MANY = (
-    argument("--count", type=int, default=1, metavar="N"),
+    argument("--count", type=int, default=1, metavar="N", help="default: %(default)s"),
     argument("--prefix", default="", help="of the nodes' names; default: the profile's name"),
 )
 
 
-def _list_lines(profiles: list[Document]) -> Iterator[str]:
-    columns = ("name", "extends", "provider", "image", "flavor")
-    rows = ([each[column] or "" for column in columns] for each in profiles)
-    return table([[column.upper() for column in columns], *rows])
-
-
-def _lines(profile: Document) -> Iterator[str]:
+def _lines(profile: Document) -> Lines:
     rows = (
         (each["name"], " ".join(as_text(each["value"]).split()), each["from"], each["note"])
         for each in profile["values"]
     )
-    return table([("OPTION", "VALUE", "FROM", ""), *rows])
+    return [Table(rows, ("OPTION", "VALUE", "FROM", "NOTE"))]
 
 
 @verb("list")
 def list_profiles(shell: Shell) -> None:
     """List profiles."""
-    shell.answer(reports.profiles(shell.access.network), _list_lines)
+    found = reports.profiles(shell.access.network)
+    columns = ("name", "extends", "provider", "image", "flavor")
+    if_none = "No profiles. `stackyard profile set PROFILE --flavor FLAVOR` makes one."
+    shell.answer(found, lambda _: listing(found, *columns), if_none)
 
 
 @verb("show", NAME)

@@ -1,5 +1,6 @@
 from project.errors import Refused
 from project.networks import users
+from project.shell.lines import listing
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument
 from stacks.actions import find_provider
 from stacks.cloudformation import keys
@@ -8,11 +9,15 @@ verb = Verbs()
 
 
 class Command(VerbCommand):
-    help = "Make and revoke keys for the AWS CLI and boto3."
+    help = "Make, list and revoke keys for the AWS CLI and boto3."
     verbs = verb
 
 
-@verb("create", argument("username"), argument("--provider", metavar="NAME"))
+@verb(
+    "create",
+    argument("username", metavar="USERNAME", help="whom the key stands for"),
+    argument("--provider", metavar="NAME", help="where its stacks go; default: the only real one"),
+)
 def create(shell: Shell) -> None:
     """Print a new key, whose secret is shown only once."""
     provider = find_provider(shell.access, shell.options.provider)
@@ -23,7 +28,24 @@ def create(shell: Shell) -> None:
     )
 
 
-@verb("revoke", argument("id", metavar="ID"))
+@verb("list")
+def list_keys(shell: Shell) -> None:
+    """List the network's keys."""
+    found = [
+        {
+            "id": key.id,
+            "user": key.user.username,
+            "provider": key.provider.name,
+            "created": key.created_at.date().isoformat(),
+            "used": key.used_on and key.used_on.isoformat(),
+        }
+        for key in keys.visible_to(shell.access)
+    ]
+    if_none = "No access keys. `stackyard access-key create USERNAME` makes one."
+    shell.answer(found, lambda _: listing(found, *found[0]), if_none)
+
+
+@verb("revoke", argument("id", metavar="ID", help="as `access-key list` shows it"))
 def revoke(shell: Shell) -> None:
     """End a key at once."""
     key = keys.visible_to(shell.access).filter(id=shell.options.id).first()
