@@ -3,34 +3,47 @@
 
 const BOX = { width: 216, height: 62 };
 const SPACE = 14;
-const LANE = 52;
 const LEAST_ALIKE = 7;
 
-// Drops each need that another implies. Leftovers of several revisions may form a circle.
-function directNeeds(items) {
-  const bits = new Map(items.map((item, index) => [item, 1n << BigInt(index)]));
-  const needs = new Map(items.map((item) => [item, item.needs.filter((need) => bits.has(need))]));
-  const earlier = new Map();
-  const implied = (item) => needs.get(item).reduce((all, need) => all | before(need), 0n);
-  function before(item) {
-    if (!earlier.has(item)) {
-      earlier.set(item, 0n);
-      earlier.set(item, needs.get(item).reduce((all, need) => all | bits.get(need), implied(item)));
-    }
-    return earlier.get(item);
-  }
-  return new Map(
-    items.map((item) => {
-      const known = implied(item);
-      return [item, needs.get(item).filter((need) => !(known & bits.get(need)))];
-    }),
-  );
+function usersOf(needs) {
+  const users = new Map([...needs.keys()].map((each) => [each, []]));
+  for (const [each, some] of needs) for (const need of some) users.get(need).push(each);
+  return users;
 }
 
-// Many boxes with the same neighbours make one grid, where dagre would make an endless column.
+// Each after its needs, and as soon as can be. Leftovers of several revisions may form a circle.
+function inOrder(items) {
+  const present = new Set(items);
+  const needs = new Map(items.map((item) => [item, item.needs.filter((need) => present.has(need))]));
+  const users = usersOf(needs);
+  const waiting = new Map(items.map((item) => [item, needs.get(item).length]));
+  const [order, ready] = [[], items.filter((item) => !waiting.get(item)).reverse()];
+  while (ready.length) {
+    order.push(ready.pop());
+    for (const user of users.get(order.at(-1)).reverse()) {
+      waiting.set(user, waiting.get(user) - 1);
+      if (!waiting.get(user)) ready.push(user);
+    }
+  }
+  return [...new Set([...order, ...items])];
+}
+
+// In that order, without each need that another implies.
+function directNeeds(items) {
+  const [direct, bits, earlier] = [new Map(), new Map(), new Map()];
+  for (const item of inOrder(items)) {
+    const needs = item.needs.filter((need) => bits.has(need));
+    const implied = needs.reduce((all, need) => all | earlier.get(need), 0n);
+    direct.set(item, needs.filter((need) => !(implied & bits.get(need))));
+    earlier.set(item, needs.reduce((all, need) => all | bits.get(need), implied));
+    bits.set(item, 1n << BigInt(bits.size));
+  }
+  return direct;
+}
+
+// Many boxes with the same neighbours make one grid, rather than an endless column.
 function blocksOf(items, needs, opened) {
-  const users = new Map(items.map((item) => [item, []]));
-  for (const item of items) for (const need of needs.get(item)) users.get(need).push(item);
+  const users = usersOf(needs);
   const paths = (some) => some.map((each) => each.path);
   const alike = Map.groupBy(items, (item) =>
     isOpen(item, opened) ? item : JSON.stringify([needs.get(item), users.get(item)].map(paths)),
@@ -69,50 +82,23 @@ function single(item, opened) {
   };
 }
 
-// Parts that no arrow joins are laid out apart, which is quick, and then set in rows.
+// Parts that no arrow joins are laid out apart, and then set in rows.
 function layOut(items, opened) {
-  const needs = directNeeds(items);
-  const blocks = blocksOf(items, needs, opened);
-  const ids = new Map(blocks.flatMap((block, id) => block.boxes.map(({ item }) => [item, id])));
-  const whole = new dagre.graphlib.Graph();
-  blocks.forEach((block, id) => whole.setNode(id, block));
-  for (const item of items) {
-    for (const need of needs.get(item)) whole.setEdge(ids.get(need), ids.get(item), {});
+  const direct = directNeeds(items);
+  const blocks = blocksOf(items, direct, opened);
+  const blockOf = new Map(blocks.flatMap((block) => block.boxes.map(({ item }) => [item, block])));
+  const distinct = (some) => [...new Set(some.map((item) => blockOf.get(item)))];
+  const needs = new Map([...direct].map(([item, some]) => [blockOf.get(item), distinct(some)]));
+  for (const [block, users] of usersOf(needs)) Object.assign(block, { users, needs: needs.get(block) });
+  for (const first of blocks) {
+    const part = new Set(first.part ? [] : [first]);
+    for (const block of part) {
+      block.part = first;
+      for (const near of [...block.needs, ...block.users]) part.add(near);
+    }
   }
-  const parts = dagre.graphlib.alg.components(whole).map((members) => layOutPart(whole, members));
+  const parts = [...Map.groupBy(needs.keys(), (block) => block.part).values()].map(inColumns);
   return inRows(parts.sort((a, b) => b.height - a.height));
-}
-
-function layOutPart(whole, ids) {
-  const blocks = ids.map((id) => Object.assign(whole.node(id), { x: 0, y: 0 }));
-  if (ids.length === 1) return { width: blocks[0].width, height: blocks[0].height, blocks, edges: [] };
-  const members = new Set(ids);
-  const part = whole.filterNodes((id) => members.has(id));
-  const ranker = ids.length > 100 ? "tight-tree" : "network-simplex";
-  dagre.layout(part.setGraph({ rankdir: "LR", nodesep: SPACE, ranksep: LANE, edgesep: 8, ranker }));
-  for (const block of blocks) {
-    block.x -= block.width / 2;
-    block.y -= block.height / 2;
-  }
-  const edges = part.edges().map((edge) => {
-    const [from, to] = [part.node(edge.v), part.node(edge.w)];
-    return { from, to, points: route(from, to, part.edge(edge).points) };
-  });
-  return { width: part.graph().width, height: part.graph().height, blocks, edges };
-}
-
-// Dagre's inner points lie by turns in a lane between two columns, and in a column. An arrow
-// climbs only in the lanes, so that it passes behind no box.
-function route(from, to, points) {
-  const start = { x: from.x + from.width, y: from.y + from.height / 2 };
-  const end = { x: to.x, y: to.y + to.height / 2 };
-  const stops = [start, ...points.slice(1, -1), end];
-  const crossing = ({ x }, index) => [
-    { x: x - LANE / 2, y: stops[index - 1].y },
-    { x: x + LANE / 2 - 8, y: stops[index + 1].y },
-  ];
-  const isLane = (index) => index % 2 && index < stops.length - 1;
-  return stops.flatMap((stop, index) => (isLane(index) ? crossing(stop, index) : stop));
 }
 
 function inRows(parts) {

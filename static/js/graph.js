@@ -63,9 +63,10 @@ function draw() {
 function drawLevel(parent, level) {
   for (const part of level.parts) {
     const layer = group(parent, part);
+    const lines = add(layer, "g", {});
     for (const { from, to, points } of part.edges) {
       const paths = new Set([...from.boxes, ...to.boxes].map(({ item }) => item.path));
-      edges.push({ paths, line: add(layer, "path", { class: "edge", d: curve(points) }) });
+      edges.push({ paths, line: add(lines, "path", { class: "edge", d: curve(points) }) });
     }
     for (const block of part.blocks.sort((a, b) => a.x - b.x || a.y - b.y)) {
       const { width, height, frame, inner } = block;
@@ -118,7 +119,10 @@ function paint() {
     const item = items.get(path);
     paintBox(box, item, [item, ...under(item)].some((each) => matches.has(each)));
   }
-  for (const { paths, line } of edges) line.classList.toggle("near", paths.has(chosen));
+  for (const { paths, line } of edges) {
+    // Arrows share tracks, so the marked ones go on top.
+    if (line.classList.toggle("near", paths.has(chosen))) line.parentNode.append(line);
+  }
   const count = `${items.size} resource${items.size === 1 ? "" : "s"}`;
   write(byId("graph-count"), find.value.trim() ? `${matches.size} of ${count}` : count);
   describe(items.get(chosen));
@@ -138,8 +142,8 @@ function paintBox(box, item, isFound) {
   box.ariaExpanded = size ? opened.has(item.path) : null;
   sign.setAttribute("href", `#${isPlan ? "sign" : "i"}-${tone}`);
   write(title, `${item.path}, ${item.type}, ${word}`);
-  write(name, size ? `${fold} ${shorten(leaf, 16)} (${size})` : shorten(leaf, 24));
-  write(kind, shorten(item.type, 28));
+  write(name, size ? `${fold} ${shorten(leaf, 18)} (${size})` : shorten(leaf, 26));
+  write(kind, shorten(item.type.length > 28 ? item.type.split("::").at(-1) : item.type, 28));
   write(status, word);
 }
 
