@@ -9,7 +9,7 @@ from pytest import ExitCode
 
 from project.errors import Refused
 from project.site import packages
-from tests.labs import openstack, postgres
+from tests.labs import aws_cli, openstack, postgres
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -28,6 +28,8 @@ def install(both_databases, everything):
         except Refused as refusal:
             print(f"Could not install {package}, so its tests cannot run. {refusal}", flush=True)
     subprocess.run([sys.executable, "-m", "tests.labs.containers"], check=False)
+    if both_databases:
+        aws_cli.install()
     if everything:
         openstack.install()
 

@@ -1,13 +1,14 @@
 """Who is calling, and the stacks that they see: a key's provider is what a region is on AWS."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from django.db.models import QuerySet
 
 from nodes.models import Provider
+from project.api.paging import Paging
 from project.errors import Refused
 from project.networks.access import Access
 from stacks.cloudformation.models import ChangeSet
@@ -80,14 +81,13 @@ def id_in(arn: str) -> uuid.UUID | None:
         return None
 
 
-def position(given: Fields) -> int:
-    token = given.get("NextToken", "0")
-    if not (token.isdecimal() and len(token) < 18):
-        raise Refused("The NextToken is not one that this endpoint gave.")
-    return int(token)
-
-
-def paged(rows: Any, given: Fields) -> tuple[list[Any], Fields]:
-    start = position(given)
-    found = list(rows[start : start + PAGE + 1])
-    return found[:PAGE], {"NextToken": start + PAGE if found[PAGE:] else None}
+def paged(
+    rows: QuerySet[Any] | Sequence[Any], given: Fields, key: Callable[[Any], str] = str
+) -> tuple[list[Any], Fields]:
+    """A page starts after a key, so a script that deletes as it lists misses nothing."""
+    paging = Paging(limit=PAGE, after=given.get("NextToken", ""))
+    try:
+        page = paging.among(rows, key) if isinstance(rows, Sequence) else paging.rows(rows)
+    except Refused:
+        raise Refused("The NextToken is not one that this call gave.") from None
+    return page["items"], {"NextToken": page["next"]}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from operator import itemgetter
 
 from django.db import IntegrityError
 
@@ -66,8 +67,10 @@ def _state(caller: Caller, change_set: ChangeSet) -> tuple[str, str, str | None]
     if execution:
         ended = "COMPLETE" if execution.status == Status.SUCCEEDED else "FAILED"
         return "CREATE_COMPLETE", f"EXECUTE_{'IN_PROGRESS' if execution.is_active else ended}", None
-    moved = caller.stacks.filter(id=change_set.stack_id, version__gt=change_set.stack_version)
-    return "CREATE_COMPLETE", "OBSOLETE" if moved.exists() else "AVAILABLE", None
+    stacks = caller.access.network.stacks
+    moved = stacks.filter(id=change_set.stack_id, version__gt=change_set.stack_version)
+    rival = stacks.live().filter(name=change_set.stack_name).exclude(id=change_set.stack_id)
+    return "CREATE_COMPLETE", "OBSOLETE" if (moved | rival).exists() else "AVAILABLE", None
 
 
 def _summary(caller: Caller, change_set: ChangeSet) -> Fields:
@@ -99,7 +102,9 @@ def create(caller: Caller, given: Fields) -> Fields:
         raise Refused(f"A change set of the type {sort} is not supported.")
     rollback = proposals.rolls_back(given, "OnStackFailure")
     propose = proposals.to_create if sort == "CREATE" else proposals.to_update
-    request, parameters, repeats = propose(caller, given)
+    if not given.get("Tags"):  # `aws cloudformation deploy` sends an empty list for no --tags.
+        given = {name: each for name, each in given.items() if name != "Tags"}
+    request, parameters, options, repeats = propose(caller, given)
     try:
         with writing():
             change_set = ChangeSet.objects.create(
@@ -111,6 +116,7 @@ def create(caller: Caller, given: Fields) -> Fields:
                 stack_version=request.version,
                 bundle_id=str(request.bundle_id),
                 parameters=templates.parameter_list(parameters),
+                options=options,
                 repeats=repeats,
                 rolls_back=rollback,
                 plan=actions.plan(caller.access, request, keep=True),
@@ -144,9 +150,9 @@ def _change(change: Fields) -> Fields:
 @call("DescribeChangeSet", "ChangeSetName", "StackName", "NextToken")
 def describe(caller: Caller, given: Fields) -> Fields:
     change_set = _get(caller, given)
-    changes, more = paged(_changes(change_set.plan), given)
+    changes, more = paged(_changes(change_set.plan), given, itemgetter("resource"))
     details = {"Parameters": change_set.parameters, "Changes": [*map(_change, changes)]}
-    return _summary(caller, change_set) | details | more
+    return _summary(caller, change_set) | change_set.options | details | more
 
 
 @call("ListChangeSets", "StackName", "NextToken")
@@ -170,7 +176,8 @@ def execute(caller: Caller, given: Fields) -> Fields:
             if rollback is not None:
                 raise Refused("The change set has OnStackFailure, so takes no DisableRollback.")
             rollback = not given["DisableRollback"]
-        job = change_set.execution = proposals.start(caller, change_set.plan, rollback)
+        job = proposals.start(caller, change_set.plan, rollback, change_set.options)
+        change_set.execution = job
         change_set.save(update_fields=["execution"])
     proposals.linger(job)
     return {}

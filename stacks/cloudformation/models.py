@@ -7,7 +7,7 @@ from nodes.models import Provider
 from project.jobs.models import Job
 from project.networks.models import ApiToken
 from project.vault import EncryptedField
-from stacks.models import StoredBundle
+from stacks.models import Stack, StoredBundle
 
 
 class AccessKey(models.Model):
@@ -41,7 +41,8 @@ class ChangeSet(models.Model):
     stack_version = models.PositiveIntegerField()
     bundle = models.ForeignKey(StoredBundle, models.CASCADE, related_name="+")
     parameters = EncryptedField(help_text="As they are shown.")
-    repeats = models.BooleanField(help_text="The stack has this template and these parameters.")
+    options = models.JSONField(help_text="The stack's, once this is executed.")
+    repeats = models.BooleanField(help_text="The stack has this template, parameters and tags.")
     rolls_back = models.BooleanField(null=True)
     plan = models.ForeignKey(Job, models.CASCADE, related_name="+")
     execution = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
@@ -61,14 +62,26 @@ class ChangeSet(models.Model):
         return self.name
 
 
+class Options(models.Model):
+    """What a call said of a stack that the engine has no use for, such as its tags."""
+
+    stack = models.ForeignKey(Stack, models.CASCADE, related_name="+")
+    update = models.ForeignKey(
+        Job, models.CASCADE, null=True, related_name="+", help_text="If it fails, these are void."
+    )
+    fields = models.JSONField(help_text="As DescribeStacks gives them.")
+
+    def __str__(self) -> str:
+        return f"options of {self.stack}"
+
+
 class Receipt(models.Model):
     """The answer to a call that had a client's token, for when the client tries again."""
 
-    key = models.ForeignKey(AccessKey, models.CASCADE, related_name="receipts")
-    token = models.CharField(max_length=128)
-    digest = models.CharField(max_length=64)
-    answer = models.JSONField()
-    created_at = models.DateTimeField(auto_now_add=True)
+    id = models.CharField(primary_key=True, max_length=64, help_text="A digest of the token.")
+    digest = models.CharField(max_length=64, help_text="Of the call.")
+    answer = models.JSONField(null=True, help_text="None until the call is answered.")
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
 
     def __str__(self) -> str:
-        return self.token
+        return self.id

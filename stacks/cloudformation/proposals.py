@@ -2,12 +2,13 @@
 
 from typing import Any, NamedTuple
 
+from project.db import writing
 from project.errors import Refused
 from project.jobs.models import Job, Status
 from project.jobs.waiting import while_active
 from project.networks.models import Role
 from stacks import actions
-from stacks.cloudformation import templates
+from stacks.cloudformation import options, templates
 from stacks.cloudformation.caller import IN_REVIEW, Caller, Fields
 from stacks.cloudformation.errors import Fault
 from stacks.engine.diff import same
@@ -19,7 +20,7 @@ from stacks.language.values import Value, is_secret, revealed
 from stacks.models import Revision, Stack, StoredBundle
 from stacks.resources import SCHEMAS
 
-FIELDS = ("StackName", "TemplateBody", "Parameters", "Capabilities")
+FIELDS = ("StackName", "TemplateBody", "Parameters", "Capabilities", "Tags")
 LINGER_SECONDS = 2.0
 _UPDATABLE = (
     *("CREATE_COMPLETE", "CREATE_FAILED"),
@@ -30,16 +31,21 @@ _UPDATABLE = (
 class Proposal(NamedTuple):
     request: Request
     parameters: dict[str, Value]
+    options: Fields
     repeats: bool
-    """The stack was last built, wholly, from this template and these parameters."""
+    """The stack was last built, wholly, from this template, these parameters and these tags."""
 
 
 def to_create(caller: Caller, given: Fields) -> Proposal:
     caller.access.require(Role.OPERATOR)
     name = given["StackName"]
-    if caller.access.network.stacks.live().filter(name=name).exists():
+    stack = caller.find(name) or Stack(name=name, status=IN_REVIEW)
+    if stack.status != IN_REVIEW:
         raise Fault("AlreadyExistsException", f"Stack [{name}] already exists")
-    return _propose(caller, given, caller.find(name) or Stack(name=name, status=IN_REVIEW))
+    if caller.access.network.stacks.live().filter(name=stack.name).exists():
+        message = f"Stack [{name}] already exists, at another provider of this network"
+        raise Fault("AlreadyExistsException", message)
+    return _propose(caller, given, stack)
 
 
 def to_update(caller: Caller, given: Fields) -> Proposal:
@@ -57,7 +63,10 @@ def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
     reuses, last = given.get("UsePreviousTemplate"), stack.revision
     bundle = templates.revision_of(stack).bundle.open() if reuses else templates.bundle_in(given)
     program = load(bundle, SCHEMAS)
-    parameters = dict(_parameter(each, program, last) for each in given.get("Parameters", ()))
+    pairs = [_parameter(each, program, last) for each in given.get("Parameters", ())]
+    options.refuse_repeats("parameter", (name for name, _ in pairs))
+    parameters, before = dict(pairs), options.in_force([stack])[stack.id]
+    asked = options.asked_for(given, before)
     context = context_for(caller.provider, stack.name, stack.id, None)
     values = dict(program.start(parameters, context).parameters)
     _check_capabilities(bundle, given.get("Capabilities", ()))
@@ -71,8 +80,9 @@ def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
         and not stack.failed
         and [*last.bundle.open().files.values()] == [*bundle.files.values()]
         and same(last.parameters, values)
+        and asked["Tags"] == before["Tags"]
     )
-    return Proposal(request, values, repeats)
+    return Proposal(request, values, asked, repeats)
 
 
 def _parameter(entry: Fields, program: Program, last: Revision | None) -> tuple[str, Any]:
@@ -124,13 +134,15 @@ def rolls_back(given: Fields, choice: str) -> bool | None:
     return not given["DisableRollback"] if "DisableRollback" in given else None
 
 
-def start(caller: Caller, plan: Job, rollback: bool | None) -> Job:
+def start(caller: Caller, plan: Job, rollback: bool | None, asked: Fields) -> Job:
     """As on AWS, DeletionPolicy alone decides what becomes of data."""
     rollback, stack_id = rollback is not False, plan.payload["stack_id"]
     if rollback and caller.stacks.filter(id=stack_id, status="CREATE_FAILED").exists():
         raise Refused("A rollback would empty this stack. Update it with DisableRollback.")
-    job = actions.deploy_plan(
-        caller.access, plan, allow_data_loss=True, rollback_on_failure=rollback
-    )
-    caller.change_sets.filter(stack_id=stack_id).exclude(plan=plan).delete()
+    with writing():
+        job = actions.deploy_plan(
+            caller.access, plan, allow_data_loss=True, rollback_on_failure=rollback
+        )
+        options.record(job, asked)
+        caller.change_sets.filter(stack_id=stack_id).exclude(plan=plan).delete()
     return job

@@ -52,13 +52,19 @@ def _read(shape: Any, node: dict[str, Any], name: str) -> Any:
         numbers = [str(number + 1) for number in range(len(items))]
         if node.keys() - {"member", _TEXT} or node.get(_TEXT) or items.keys() != set(numbers):
             raise Refused(f"{name} is a list: give {name}.member.1, and so on.")
+        if len(items) > shape.metadata.get("max", len(items)):
+            raise Refused(f"{name} has at most {shape.metadata['max']} members.")
         return [_read(shape.member, items[number], name) for number in numbers]
     if node.keys() != {_TEXT} or "\0" in node[_TEXT]:
         raise Refused(f"{name} must be one value, with no NUL in it.")
     return _scalar(shape, node[_TEXT], name)
 
 
-def _scalar(shape: Any, text: str, name: str) -> str | bool:
+def _scalar(shape: Any, text: str, name: str) -> str | int:
+    if shape.type_name == "integer":
+        if not re.fullmatch(r"-?[0-9]{1,10}", text):
+            raise Refused(f"{name} must be a whole number.")
+        return int(text)
     is_boolean = shape.type_name == "boolean"
     choices = ("true", "false") if is_boolean else shape.metadata.get("enum")
     if choices and text not in choices:

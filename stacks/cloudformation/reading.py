@@ -6,19 +6,27 @@ from collections.abc import Iterator, Sequence
 from django.db.models import QuerySet
 
 from project.errors import Refused
-from project.jobs.models import Job, Status
+from project.jobs.models import Event, Job, Status
 from stacks import reports
-from stacks.cloudformation.caller import PAGE, Caller, Calls, Fields, paged, position
-from stacks.cloudformation.templates import as_text, parameter_list
+from stacks.cloudformation import options
+from stacks.cloudformation.caller import IN_REVIEW, Caller, Calls, Fields, paged
+from stacks.cloudformation.templates import as_text, parameter_list, types_by_name
 from stacks.models import DELETED, Resource, Stack
 
 STACK_TYPE = "AWS::CloudFormation::Stack"
 NEVER_BEGUN = ("PENDING", "CREATE_SKIPPED")
+_STORED_AS = {
+    "UPDATE_IN_PROGRESS": ["CREATE_IN_PROGRESS"],
+    "UPDATE_FAILED": ["CREATE_FAILED"],
+    "UPDATE_COMPLETE": ["CREATE_COMPLETE"],
+    "UPDATE_ROLLBACK_COMPLETE": ["CREATE_COMPLETE", "UPDATE_COMPLETE"],
+}
+"""The other statuses that `_states` may show as each of these."""
 
 call = Calls()
 
 
-def _summaries(caller: Caller, stacks: Sequence[Stack]) -> Iterator[Fields]:
+def _states(stacks: Sequence[Stack]) -> Iterator[Fields]:
     history = defaultdict(list)
     jobs = Job.objects.filter(subject__in=[stack.key for stack in stacks])
     for subject, *outcome in jobs.values_list("subject", "status", "error"):
@@ -31,13 +39,17 @@ def _summaries(caller: Caller, stacks: Sequence[Stack]) -> Iterator[Fields]:
         refused = outcomes and outcomes[0][0] in (Status.FAILED, Status.CANCELLED)
         if status == "UPDATE_COMPLETE" and refused:
             status, reason = "UPDATE_ROLLBACK_COMPLETE", outcomes[0][1]
-        yield caller.identity(stack) | {
+        yield {
             "StackStatus": status,
             "StackStatusReason": reason or None,
             "CreationTime": stack.created_at,
             "LastUpdatedTime": stack.updated_at if outcomes[1:] else None,
             "DeletionTime": stack.updated_at if status == DELETED else None,
         }
+
+
+def status_of(stack: Stack) -> str:
+    return str(next(_states([stack]))["StackStatus"])
 
 
 def _details(stack: Stack) -> Fields:
@@ -56,43 +68,57 @@ def _details(stack: Stack) -> Fields:
         "Parameters": (revision and parameter_list(revision.parameters)) or None,
         "Outputs": outputs or None,
         "EnableTerminationProtection": stack.protected,
-        "Tags": [],
         "NotificationARNs": [],
     }
 
 
 @call("DescribeStacks", "StackName", "NextToken")
 def describe_stacks(caller: Caller, given: Fields) -> Fields:
-    live = caller.stacks.live().select_related("revision")
-    stacks, more = paged(
-        [caller.stack(given["StackName"])] if "StackName" in given else live, given
-    )
-    pairs = zip(_summaries(caller, stacks), stacks, strict=True)
-    return more | {"Stacks": [summary | _details(stack) for summary, stack in pairs]}
+    named = [caller.stack(given["StackName"])] if "StackName" in given else None
+    stacks, more = paged(named or caller.stacks.live().select_related("revision"), given)
+    kept = options.in_force(stacks)
+    described = [
+        caller.identity(stack) | state | _details(stack) | kept[stack.id]
+        for stack, state in zip(stacks, _states(stacks), strict=True)
+    ]
+    return more | {"Stacks": described}
 
 
 @call("ListStacks", "StackStatusFilter", "NextToken")
 def list_stacks(caller: Caller, given: Fields) -> Fields:
-    stacks, more = paged(caller.stacks.defer("outputs", "drift").order_by("created_at"), given)
-    wanted = given.get("StackStatusFilter")
-    found = [s for s in _summaries(caller, stacks) if not wanted or s["StackStatus"] in wanted]
+    """The newest first."""
+    rows = caller.stacks.defer("outputs", "drift").order_by("-created_at")
+    if wanted := given.get("StackStatusFilter"):
+        stored = {each for status in wanted for each in (status, *_STORED_AS.get(status, ()))}
+        rows = rows.filter(status__in=stored)
+    found: list[Fields] = []
+    more = {"NextToken": given.get("NextToken", "")}
+    while not found and more["NextToken"] is not None:  # Many a script stops at an empty page.
+        stacks, more = paged(rows, more)
+        found = [
+            caller.identity(stack) | state
+            for stack, state in zip(stacks, _states(stacks), strict=True)
+            if not wanted or state["StackStatus"] in wanted
+        ]
     return more | {"StackSummaries": found}
 
 
 @call("DescribeStackEvents", "StackName", "NextToken")
 def describe_events(caller: Caller, given: Fields) -> Fields:
-    """The newest first. A page starts at an id, so that new events do not shift it."""
+    """The newest first."""
     stack = caller.stack(given["StackName"])
-    events = reports.events_of(stack).exclude(status="").exclude(status__in=NEVER_BEGUN).reverse()
-    if start := position(given):
-        events = events.filter(id__lte=start)
-    found, identity = list(events[: PAGE + 1]), caller.identity(stack)
-    resources = stack.resources.filter(path__in={event.about for event in found})
+    rows = reports.events_of(stack).exclude(status__in=("", *NEVER_BEGUN))
+    events, more = paged(rows.order_by("-id"), given)
+    if stack.status == IN_REVIEW:  # Tools take the first event without looking for one.
+        events = [Event(id=0, about=stack.name, status=IN_REVIEW, at=stack.created_at)]
+    identity, paths = caller.identity(stack), {event.about for event in events}
+    resources = stack.resources.filter(path__in=paths)
     known = {path: rest for path, *rest in resources.values_list("path", "type", "physical_id")}
     known.setdefault(stack.name, [STACK_TYPE, identity["StackId"]])
+    declared = _declared_types(stack) if paths - known.keys() else {}
     described = []
-    for event in found[:PAGE]:
-        type_name, physical_id = known.get(event.about, ("", ""))
+    for event in events:
+        type_name, physical_id = known.get(event.about, (declared.get(event.about, ""), ""))
         described.append(
             identity
             | {
@@ -105,7 +131,13 @@ def describe_events(caller: Caller, given: Fields) -> Fields:
                 "ResourceStatusReason": event.message or None,
             }
         )
-    return {"StackEvents": described, "NextToken": found[PAGE].id if found[PAGE:] else None}
+    return more | {"StackEvents": described}
+
+
+def _declared_types(stack: Stack) -> dict[str, str]:
+    """For what the last change removed or rolled back, which has no row any more."""
+    recent = reversed(stack.revisions.select_related("bundle")[:2])
+    return {name: t for each in recent for name, t in types_by_name(each.bundle.open()).items()}
 
 
 def _resources(stack: Stack) -> QuerySet[Resource]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
+from botocore.compat import HTTPHeaders
 from botocore.credentials import Credentials
 from django.http import HttpRequest
 from django.utils import timezone
@@ -20,6 +21,12 @@ _AUTHORIZATION = re.compile(
     r", ?SignedHeaders=(?P<headers>[\w;-]+), ?Signature=(?P<signature>[0-9a-f]{64})",
     re.ASCII,
 )
+
+
+class _Signer(SigV4Auth):
+    def headers_to_sign(self, request: AWSRequest) -> HTTPHeaders:
+        """All that the client chose. botocore would leave out some, such as User-Agent."""
+        return request.headers
 
 
 def signer_of(request: HttpRequest) -> AccessKey:
@@ -59,5 +66,5 @@ def _expected(request: HttpRequest, key: AccessKey, claim: re.Match[str]) -> str
             headers[name] = hashlib.sha256(request.body).hexdigest()
     signed = AWSRequest("POST", request.build_absolute_uri(), headers, request.body)
     signed.context["timestamp"] = request.headers["X-Amz-Date"]
-    signer = SigV4Auth(Credentials(key.id, key.secret), "cloudformation", claim["region"])
+    signer = _Signer(Credentials(key.id, key.secret), "cloudformation", claim["region"])
     return signer.signature(signer.string_to_sign(signed, signer.canonical_request(signed)), signed)

@@ -50,9 +50,13 @@ def parameter_list(values: Mapping[str, Value]) -> list[Fields]:
     ]
 
 
-def resource_types(bundle: Bundle) -> list[str]:
+def types_by_name(bundle: Bundle) -> dict[str, str]:
     root = Library(bundle.entry, bundle.environments, bundle.files.get).root
-    return sorted({each.type for each in root.body.resources.values()}) if root else []
+    return {name: each.type for name, each in root.body.resources.items()} if root else {}
+
+
+def resource_types(bundle: Bundle) -> list[str]:
+    return sorted(set(types_by_name(bundle).values()))
 
 
 def iam_types(types: list[str]) -> list[str]:

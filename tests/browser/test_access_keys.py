@@ -1,9 +1,8 @@
 """A key from the dashboard, in the hands of boto3 and the AWS CLI."""
 
-import os
+import json
 import re
-import shutil
-import subprocess
+from functools import partial
 
 import boto3
 import pytest
@@ -12,6 +11,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import follow, press
 from tests.cloudformation.samples import TEMPLATE
+from tests.labs import aws_cli
 from tests.labs.site import Site
 
 pytestmark = pytest.mark.slow
@@ -49,25 +49,18 @@ def test_a_key_is_made_used_and_revoked(page, site, monkeypatch):
         cfn.list_stacks()
 
 
-@pytest.mark.skipif(not shutil.which("aws"), reason="The AWS CLI is not installed.")
 def test_the_aws_cli_deploys_updates_and_deletes(site, tmp_path):
-    key = site.json("access-key", "create", "admin", "--provider", "simulator")
-    environment = {f"AWS_{name.upper()}": value for name, value in key.items()}
-    environment |= {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
-    environment |= {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+    aws, named = aws_cli.client(site, tmp_path), ("--stack-name", "cli")
     (template := tmp_path / "disk.yaml").write_text(TEMPLATE)
+    deploy = partial(aws, "deploy", *named, "--template-file", template)
 
-    def aws(*words):
-        command = ["aws", "--endpoint-url", f"{site.url}/cloudformation/", "cloudformation"]
-        command += [*words, "--stack-name", "cli"]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    deploy = ("deploy", "--template-file", template)
-    assert "Successfully" in aws(*deploy)
-    assert "Successfully" in aws(*deploy, "--parameter-overrides", "Size=2")
-    assert "No changes to deploy" in aws(*deploy, "--no-fail-on-empty-changeset")
-    assert '"OutputValue": "2"' in aws("describe-stacks")
-    aws("delete-stack")
-    aws("wait", "stack-delete-complete")
+    assert "Successfully" in deploy("--tags", "team=web", "--capabilities", "CAPABILITY_IAM")
+    assert "Successfully" in deploy("--parameter-overrides", "Size=2", "--disable-rollback")
+    aws("wait", "stack-update-complete", *named)
+    assert "No changes to deploy" in deploy("--no-fail-on-empty-changeset")
+    (stack,) = json.loads(aws("describe-stacks", *named))["Stacks"]
+    assert [each["OutputValue"] for each in stack["Outputs"]] == [stack["StackId"], "2", "****"]
+    assert stack["Tags"] == [{"Key": "team", "Value": "web"}]
+    aws("delete-stack", *named)
+    aws("wait", "stack-delete-complete", *named)
+    assert "does not exist" in aws("describe-stacks", *named, succeeds=False)

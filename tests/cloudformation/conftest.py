@@ -9,6 +9,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 from urllib3 import HTTPResponse
 
+from nodes.drivers.simulator.driver import Simulator
+from project.jobs import run
 from project.jobs.turn import take_turn
 from project.networks.models import Role
 from stacks.cloudformation import keys, proposals
@@ -62,6 +64,12 @@ def connect(yard, monkeypatch, aws_session):
         return client
 
     return connect
+
+
+@pytest.fixture
+def real_waits(monkeypatch):
+    monkeypatch.setattr(Simulator, "answers_signals", False)
+    monkeypatch.setattr(run, "PARK_AFTER", 0.01)
 
 
 @pytest.fixture

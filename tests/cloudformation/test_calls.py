@@ -1,39 +1,10 @@
-from datetime import timedelta
-
 import pytest
-from botocore.exceptions import ClientError
-from django.test import Client
-from django.utils import timezone
 
-from nodes.drivers.simulator.driver import Simulator
-from project.jobs import run
 from project.jobs.turn import take_turn
-from project.networks.models import Role
-from stacks import actions
-from stacks.cloudformation import caller, keys, protocol, reading, signature
+from stacks.cloudformation import protocol
 from stacks.cloudformation.endpoint import CALLS
+from tests.cloudformation.calling import APP, NEW, described, outputs, refusal, size
 from tests.cloudformation.samples import SECRET, TEMPLATE, WAITING
-
-APP = {"StackName": "app"}
-NEW = APP | {"TemplateBody": TEMPLATE}
-
-
-def size(number):
-    return [{"ParameterKey": "Size", "ParameterValue": str(number)}]
-
-
-def refusal(call, **given):
-    with pytest.raises(ClientError) as raised:
-        call(**given)
-    return "{Code}: {Message}".format_map(raised.value.response["Error"])
-
-
-def described(cfn, name="app"):
-    return cfn.describe_stacks(StackName=name)["Stacks"][0]
-
-
-def outputs(cfn):
-    return {each["OutputKey"]: each["OutputValue"] for each in described(cfn)["Outputs"]}
 
 
 def test_each_call_honours_only_what_aws_has():
@@ -42,7 +13,8 @@ def test_each_call_honours_only_what_aws_has():
 
 
 def test_a_stack_is_created_read_updated_and_deleted(cfn, yard):
-    arn = cfn.create_stack(**NEW, Tags=[])["StackId"]
+    unused = {"RollbackTriggers": [], "MonitoringTimeInMinutes": 0}
+    arn = cfn.create_stack(**NEW, Tags=[], RollbackConfiguration=unused)["StackId"]
     assert outputs(cfn) == {"Id": arn, "Size": "1", "Word": "****"}
     assert described(cfn)["Description"] == "A <disk> & more"
     assert cfn.list_exports()["Exports"] == [
@@ -55,7 +27,9 @@ def test_a_stack_is_created_read_updated_and_deleted(cfn, yard):
     assert {each["PhysicalResourceId"] for each in (one, listed, found)} == {disk}
     newest = cfn.describe_stack_events(**APP)["StackEvents"][0]
     assert (newest["PhysicalResourceId"], newest["ResourceStatus"]) == (arn, "CREATE_COMPLETE")
-    assert refusal(cfn.create_stack, **NEW).startswith("AlreadyExistsException")
+    for name in ("app", arn):
+        again = {"StackName": name, "TemplateBody": WAITING}
+        assert refusal(cfn.create_stack, **again).startswith("AlreadyExistsException")
     assert refusal(cfn.update_stack, **NEW) == "ValidationError: No updates are to be performed."
 
     cfn.update_stack(**APP, UsePreviousTemplate=True, Parameters=size(2))
@@ -75,6 +49,8 @@ def test_a_change_set_is_reviewed_and_executed(cfn):
     first = APP | {"ChangeSetName": "first"}
     made = cfn.create_change_set(**NEW | first, ChangeSetType="CREATE")
     assert described(cfn)["StackStatus"] == "REVIEW_IN_PROGRESS"
+    (event,) = cfn.describe_stack_events(**APP)["StackEvents"]
+    assert event["ResourceStatus"] == "REVIEW_IN_PROGRESS"
     assert "AlreadyExists" in refusal(cfn.create_change_set, **NEW | first, ChangeSetType="CREATE")
     assert SECRET not in str(shown := cfn.describe_change_set(**first))
     assert [each["ResourceChange"]["Action"] for each in shown["Changes"]] == ["Add"]
@@ -93,16 +69,53 @@ def test_a_change_set_is_reviewed_and_executed(cfn):
     assert (outputs(cfn)["Size"], cfn.list_change_sets(**APP)["Summaries"]) == ("2", [])
 
 
+def test_a_change_set_is_obsolete_once_the_stack_changes_or_its_name_is_taken(cfn, yard):
+    for sort, number in {"CREATE": 1, "UPDATE": 2}.items():
+        made = cfn.create_change_set(
+            **NEW, ChangeSetName="c", ChangeSetType=sort, Parameters=size(9)
+        )
+        yard.deploy(TEMPLATE, {"Size": number})
+        stale = {"ChangeSetName": made["Id"]}
+        assert cfn.describe_change_set(**stale)["ExecutionStatus"] == "OBSOLETE"
+        assert refusal(cfn.execute_change_set, **stale).startswith("InvalidChangeSetStatus")
+
+
+def test_tags_are_kept_changed_and_cleared(cfn, yard):
+    web, db = ([{"Key": "team", "Value": name}] for name in ("web", "db"))
+    cfn.create_stack(**NEW, Tags=web, Capabilities=["CAPABILITY_IAM"], DisableRollback=True)
+    told = [described(cfn)[name] for name in ("Tags", "Capabilities", "DisableRollback")]
+    assert told == [web, ["CAPABILITY_IAM"], True]
+    assert "No updates" in refusal(cfn.update_stack, **NEW, Tags=web)
+    cfn.create_change_set(**NEW, ChangeSetName="none", Tags=[])
+    assert cfn.describe_change_set(**APP, ChangeSetName="none")["Status"] == "FAILED"
+
+    cfn.create_change_set(**NEW, ChangeSetName="db", Tags=db)
+    assert cfn.describe_change_set(**APP, ChangeSetName="db")["Tags"] == db
+    assert described(cfn)["Tags"] == web
+    cfn.execute_change_set(**APP, ChangeSetName="db")
+    cfn.update_stack(**NEW, Parameters=size(2))
+    assert described(cfn)["Tags"] == db
+
+    yard.simulate(faults=[{"call": "update", "kind": "volume", "effect": "refuse", "times": 1}])
+    cfn.update_stack(**NEW, Parameters=size(3), Tags=web)
+    stack = described(cfn)
+    assert (stack["StackStatus"], stack["Tags"]) == ("UPDATE_ROLLBACK_COMPLETE", db)
+    cfn.update_stack(**NEW, Parameters=size(2), Tags=[])
+    assert described(cfn)["Tags"] == []
+
+
+def test_characters_that_xml_lacks_do_not_break_an_answer(cfn):
+    template = "Parameters: {P: {Type: String}}\n" + WAITING + "Outputs: {O: {Value: !Ref P}}"
+    given = [{"ParameterKey": "P", "ParameterValue": "]]><a>&amp;\r\n\x1b\uffff😀"}]
+    cfn.create_stack(**APP, TemplateBody=template, Parameters=given)
+    assert outputs(cfn) == {"O": "]]><a>&amp;\r\n\ufffd\ufffd😀"}
+    assert "<\ufffd>" in refusal(cfn.describe_stacks, StackName="<\x01>")
+
+
 def test_a_change_of_outputs_alone_is_a_change(cfn):
     cfn.create_stack(**NEW)
     cfn.update_stack(**APP, TemplateBody=TEMPLATE + "  More: {Value: é}\n")
     assert outputs(cfn)["More"] == "é"
-
-
-@pytest.fixture
-def real_waits(monkeypatch):
-    monkeypatch.setattr(Simulator, "answers_signals", False)
-    monkeypatch.setattr(run, "PARK_AFTER", 0.01)
 
 
 @pytest.mark.parametrize(
@@ -136,7 +149,10 @@ def test_what_cannot_be_honoured_is_refused_and_nothing_is_made(cfn, yard):
     user = "Resources: {U: {Type: AWS::IAM::User}}"
     for given, words in [
         (APP | {"TemplateURL": "http://127.0.0.1/t"}, "not fetched"),
-        (NEW | {"Tags": [{"Key": "a", "Value": "b"}]}, "cannot honour Tags"),
+        (NEW | {"Tags": [{"Key": "a", "Value": "b"}] * 2}, 'tag "a" is given more than once'),
+        (NEW | {"Tags": [{"Key": str(n), "Value": "b"} for n in range(51)]}, "at most 50"),
+        (NEW | {"Parameters": size(1) + size(2)}, "more than once"),
+        (NEW | {"RoleARN": "arn:aws:iam::123456789012:role/r"}, "provider's own credentials"),
         (NEW | {"TimeoutInMinutes": 5}, "cannot honour TimeoutInMinutes"),
         (NEW | {"OnFailure": "DELETE"}, "not supported"),
         (NEW | {"OnFailure": "SHRUG"}, "must be one of"),
@@ -162,74 +178,3 @@ def test_templates_are_validated_and_summarised(cfn):
     assert "Sise" in refusal(
         cfn.validate_template, TemplateBody=TEMPLATE.replace("Ref Size", "Ref Sise")
     )
-
-
-def test_roles_and_protection_hold(cfn, connect, yard):
-    cfn.create_stack(**NEW, EnableTerminationProtection=True)
-    cfn.create_change_set(**NEW, ChangeSetName="more", Parameters=size(2))
-    viewer, more = connect("vera", Role.VIEWER), APP | {"ChangeSetName": "more"}
-    lift = APP | {"EnableTerminationProtection": False}
-    signal = APP | {"LogicalResourceId": "Disk", "UniqueId": "a", "Status": "SUCCESS"}
-    for call, given in [
-        *((viewer.create_stack, NEW), (viewer.update_stack, NEW), (viewer.delete_stack, APP)),
-        *((viewer.execute_change_set, more), (viewer.delete_change_set, more)),
-        *((viewer.create_change_set, NEW | more), (viewer.signal_resource, signal)),
-        (cfn.update_termination_protection, lift),
-    ]:
-        assert refusal(call, **given).startswith("AccessDenied")
-    assert "protected" in refusal(cfn.delete_stack, **APP)
-    assert cfn.get_template(**APP)["TemplateBody"] == TEMPLATE
-    for given in (APP, more):
-        assert viewer.get_template(**given)["TemplateBody"] == TEMPLATE.replace(SECRET, "******")
-
-    actions.protect(yard.access, yard.stack(), False)
-    yard.network.members.filter(user=viewer.key.user).update(role=Role.OPERATOR)
-    viewer.delete_stack(**APP)
-    assert yard.stack().status == "DELETE_COMPLETE"
-
-
-def test_a_key_sees_one_provider(cfn, connect, yard):
-    arn = cfn.create_stack(**NEW)["StackId"]
-    provider = yard.network.providers.create(name="other", driver="simulator")
-    other = connect("otto", provider=provider)
-    assert other.describe_stacks()["Stacks"] == []
-    assert "does not exist" in refusal(other.get_template, StackName=arn)
-    other.delete_stack(**APP)
-    assert yard.stack().status == "CREATE_COMPLETE"
-
-
-def test_only_a_fresh_signature_by_a_members_key_counts(cfn, connect, yard, monkeypatch):
-    assert Client().post("/cloudformation/", {"Action": "ListStacks"}).status_code == 403
-    assert Client().post("/cloudformation", {"Action": "ListStacks"}).status_code == 403
-    assert "does not match" in refusal(connect("wrong", secret="wrong").list_stacks)
-    altered = connect("altered")
-    altered.meta.events.register_first(
-        "before-send", lambda request, **_: setattr(request, "body", request.body + "&NextToken=1")
-    )
-    assert "does not match" in refusal(altered.list_stacks)
-    with monkeypatch.context() as patch:
-        later = timezone.now() + signature.MOST_SKEW + timedelta(minutes=1)
-        patch.setattr(timezone, "now", lambda: later)
-        assert "Signature expired" in refusal(cfn.list_stacks)
-    yard.network.members.all().delete()
-    assert "no longer a member" in refusal(cfn.list_stacks)
-    keys.revoke(yard.access, cfn.key)
-    assert "InvalidClientTokenId" in refusal(cfn.list_stacks)
-
-
-def test_a_call_with_a_token_is_done_once(cfn, yard):
-    once = NEW | {"ClientRequestToken": "t"}
-    assert cfn.create_stack(**once)["StackId"] == cfn.create_stack(**once)["StackId"]
-    assert "TokenAlreadyExists" in refusal(cfn.update_stack, **once)
-
-
-def test_lists_come_in_pages(cfn, monkeypatch):
-    for name in "abc":
-        cfn.create_stack(StackName=name, TemplateBody=TEMPLATE)
-    events = cfn.describe_stack_events(StackName="a")["StackEvents"]
-    for module in (caller, reading):
-        monkeypatch.setattr(module, "PAGE", 2)
-    pages = cfn.get_paginator("describe_stacks").paginate()
-    assert [[each["StackName"] for each in p["Stacks"]] for p in pages] == [["a", "b"], ["c"]]
-    pages = cfn.get_paginator("describe_stack_events").paginate(StackName="a")
-    assert pages.build_full_result()["StackEvents"] == events
