@@ -1,38 +1,32 @@
-"""The stack, job and catalog routes of the HTTP API. `docs/reference/api.md` describes them."""
-
-import uuid
-from typing import Any
+"""The routes of stacks."""
 
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router
+from ninja import Query, Router
+from pydantic import Field
 
-from project.api import access_to, caller
-from project.errors import Refused
-from project.jobs import control
-from project.jobs.models import Job
-from project.jobs.reports import event_report, job_report
-from project.jobs.waiting import MOST_WAIT_SECONDS, while_active
+from project.api import access_to
+from project.api.paging import Page, Paging
+from project.jobs.reports import EventReport, Started, event_report, started
 from project.networks.access import Access
-from project.networks.models import Network, Role
+from project.networks.models import Role
 from stacks import actions, reports, scaling
-from stacks.api_bodies import NewVersion, Options, Scale, Upload
+from stacks.api_bodies import Consent, Options, Scale, Upload
 from stacks.checking import refuse_what_is_plainly_wrong
 from stacks.editor import actions as catalog
-from stacks.editor.models import Version
 from stacks.engine.request import Request
 from stacks.models import Stack, StoredBundle
-from stacks.sources import Sources
 
-MOST_EVENTS = 1000
 STACK = "networks/{network}/stacks/{name}"
-TEMPLATE = "networks/{network}/catalog/{template}"
-VERSION = TEMPLATE + "/versions/{int:version}"
 
-router = Router()
+router = Router(tags=["Stacks"])
 
 
-def _stack(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack]:
+class Deletion(Consent):
+    leave: list[str] = Field([], description="Resources to leave as they are.")
+
+
+def find_stack(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack]:
     access = access_to(request, network)
     if stack := access.network.stacks.live().filter(name=name).first():
         return access, stack
@@ -60,175 +54,133 @@ def _request_for(access: Access, name: str, body: Upload) -> Request:
     )
 
 
-def _deploy(access: Access, request: Request, options: Options | None) -> dict[str, Any]:
+def _deploy(access: Access, request: Request, options: Options | None) -> Started:
     if options:
         request.allow_data_loss = options.allow_data_loss
         request.rollback_on_failure = options.rollback_on_failure
-    return _started(actions.deploy(access, request))
-
-
-def _started(job: Job) -> dict[str, Any]:
-    return {"job": job_report(job)}
+    return started(actions.deploy(access, request))
 
 
 @router.get("networks/{network}/stacks")
-def list_stacks(request: HttpRequest, network: str) -> Any:
-    return reports.stack_list(access_to(request, network))
+def list_stacks(
+    request: HttpRequest, network: str, paging: Query[Paging]
+) -> Page[reports.StackSummary]:
+    """List the stacks."""
+    return paging.of(reports.listed(access_to(request, network)), reports.stack_summary)
 
 
 @router.put(STACK)
-def deploy_stack(request: HttpRequest, network: str, name: str, body: Upload) -> Any:
+def deploy_stack(request: HttpRequest, network: str, name: str, body: Upload) -> Started:
+    """Create or update a stack."""
     access = access_to(request, network)
     return _deploy(access, _request_for(access, name, body), body)
 
 
 @router.get(STACK)
-def show_stack(request: HttpRequest, network: str, name: str, reveal: bool = False) -> Any:
-    return reports.stack_detail(*_stack(request, network, name), reveal=reveal)
+def show_stack(
+    request: HttpRequest, network: str, name: str, reveal: bool = False
+) -> reports.StackDetail:
+    """Show a stack.
+
+    A deleted one is 404. `reveal` shows secret outputs, and needs an operator.
+    """
+    return reports.stack_detail(*find_stack(request, network, name), reveal=reveal)
 
 
 @router.delete(STACK)
 def delete_stack(
-    request: HttpRequest, network: str, name: str, allow_data_loss: bool = False
-) -> Any:
-    access, stack = _stack(request, network, name)
+    request: HttpRequest,
+    network: str,
+    name: str,
+    query: Query[Deletion],
+    body: Consent | None = None,
+) -> Started:
+    """Delete a stack."""
+    access, stack = find_stack(request, network, name)
     # Some clients cannot send a body with DELETE, and others would not think of the query.
-    try:
-        options = Options.model_validate_json(request.body or "{}")
-    except ValueError:
-        raise Refused('The body, if any, must be like {"allow_data_loss": true}.') from None
-    deletion = actions.request_delete(stack, request.GET.getlist("leave"))
-    return _deploy(
-        access, deletion, Options(allow_data_loss=allow_data_loss or options.allow_data_loss)
-    )
+    options = Options(allow_data_loss=query.allow_data_loss or bool(body and body.allow_data_loss))
+    return _deploy(access, actions.request_delete(stack, query.leave), options)
 
 
 @router.post(f"{STACK}/plan")
-def plan_stack(request: HttpRequest, network: str, name: str, body: Upload) -> Any:
+def plan_stack(request: HttpRequest, network: str, name: str, body: Upload) -> Started:
+    """Plan a deploy.
+
+    The job ends with `plan`.
+    """
     access = access_to(request, network)
-    return _started(actions.plan(access, _request_for(access, name, body)))
+    return started(actions.plan(access, _request_for(access, name, body)))
 
 
 @router.post(f"{STACK}/retry")
-def retry_stack(request: HttpRequest, network: str, name: str, body: Options | None = None) -> Any:
-    access, stack = _stack(request, network, name)
+def retry_stack(
+    request: HttpRequest, network: str, name: str, body: Options | None = None
+) -> Started:
+    """Go on after a failure."""
+    access, stack = find_stack(request, network, name)
     return _deploy(access, actions.request_retry(stack), body)
 
 
 @router.post(f"{STACK}/rollback")
-def roll_back(request: HttpRequest, network: str, name: str, body: Options | None = None) -> Any:
-    access, stack = _stack(request, network, name)
+def roll_back(
+    request: HttpRequest, network: str, name: str, body: Options | None = None
+) -> Started:
+    """Go back after a failure."""
+    access, stack = find_stack(request, network, name)
     return _deploy(access, actions.request_rollback(stack), body)
 
 
 @router.post(f"{STACK}/scale")
-def scale_stack(request: HttpRequest, network: str, name: str, body: Scale) -> Any:
-    access, stack = _stack(request, network, name)
+def scale_stack(request: HttpRequest, network: str, name: str, body: Scale) -> Started:
+    """Resize a scaling group, or run a policy."""
+    access, stack = find_stack(request, network, name)
     access.require(Role.OPERATOR)
     return _deploy(access, scaling.request_scale(stack, body.resource, body.size), body)
 
 
 @router.post(f"{STACK}/drift")
-def check_drift(request: HttpRequest, network: str, name: str) -> Any:
-    return _started(actions.check_drift(*_stack(request, network, name)))
+def check_drift(request: HttpRequest, network: str, name: str) -> Started:
+    """Check a stack for drift.
+
+    The job ends with `drift`.
+    """
+    return started(actions.check_drift(*find_stack(request, network, name)))
 
 
 @router.get(f"{STACK}/events")
-def list_events(request: HttpRequest, network: str, name: str, after: int = 0) -> Any:
-    events = reports.events_of(_stack(request, network, name)[1]).filter(id__gt=after)
-    return [event_report(event) for event in events[:MOST_EVENTS]]
+def list_events(
+    request: HttpRequest, network: str, name: str, paging: Query[Paging], since: int = 0
+) -> Page[EventReport]:
+    """List a stack's events.
+
+    Oldest first. To follow them, send the `id` of the last that you saw as `since`.
+    """
+    events = reports.events_of(find_stack(request, network, name)[1]).filter(id__gt=since)
+    return paging.of(events, event_report)
 
 
 @router.get(f"{STACK}/revisions")
-def list_revisions(request: HttpRequest, network: str, name: str) -> Any:
-    return [reports.revision_report(r) for r in _stack(request, network, name)[1].revisions.all()]
+def list_revisions(
+    request: HttpRequest, network: str, name: str, paging: Query[Paging]
+) -> Page[reports.RevisionReport]:
+    """List a stack's revisions.
+
+    Newest first.
+    """
+    return paging.of(find_stack(request, network, name)[1].revisions.all(), reports.revision_report)
 
 
 @router.post(STACK + "/revisions/{int:number}/deploy")
 def return_to_revision(
     request: HttpRequest, network: str, name: str, number: int, body: Options | None = None
-) -> Any:
-    access, stack = _stack(request, network, name)
+) -> Started:
+    """Deploy a revision again.
+
+    For the current one, this repairs drift.
+    """
+    access, stack = find_stack(request, network, name)
     return _deploy(
         access,
         actions.request_return(stack, get_object_or_404(stack.revisions, number=number)),
         body,
     )
-
-
-def _job(request: HttpRequest, job_id: uuid.UUID) -> Job:
-    networks = Network.objects.open_to(caller(request)).values("id")
-    return get_object_or_404(Job, id=job_id, network__in=networks)
-
-
-@router.get("jobs/{uuid:job_id}")
-def show_job(request: HttpRequest, job_id: uuid.UUID, wait: float = 0) -> Any:
-    job = _job(request, job_id)
-    for _ in while_active(job, min(wait, MOST_WAIT_SECONDS)):
-        pass
-    return job_report(job)
-
-
-@router.post("jobs/{uuid:job_id}/cancel")
-def cancel_job(request: HttpRequest, job_id: uuid.UUID) -> Any:
-    job = _job(request, job_id)
-    control.cancel(access_to(request, job.network.name), job)
-    return _started(job)
-
-
-@router.post("jobs/{uuid:job_id}/deploy")
-def deploy_plan(request: HttpRequest, job_id: uuid.UUID, body: Options | None = None) -> Any:
-    job, options = _job(request, job_id), (body or Options()).model_dump()
-    return _started(actions.deploy_plan(access_to(request, job.network.name), job, **options))
-
-
-def _version_report(version: Version) -> dict[str, Any]:
-    facts = {key: getattr(version, key) for key in ("note", "actor", "created_at")}
-    return {"name": version.template.name, "version": version.number, **facts}
-
-
-@router.get("networks/{network}/catalog")
-def list_templates(request: HttpRequest, network: str) -> Any:
-    return [_version_report(each) for each in catalog.newest(access_to(request, network))]
-
-
-@router.get(f"{TEMPLATE}/versions")
-def list_versions(request: HttpRequest, network: str, template: str) -> Any:
-    return list(map(_version_report, catalog.versions(access_to(request, network), template)))
-
-
-@router.post(f"{TEMPLATE}/versions")
-def save_version(request: HttpRequest, network: str, template: str, body: NewVersion) -> Any:
-    access = access_to(request, network)
-    access.require(Role.OPERATOR)
-    if body.stack is None:
-        bundle, secrets = body.bundle(), {}
-    elif revision := _stack(request, network, body.stack)[1].revision:
-        bundle, secrets = revision.bundle.open(), catalog.secrets_of(revision.bundle)
-    else:
-        raise Refused(f"The stack {body.stack} has no revision yet.")
-    return _version_report(catalog.save(access, template, body.note, bundle, secrets))
-
-
-@router.get(VERSION)
-def show_version(request: HttpRequest, network: str, template: str, version: int) -> Any:
-    found = catalog.find(access_to(request, network), template, version)
-    sources = Sources(bundle := found.open(), found.secrets)
-    files = {sources.name(file): "\n".join(sources.lines(file)) for file in bundle.files}
-    return _version_report(found) | {"entry": sources.name(bundle.entry), "files": files}
-
-
-@router.get(VERSION + "/diff/{int:other_version}")
-def compare_versions(
-    request: HttpRequest, network: str, template: str, version: int, other_version: int
-) -> Any:
-    access = access_to(request, network)
-    old, new = (catalog.find(access, template, each) for each in (version, other_version))
-    return {"lines": catalog.compare(old, new)}
-
-
-@router.delete(VERSION)
-def remove_version(request: HttpRequest, network: str, template: str, version: int) -> Any:
-    access = access_to(request, network)
-    catalog.remove(access, found := catalog.find(access, template, version))
-    return _version_report(found)

@@ -3,33 +3,36 @@
 import json
 from typing import Any, Self
 
-from ninja import Schema
-from pydantic import Base64Bytes, ConfigDict, Field, model_validator
+from pydantic import Base64Bytes, Field, model_validator
 
+from project.api.reading import Body
 from project.errors import Refused
 from stacks.actions import NAME
 from stacks.language.bundle import Bundle, entry_candidates, unpack
 
 
-class Options(Schema):
-    model_config = ConfigDict(extra="forbid")
+class Consent(Body):
+    allow_data_loss: bool = Field(default=False, description="Lets the plan destroy volumes.")
 
-    allow_data_loss: bool = False
+
+class Options(Consent):
     rollback_on_failure: bool = False
 
 
 class Scale(Options):
-    resource: str
-    size: int | None = None
+    resource: str = Field(description="A scaling group, or a scaling policy.")
+    size: int | None = Field(None, description="For a group.")
 
 
-class Files(Schema):
-    model_config = ConfigDict(extra="forbid")
-
-    template: str | dict[str, Any] | None = None
-    archive: Base64Bytes | None = None
-    files: dict[str, str] = {}
-    environment: str | dict[str, Any] | None = None
+class Files(Body):
+    template: str | dict[str, Any] | None = Field(None, description="Its text, or a JSON object.")
+    archive: Base64Bytes | None = Field(
+        None, description="In place of `template`: a zip or a CSAR."
+    )
+    files: dict[str, str] = Field(
+        {}, description="The text of each file that it names, by path or URL."
+    )
+    environment: str | dict[str, Any] | None = Field(None, description="A Heat environment.")
 
     def require_one_source(self, other: object, words: str) -> None:
         """`other` names a stored bundle, which is taken whole."""
@@ -54,11 +57,13 @@ class Files(Schema):
 
 class Upload(Options, Files):
     provider: str | None = None
-    catalog: str | None = None
-    version: int | None = None
+    catalog: str | None = Field(None, description="In place of `template`: a name in the catalog.")
+    version: int | None = Field(None, description="Of `catalog`. Without it, the newest.")
     parameters: dict[str, Any] = {}
-    keep_parameters: bool = True
-    renames: dict[str, str] = {}
+    keep_parameters: bool = Field(
+        default=True, description="If false, those that are left out go back to their defaults."
+    )
+    renames: dict[str, str] = Field({}, description="Old resource paths to new ones.")
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -86,4 +91,4 @@ def _entry_of(files: dict[str, bytes]) -> str:
 
 
 def _as_bytes(content: str | dict[str, Any]) -> bytes:
-    return (content if isinstance(content, str) else json.dumps(content)).encode(errors="replace")
+    return (content if isinstance(content, str) else json.dumps(content)).encode()

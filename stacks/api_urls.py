@@ -11,6 +11,7 @@ AREAS = (
     "states",
 )
 
-for package in ("project.networks", "stacks", *(f"nodes.{area}" for area in AREAS)):
+for package in ("project.networks", "stacks", "stacks.editor", *(f"nodes.{area}" for area in AREAS)):
     api.add_router("", f"{package}.api.router")
+api.add_router("", "stacks.api_jobs.router")
 urlpatterns, app_name, _ = api.urls

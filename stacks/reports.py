@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from typing_extensions import TypedDict
 
 from nodes.models import BootLog
 from project.jobs.models import Event
@@ -12,7 +13,48 @@ from stacks.language.values import masked
 from stacks.models import Revision, Stack
 
 
-def stack_summary(stack: Stack) -> dict[str, Any]:
+class StackSummary(TypedDict):
+    """`status` is spelt as in CloudFormation, such as `CREATE_COMPLETE`."""
+
+    name: str
+    status: str
+    reason: str
+    provider: str
+    simulated: bool
+    protected: bool
+    drifted: bool
+    updated_at: str
+
+
+class ResourceReport(TypedDict):
+    name: str
+    type: str
+    status: str
+    id: str
+    reason: str
+
+
+class StackDetail(StackSummary):
+    revision: int | None
+    parameters: Any
+    outputs: dict[str, Any]
+    output_errors: dict[str, str]
+    resources: list[ResourceReport]
+    nodes: list[Any]
+    scaling: list[dict[str, Any]]
+    failed_user_data: list[dict[str, str]]
+
+
+class RevisionReport(TypedDict):
+    number: int
+    at: str
+    actor: str
+    note: str
+    succeeded: bool
+    parameters: Any
+
+
+def stack_summary(stack: Stack) -> StackSummary:
     return {
         "name": stack.name,
         "status": stack.status,
@@ -25,15 +67,19 @@ def stack_summary(stack: Stack) -> dict[str, Any]:
     }
 
 
-def stack_list(access: Access) -> list[dict[str, Any]]:
-    stacks = access.network.stacks.live().select_related("provider").defer("outputs", "drift")
-    return [stack_summary(stack) for stack in stacks]
+def listed(access: Access) -> QuerySet[Stack]:
+    return access.network.stacks.live().select_related("provider").defer("outputs", "drift")
 
 
-def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> dict[str, Any]:
+def stack_list(access: Access) -> list[StackSummary]:
+    return list(map(stack_summary, listed(access)))
+
+
+def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> StackDetail:
     resources = stack.resources.values_list("path", "type", "status", "physical_id", "reason")
     failed = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
-    return stack_summary(stack) | {
+    return {
+        **stack_summary(stack),
         "revision": stack.revision.number if stack.revision else None,
         "parameters": masked(stack.revision.parameters) if stack.revision else {},
         "outputs": actions.outputs(access, stack, reveal=reveal),
@@ -41,8 +87,8 @@ def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> dict[
             name: each["error"] for name, each in stack.outputs.items() if each["error"]
         },
         "resources": [
-            dict(zip(("name", "type", "status", "id", "reason"), row, strict=True))
-            for row in resources
+            {"name": path, "type": kind, "status": status, "id": physical_id, "reason": reason}
+            for path, kind, status, physical_id, reason in resources
         ],
         "nodes": list(stack.nodes.values("name", "status", "address", "user", "links")),
         "scaling": [group.as_json() for group in scaling.groups_of(stack)],
@@ -53,7 +99,7 @@ def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> dict[
     }
 
 
-def revision_report(revision: Revision) -> dict[str, Any]:
+def revision_report(revision: Revision) -> RevisionReport:
     return {
         "number": revision.number,
         "at": revision.created_at.isoformat(),

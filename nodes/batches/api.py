@@ -6,8 +6,9 @@ from uuid import UUID
 
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
-from ninja import Router
+from ninja import Query, Router
 from pydantic import create_model
+from typing_extensions import TypedDict
 
 from nodes.batches import actions, fetched
 from nodes.batches.commands import Command, Script
@@ -17,12 +18,13 @@ from nodes.batches.files import Download, Upload
 from nodes.batches.keys import Authorize, Revoke
 from nodes.batches.models import KIND
 from nodes.batches.pace import Pace
-from nodes.batches.reports import results_report
+from nodes.batches.reports import ResultReport, results_report
 from project.api import access_to
-from project.jobs.reports import job_report
-from project.jobs.waiting import MOST_WAIT_SECONDS, while_active
+from project.api.paging import Page, Paging
+from project.api.waiting import Wait, awaited
+from project.jobs.reports import JobReport, Started, job_report, started
 
-router = Router()
+router = Router(tags=["Batches"])
 
 BATCHES = "networks/{network}/batches"
 
@@ -33,49 +35,80 @@ class Batch(Pace):
     references: list[str]
 
 
-def start(request: HttpRequest, network: str, body: Batch, errand: Errand) -> dict[str, Any]:
+class BatchReport(JobReport):
+    results: Page[ResultReport]
+
+
+class FetchedFile(TypedDict):
+    """`content` is in base64."""
+
+    name: str
+    content: str
+
+
+def start(request: HttpRequest, network: str, body: Batch, errand: Errand) -> Started:
     job = actions.submit(access_to(request, network), errand, body.references, body)
-    return {"job": job_report(job)}
+    return started(job)
 
 
-def _add_route(errand: type[Errand]) -> None:
+def _add_route(errand: type[Errand], summary: str) -> None:
     """Its body has the errand's fields beside the batch's."""
 
-    def run(request: HttpRequest, network: str, body: Any) -> Any:
+    def run(request: HttpRequest, network: str, body: Any) -> Started:
         fields = {name: getattr(body, name) for name in errand.model_fields}
         return start(request, network, body, errand.model_construct(**fields))
 
+    run.__doc__ = summary
     run.__annotations__["body"] = create_model(f"{errand.__name__}Batch", __base__=(Batch, errand))
     name = f"batch_{errand.kind}"
     router.post(f"{BATCHES}/{errand.kind}", operation_id=name, url_name=name)(run)
 
 
-for each in (Command, Script, Upload, Download, Authorize, Revoke, GatherFacts):
-    _add_route(each)
+_add_route(Command, "Run a command on nodes")
+_add_route(Script, "Run a script on nodes")
+_add_route(Upload, "Put a file on nodes")
+_add_route(Download, "Fetch a file from nodes")
+_add_route(Authorize, "Add a public key on nodes")
+_add_route(Revoke, "Take a public key off nodes")
+_add_route(GatherFacts, "Gather the facts of nodes")
 
 
 @router.get(BATCHES)
-def list_batches(request: HttpRequest, network: str) -> Any:
-    return list(map(job_report, access_to(request, network).network.jobs.filter(kind=KIND)[:100]))
+def list_batches(request: HttpRequest, network: str, paging: Query[Paging]) -> Page[JobReport]:
+    """List the batches.
+
+    Newest first.
+    """
+    return paging.of(
+        access_to(request, network).network.jobs.filter(kind=KIND).defer("payload"), job_report
+    )
 
 
 @router.get(f"{BATCHES}/{{uuid:batch}}")
-def show_batch(request: HttpRequest, network: str, batch: UUID, wait: float = 0) -> Any:
+def show_batch(
+    request: HttpRequest, network: str, batch: UUID, paging: Query[Paging], wait: Wait = 0
+) -> BatchReport:
+    """Show a batch, with a page of its results."""
     job = get_object_or_404(access_to(request, network).network.jobs, id=batch)
-    for _ in while_active(job, min(wait, MOST_WAIT_SECONDS)):
-        pass
-    return job_report(job) | {"results": results_report(job, list(job.results.all()))}
+    page = paging.rows(awaited(job, wait).results.all())
+    page["items"] = results_report(job, page["items"])
+    return {**job_report(job), "results": page}
 
 
 @router.post(f"{BATCHES}/{{uuid:batch}}/again")
-def run_again(request: HttpRequest, network: str, batch: UUID, undone: bool = False) -> Any:
+def run_again(request: HttpRequest, network: str, batch: UUID, undone: bool = False) -> Started:
+    """Run a batch again.
+
+    With `undone`, only where it did not succeed.
+    """
     access = access_to(request, network)
     job = get_object_or_404(access.network.jobs, id=batch)
-    return {"job": job_report(actions.again(access, job, undone=undone))}
+    return started(actions.again(access, job, undone=undone))
 
 
 @router.get(f"{BATCHES}/{{uuid:batch}}/files/{{uuid:batch_node}}")
-def fetched_file(request: HttpRequest, network: str, batch: UUID, batch_node: UUID) -> Any:
+def fetched_file(request: HttpRequest, network: str, batch: UUID, batch_node: UUID) -> FetchedFile:
+    """Get the file that a batch fetched from a node."""
     access = access_to(request, network)
     job = get_object_or_404(access.network.jobs, id=batch)
     name, data = fetched.one_of(access, job, batch_node)

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NotRequired
+
+from typing_extensions import TypedDict
 
 from nodes.batches.models import FAILURES, Facts, Result, Status
 from project.jobs.models import Job
@@ -10,16 +12,29 @@ from project.jobs.models import Job
 _ORDER = (*FAILURES, Status.RUNNING, Status.CANCELLED, Status.SUCCEEDED, Status.SKIPPED)
 
 
-def results_report(job: Job, results: Sequence[Result]) -> list[dict[str, Any]]:
+class ResultReport(TypedDict):
+    node: str
+    node_id: str
+    status: str
+    exit_code: int | None
+    stdout: str
+    stderr: str
+    reason: str
+    stdout_bytes: int
+    stderr_bytes: int
+    facts: NotRequired[dict[str, Any] | None]
+
+
+def results_report(job: Job, results: Sequence[Result]) -> list[ResultReport]:
     """A batch that gathered facts gives them too, as they are now."""
     if job.payload.get("kind") != "facts":
         return list(map(result_report, results))
     gathered = Facts.objects.in_bulk([r.node_id for r in results if r.status == Status.SUCCEEDED])
     facts = {node: each.values for node, each in gathered.items()}
-    return [result_report(result) | {"facts": facts.get(result.node_id)} for result in results]
+    return [{**result_report(result), "facts": facts.get(result.node_id)} for result in results]
 
 
-def result_report(result: Result) -> dict[str, Any]:
+def result_report(result: Result) -> ResultReport:
     return {
         "node": result.name,
         "node_id": str(result.node_id),

@@ -1,12 +1,35 @@
 """What the API and commands answer."""
 
-from typing import Any
+from typing_extensions import TypedDict
 
 from nodes.control.models import MadeImage, Sighting
 from nodes.models import Node
 
 
-def image_report(made: MadeImage) -> dict[str, Any]:
+class ImageReport(TypedDict):
+    name: str
+    provider: str
+    status: str
+    node: str
+    id: str | None
+    created_at: str
+
+
+class MachineReport(TypedDict):
+    name: str
+    id: str
+    status: str
+    address: str
+    public_address: str
+    flavor: str
+
+
+class NamedNode(TypedDict):
+    name: str
+    id: str
+
+
+def image_report(made: MadeImage) -> ImageReport:
     return {
         "name": made.name,
         "provider": made.provider.name,
@@ -17,7 +40,7 @@ def image_report(made: MadeImage) -> dict[str, Any]:
     }
 
 
-def machine_report(seen: Sighting) -> dict[str, Any]:
+def machine_report(seen: Sighting) -> MachineReport:
     facts = seen.facts
     return {
         "name": seen.name,
@@ -29,5 +52,5 @@ def machine_report(seen: Sighting) -> dict[str, Any]:
     }
 
 
-def named(nodes: list[Node]) -> list[dict[str, str]]:
+def named(nodes: list[Node]) -> list[NamedNode]:
     return [{"name": node.name, "id": str(node.id)} for node in nodes]

@@ -46,8 +46,10 @@ class Filters(BaseModel):
 
     def ids(self, network: Network) -> QuerySet[Node, Any]:
         """In the list's order. Sorting whole rows, with all that they join, takes far longer."""
-        found = network.nodes.filter(*self._conditions(network))
-        return found.order_by("name", "id").values_list("id", flat=True)
+        return self.nodes(network).values_list("id", flat=True)
+
+    def nodes(self, network: Network) -> QuerySet[Node]:
+        return network.nodes.filter(*self._conditions(network)).order_by("name", "id")
 
     def _conditions(self, network: Network) -> Iterable[Q]:
         if not "".join(self.model_dump().values()).isprintable():

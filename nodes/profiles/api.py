@@ -1,17 +1,25 @@
 """The routes that `docs/profiles.md` describes."""
 
-from typing import Any
+from operator import itemgetter
+from typing import Any, cast
 
 from django.http import Http404, HttpRequest
-from ninja import Router
+from ninja import Query, Router
+from pydantic import Field
+from typing_extensions import TypedDict
 
-from nodes.groups.marks import Tree
+from nodes.control.reports import NamedNode
 from nodes.profiles import actions, importing, launching, reports
-from nodes.provisioning.api import Body
-from project.api import access_to
-from project.jobs.reports import job_report
+from project.api import Done, access_to
+from project.api.paging import Page, Paging
+from project.api.reading import Body
+from project.jobs.reports import (
+    DiagnosticReport,
+    Started,
+    started,
+)
 
-router = Router()
+router = Router(tags=["Profiles"])
 ALL = "networks/{network}/profiles"
 ONE = f"{ALL}/{{profile}}"
 
@@ -19,7 +27,7 @@ ONE = f"{ALL}/{{profile}}"
 class Whole(Body):
     extends: str = ""
     options: dict[str, Any] = {}
-    version: int | None = None
+    version: int | None = Field(None, description="The one you saw, to refuse a stale edit.")
 
 
 class File(Body):
@@ -34,20 +42,34 @@ class Launch(Body):
     provision: bool = True
 
 
+class ImportedProfiles(TypedDict):
+    changes: list[str]
+    diagnostics: list[DiagnosticReport]
+
+
+class Launched(Started):
+    nodes: list[NamedNode]
+
+
 @router.get(ALL)
-def list_profiles(request: HttpRequest, network: str) -> list[Tree]:
-    return reports.profiles(access_to(request, network).network)
+def list_profiles(
+    request: HttpRequest, network: str, paging: Query[Paging]
+) -> Page[reports.ProfileSummary]:
+    """List the profiles."""
+    return paging.among(reports.profiles(access_to(request, network).network), itemgetter("name"))
 
 
 @router.post(ALL)
-def import_profiles(request: HttpRequest, network: str, body: File) -> Tree:
+def import_profiles(request: HttpRequest, network: str, body: File) -> ImportedProfiles:
+    """Import a file of profiles, or preview that."""
     act = importing.preview if body.preview else importing.apply
-    data = body.text.encode(errors="replace")
-    return reports.imported(act(access_to(request, network), "profiles", data))
+    outcome = act(access_to(request, network), "profiles", body.text.encode())
+    return cast(ImportedProfiles, reports.imported(outcome))
 
 
 @router.get(ONE)
-def show_profile(request: HttpRequest, network: str, profile: str) -> Tree:
+def show_profile(request: HttpRequest, network: str, profile: str) -> reports.ProfileDetail:
+    """Show a profile."""
     access = access_to(request, network)
     if profile not in access.network.profiles.values_list("name", flat=True):
         raise Http404(f'There is no profile "{profile}".')
@@ -55,19 +77,24 @@ def show_profile(request: HttpRequest, network: str, profile: str) -> Tree:
 
 
 @router.put(ONE)
-def set_profile(request: HttpRequest, network: str, profile: str, body: Whole) -> Tree:
+def set_profile(
+    request: HttpRequest, network: str, profile: str, body: Whole
+) -> reports.ProfileDetail:
+    """Make or replace a profile."""
     access = access_to(request, network)
     actions.save(access, profile, body.extends, body.options, body.version)
     return reports.profile(access.network, profile)
 
 
 @router.delete(ONE)
-def remove_profile(request: HttpRequest, network: str, profile: str) -> Tree:
+def remove_profile(request: HttpRequest, network: str, profile: str) -> Done:
+    """Remove a profile."""
     actions.remove(access_to(request, network), profile)
-    return {"removed": profile}
+    return {}
 
 
 @router.post(f"{ONE}/launches")
-def launch(request: HttpRequest, network: str, profile: str, body: Launch) -> Tree:
+def launch(request: HttpRequest, network: str, profile: str, body: Launch) -> Launched:
+    """Launch nodes from a profile."""
     job = launching.launch(access_to(request, network), profile, **body.model_dump())
-    return {"job": job_report(job), "nodes": reports.launched(job)}
+    return {**started(job), "nodes": reports.launched(job)}

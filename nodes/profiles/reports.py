@@ -1,5 +1,10 @@
 """Profiles as pages, the API and commands show them: never with a secret."""
 
+from typing import Any, cast
+
+from typing_extensions import TypedDict
+
+from nodes.control.reports import NamedNode
 from nodes.groups import marks
 from nodes.groups.layers import leaves
 from nodes.groups.marks import Tree
@@ -12,17 +17,37 @@ from project.networks.models import Network
 LISTED = ("provider", "image", "flavor", "groups")
 
 
-def profiles(network: Network) -> list[Tree]:
+class ProfileSummary(TypedDict):
+    name: str
+    extends: str
+    provider: Any
+    image: Any
+    flavor: Any
+    groups: Any
+
+
+class ProfileDetail(TypedDict):
+    name: str
+    extends: str
+    version: int
+    extended_by: list[str]
+    options: Any
+    resolved: Any
+    values: list[Tree]
+
+
+def profiles(network: Network) -> list[ProfileSummary]:
     stored, trees = resolving.profiles_of(network), {"": dict.fromkeys(LISTED)}
     seen: set[str] = set()
     for name in stored:
         for each in resolving.parents_first(stored, name, seen):
             above = trees[each.extends]
             trees[each.name] = {key: each.options.get(key, above[key]) for key in LISTED}
-    return [{"name": name, "extends": each.extends, **trees[name]} for name, each in stored.items()]
+    rows = [{"name": name, "extends": each.extends, **trees[name]} for name, each in stored.items()]
+    return cast(list[ProfileSummary], rows)
 
 
-def profile(network: Network, name: str) -> Tree:
+def profile(network: Network, name: str) -> ProfileDetail:
     stored = resolving.profiles_of(network)
     tree, origins = resolving.resolve(stored, name)
     return {
@@ -60,5 +85,5 @@ def imported(outcome: Outcome) -> Tree:
     }
 
 
-def launched(job: Job) -> list[Tree]:
+def launched(job: Job) -> list[NamedNode]:
     return [{"id": node_id, "name": name} for node_id, name in job.payload["names"].items()]

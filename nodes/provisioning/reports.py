@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from nodes.groups.layers import groups_of
 from nodes.models import Node
 from nodes.provisioning import setup
@@ -10,14 +12,48 @@ from project.jobs.models import Status
 from project.networks.access import Access
 
 
-def of_source(source: Source) -> dict[str, Any]:
+class UploadedSource(TypedDict):
+    upload: str
+    contents: Any
+
+
+class GitSource(TypedDict):
+    git: str
+    revision: str
+    host_key: str
+    allow_host: bool
+    has_secret: bool
+
+
+class SetupReport(TypedDict):
+    bootstrap: str | None
+    sources: dict[str, UploadedSource | GitSource]
+    run_lists: dict[str, list[str]]
+
+
+class StageReport(TypedDict):
+    stage: str
+    status: str
+    at: str | None
+    job: str | None
+    error: str
+    steps: list[dict[str, Any]]
+    versions: Any
+
+
+def of_source(source: Source) -> UploadedSource | GitSource:
     if not source.url:
         return {"upload": source.digest[:12], "contents": source.contents}
-    told = {"git": source.url, "revision": source.revision, "host_key": source.host_key}
-    return told | {"allow_host": source.allow_host, "has_secret": bool(source.secret)}
+    return {
+        "git": source.url,
+        "revision": source.revision,
+        "host_key": source.host_key,
+        "allow_host": source.allow_host,
+        "has_secret": bool(source.secret),
+    }
 
 
-def of_setup(access: Access) -> dict[str, Any]:
+def of_setup(access: Access) -> SetupReport:
     """A script may hold secrets, so a viewer is not shown it."""
     network = access.network
     return {
@@ -40,7 +76,7 @@ def changed_since(seed: StageRun) -> list[str]:
     return [str(each) for each in sources.only("name")] if seed.succeeded else []
 
 
-def of_stages(node: Node) -> list[dict[str, Any]]:
+def of_stages(node: Node) -> list[StageReport]:
     found = node.stages.select_related("job").defer(
         "files", "secrets", "job__payload", "job__result"
     )
@@ -48,7 +84,7 @@ def of_stages(node: Node) -> list[dict[str, Any]]:
     return [_of_stage(records.get(stage) or StageRun(stage=stage, status="")) for stage in Stage]
 
 
-def _of_stage(record: StageRun) -> dict[str, Any]:
+def _of_stage(record: StageRun) -> StageReport:
     status, job = record.status, record.job
     if status == Status.RUNNING and not (job and job.is_active):
         status = Status.FAILED
@@ -56,7 +92,7 @@ def _of_stage(record: StageRun) -> dict[str, Any]:
         "stage": str(record.stage),
         "status": str(status) or "not run",
         "at": record.at.isoformat() if status else None,
-        "job": job and str(job.id),
+        "job": str(job.id) if job else None,
         "error": record.error,
         "steps": [{"name": name, "done": name in record.passed} for name in record.steps],
         "versions": record.versions,

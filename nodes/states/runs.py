@@ -1,6 +1,6 @@
 """From a file to a run, and from a preview to the run that applies it."""
 
-from typing import Any, Final
+from typing import Final
 
 from django.db.models import QuerySet
 
@@ -14,7 +14,7 @@ from nodes.states.state import Outcome
 from project.errors import Refused
 from project.jobs.masking import Masker
 from project.jobs.models import Job
-from project.jobs.reports import job_report
+from project.jobs.reports import JobReport, job_report
 from project.networks.access import Access
 from project.networks.models import Role
 
@@ -84,8 +84,14 @@ def shown(outcomes: dict[str, Outcome], job: Job) -> dict[str, Outcome]:
     }
 
 
-def report(job: Job) -> dict[str, Any]:
-    return job_report(job) | {
+class StateRun(JobReport):
+    test: bool
+    results: dict[str, Outcome]
+
+
+def report(job: Job) -> StateRun:
+    return {
+        **job_report(job),
         "test": actions.is_test(job),
         "results": shown(actions.outcomes(job), job),
     }

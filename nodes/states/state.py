@@ -1,8 +1,9 @@
 """One state, as a file declares it, and what came of it."""
 
-from typing import Any, Final, Literal, TypeAlias, TypedDict
+from typing import Any, Final, Literal, TypeAlias
 
 from pydantic import BaseModel
+from typing_extensions import TypedDict
 
 Function: TypeAlias = Literal[
     "present",

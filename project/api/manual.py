@@ -123,4 +123,4 @@ def _kind(schema: Schema) -> str:
 
 def _prose(schema: Schema) -> SafeString:
     text = escape(schema.get("description", ""))
-    return mark_safe(re.sub("`(.+?)`", r"<code>\1</code>", text))  # noqa: S308
+    return mark_safe(re.sub("`(.+?)`", r"<code>\1</code>", text))

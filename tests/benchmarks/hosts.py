@@ -71,7 +71,8 @@ def test_stackyard(hosts, tmp_path):
 
         def batch():
             job = site.api("POST", f"{route}/command", body).json()["job"]
-            results = site.api("GET", f"{route}/{job['id']}?wait=60").json()["results"]
+            shown = site.api("GET", f"{route}/{job['id']}?wait=60&limit=1000").json()
+            results = shown["results"]["items"]
             assert [each["stdout"] for each in results] == ["ok\n"] * HOSTS
 
         def afresh():

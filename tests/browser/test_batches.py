@@ -101,6 +101,6 @@ def test_arguments_keep_their_quoting_and_the_api_gives_the_same(site):
     assert site.command("node", "exec", "web1", "uptime", check=False).returncode == 2
     route, body = "networks/default/batches", {"references": ["web1"], "command": "hostname"}
     job = site.api("POST", f"{route}/command", body).json()["job"]
-    [result] = site.api("GET", f"{route}/{job['id']}?wait=60").json()["results"]
+    [result] = site.api("GET", f"{route}/{job['id']}?wait=60").json()["results"]["items"]
     assert result["stdout"] == "web1\n"
     assert site.api("POST", f"{route}/command", body | {"failure_limit": 1}).status_code == 422

@@ -47,7 +47,7 @@ def test_the_api_does_the_same(yard, operator, client):
 
     outsiders(yard, "a", "b", "c")
     call("POST", "providers/simulator/discovered")
-    assert len(call("GET", "providers/simulator/discovered")["machines"]) == 3
+    assert len(call("GET", "providers/simulator/discovered")["items"]) == 3
     call("POST", "providers/simulator/take-in", machines=["a", "b", "c"])
     call("POST", "actions/stop", references=["a", "b"], at_once=1)
     call("POST", "actions/start", references=["b"])
@@ -55,7 +55,7 @@ def test_the_api_does_the_same(yard, operator, client):
     call("POST", "actions/forget", references=["c"])
     assert statuses(yard) == {"a": "stopped", "b": "running"}
     call("POST", "actions/image", references=["a"], name="golden")
-    assert [each["status"] for each in call("GET", "images")["images"]] == ["ready"]
+    assert [each["status"] for each in call("GET", "images")["items"]] == ["ready"]
     call("DELETE", "providers/simulator/images/golden")
     assert '"2 nodes"' in call("POST", "actions/destroy", references=["all"])["error"]
     call("POST", "actions/destroy", references=["all"], confirm="2 nodes")

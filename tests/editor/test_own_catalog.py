@@ -72,13 +72,13 @@ def test_a_removed_versions_number_is_not_used_again(yard, operator):
 def test_the_api_saves_compares_deploys_and_removes(yard, call):
     for word in ("one", "two"):
         call("POST", "catalog/site/versions", {"template": template(word), "note": word})
-    assert [each["note"] for each in call("GET", "catalog").json()] == ["two"]
+    assert [each["note"] for each in call("GET", "catalog").json()["items"]] == ["two"]
     assert '"two"' in call("GET", "catalog/site/versions/1/diff/2").json()["lines"][-1]
     job = call("PUT", "stacks/app", {"catalog": "site", "version": 1}).json()["job"]
     yard.finish(Job.objects.get(id=job["id"]))
     assert yard.outputs() == {"word": "one"}
     assert call("DELETE", "catalog/site/versions/1").status_code == 200
-    assert [each["version"] for each in call("GET", "catalog/site/versions").json()] == [2]
+    assert [each["version"] for each in call("GET", "catalog/site/versions").json()["items"]] == [2]
     assert call("GET", f"catalog/site/versions/{10**30}").status_code == 404
     assert call("POST", "catalog/site/versions", {"template": "a: ["}).status_code == 422
     assert call("PUT", "stacks/app", {"catalog": "site", "files": {"a": ""}}).status_code == 422

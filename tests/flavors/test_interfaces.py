@@ -53,7 +53,7 @@ def test_the_api_applies_lists_and_exports(root):
     body = {"file": "g1: {ram: 1, vcpus: 1}\nm1.tiny: {ram: 1}"}
     answer = root.client.post(f"{url}/apply", body, "application/json", headers=headers).json()
     assert answer["results"]["m1.tiny"]["comment"] == "ram is read only"
-    assert root.client.get(url, headers=headers).json()["flavors"][0]["name"] == "g1"
+    assert root.client.get(url, headers=headers).json()["items"][0]["name"] == "g1"
     assert b'"g1",1,' in root.client.get(f"{url}/export?format=csv", headers=headers).content
 
 

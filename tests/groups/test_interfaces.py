@@ -109,8 +109,9 @@ def test_the_api(add, admin, client):
     )
     assert call("PUT", "settings?group=", {"settings": {}}).status_code == 400
     assert call("GET", "inventory?reveal=true").json()["all"]["hosts"]["web1"] == {"pin": "1234"}
-    assert [each["name"] for each in call("GET", "nodes?reference=web").json()] == ["web1"]
+    assert [each["name"] for each in call("GET", "nodes?reference=web").json()["items"]] == ["web1"]
     assert call("PUT", "nodes/db/groups", {"groups": ["web"]}).json()["all_groups"] == ["web"]
     assert call("GET", "nodes/nope").status_code == 404
-    assert call("PUT", "attachments/a?node=db", {"data": "aGk="}).json()[0]["size"] == 2
+    call("PUT", "attachments/a?node=db", {"data": "aGk="})
+    assert call("GET", "attachments?node=db").json()["items"][0]["size"] == 2
     assert call("PUT", "definition", call("GET", "definition").json()).json() == {"changes": []}

@@ -67,8 +67,8 @@ def test_a_stack_is_deployed_shown_and_deleted(call, run):
         {"word": "hi", "password": "******"},
     )
     assert call("GET", f"{STACK}?reveal=true").json()["outputs"]["password"] == "hunter2!"
-    assert [each["name"] for each in call("GET", "networks/test/stacks").json()] == ["app"]
-    assert call("GET", f"{STACK}/events").json()[-1]["status"] == "CREATE_COMPLETE"
+    assert [each["name"] for each in call("GET", "networks/test/stacks").json()["items"]] == ["app"]
+    assert call("GET", f"{STACK}/events").json()["items"][-1]["status"] == "CREATE_COMPLETE"
     assert run("DELETE", STACK)["status"] == "succeeded"
     assert call("GET", STACK).status_code == 404
 

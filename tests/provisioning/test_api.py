@@ -30,6 +30,8 @@ def test_a_network_is_set_up_and_a_node_added(yard, client):
     added = call("post", "/nodes", name="web1", groups=["web"]).json()
     yard.finish(yard.network.jobs.get(id=added["job"]["id"]))
     assert str(yard.network.nodes.get().id) == added["node"]
-    assert [each["status"] for each in call("get", "/nodes/web1").json()] == ["not run"] * 3
+    assert [each["status"] for each in call("get", "/nodes/web1").json()["stages"]] == [
+        "not run"
+    ] * 3
     started = call("post", "/runs", references=["web"], stages=["seed"], dry_run=True).json()
     assert started["job"]["title"] == "Dry run of seed: web1"

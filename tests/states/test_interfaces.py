@@ -141,6 +141,6 @@ def test_the_api_previews_and_applies(yard, call):
     assert (found["data"]["result"], sizes(yard)) == (None, [])
     _, found = results(call("POST", f"/{preview_id}/apply", {}))
     assert (found["data"]["result"], sizes(yard)) == (True, [2])
-    assert len(call("GET", "").json()) == 2
+    assert len(call("GET", "").json()["items"]) == 2
     assert call("POST", "", {"content": "a: b.c"}).json()["diagnostics"][0]["line"] == 1
     assert call("POST", "", {"content": DISK, "tset": True}).status_code == 422

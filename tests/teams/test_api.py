@@ -31,7 +31,7 @@ def test_an_invitation_gives_its_link_once(call, client):
     made = call("POST", "invitations", {"role": "viewer", "note": "Ada"})
     link = made.pop("link")
     assert client.get(link).status_code == 200
-    assert call("GET", "invitations") == {"invitations": [made]}
+    assert call("GET", "invitations") == {"items": [made], "next": None}
     call("DELETE", f"invitations/{made['id']}")
     assert client.get(link).status_code == 410
 
@@ -40,10 +40,9 @@ def test_the_audit_trail_comes_in_pages(call, yard):
     for target in "abc":
         yard.access.audit("note", target)
     first = call("GET", "audit?action=note&limit=2")
-    last = call("GET", f"audit?action=note&limit=2&before={first['next']}")
-    assert [each["target"] for each in first["records"] + last["records"]] == list("cba")
+    last = call("GET", f"audit?action=note&limit=2&after={first['next']}")
+    assert [each["target"] for each in first["items"] + last["items"]] == list("cba")
     assert last["next"] is None
-    assert call("GET", f"audit?before=-{10**30}")["records"] == []
 
 
 def test_bad_input_is_refused(call):
