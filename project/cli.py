@@ -14,20 +14,9 @@ from django.core.management.base import BaseCommand, CommandError
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.shell.output import discard
-from project.shell.usage import menu
+from project.shell.usage import ABOUT, COMMANDS, TOPICS, menu
 from project.site import keys
 
-ABOUT = "Deploys CloudFormation, Heat and TOSCA templates, and runs the nodes. Begin with `up`."
-TOPICS = {
-    "Stacks": ("stack", "template", "job", "provider"),
-    "Nodes": ("node", "group", "settings", "provisioning", "profile", "flavor", "state", "network"),
-    "Access": ("sign-in-link", "token", "access-key", "two-factor"),
-    "Running Stackyard": ("up", "web", "worker", "signals", "keys"),
-    "Upkeep (Django's commands, such as `shell`, work too)": (
-        *("node-image", "node-revive", "reference"),
-    ),
-}
-OWN = [name for names in TOPICS.values() for name in names]
 # Of Django's own commands, these use the data. The others are tools for developers.
 NEED_DATA = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "shell"}
 DJANGO_OPTIONS = {
@@ -52,43 +41,37 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments == ["keys", "generate"]:  # Before the settings, which may be lacking these keys.
-        print(keys.new_variables())
-        return 0
-    with _starting():
-        django.setup()
     match arguments:
-        case []:
-            print(_overview(), file=sys.stderr)
-            return 2
-        case ["help" | "--help" | "-h"]:
-            print(_overview())
+        case ["keys", "generate"]:  # Before the settings, which may be lacking these keys.
+            print(keys.new_variables())
             return 0
+        case [] | ["help" | "--help" | "-h"]:
+            return _help(menu("stackyard COMMAND", ABOUT, TOPICS), is_asked_for=bool(arguments))
         case ["help", name, *verb]:
             return _execute(name, [*verb, "--help"])
     return _execute(arguments[0], arguments[1:])
 
 
 def _execute(name: str, arguments: list[str]) -> int:
-    module = name.replace("-", "_")
-    if module not in get_commands():
-        return _unknown(name, "stackyard", "command", OWN)
+    module, about = name.replace("-", "_"), COMMANDS.get(name.replace("_", "-"))
     with _starting():
-        command = _load(module)
+        django.setup()
+        if module not in get_commands():
+            return _unknown(name, "stackyard", "command", COMMANDS)
+        command = load_command_class(get_commands()[module], module)
+    if about:
+        command.help = about
+        command.requires_system_checks = []  # They import every view. CI runs them.
+        command.suppressed_base_arguments = DJANGO_OPTIONS
     from project.shell.verbs import VerbCommand  # Models need Django to be set up.
 
     if isinstance(command, VerbCommand):
         match arguments:
             case [] | ["help" | "--help" | "-h"]:
-                print(command.overview(name), file=sys.stdout if arguments else sys.stderr)
-                return 0 if arguments else 2
+                return _help(command.overview(name), is_asked_for=bool(arguments))
             case [verb, *_] if verb not in command.verbs.all:
                 return _unknown(verb, f"stackyard {name}", "verb", command.verbs.all)
-    is_own = name.replace("_", "-") in OWN
-    if is_own:
-        command.requires_system_checks = []  # They import every view. CI runs them.
-        command.suppressed_base_arguments = DJANGO_OPTIONS
-    if (is_own or module in NEED_DATA) and _will_run(command, name, arguments):
+    if (about or module in NEED_DATA) and _will_run(command, name, arguments):
         from project.site.preparation import prepare
 
         prepare()
@@ -105,8 +88,9 @@ def _will_run(command: BaseCommand, name: str, arguments: list[str]) -> bool:
     return True
 
 
-def _load(module: str) -> BaseCommand:
-    return load_command_class(get_commands()[module], module)
+def _help(text: str, *, is_asked_for: bool) -> int:
+    print(text, file=sys.stdout if is_asked_for else sys.stderr)
+    return 0 if is_asked_for else 2
 
 
 def _unknown(word: str, program: str, what: str, known: Collection[str]) -> int:
@@ -114,15 +98,6 @@ def _unknown(word: str, program: str, what: str, known: Collection[str]) -> int:
     usage = f"usage: {program} {what.upper()} [ARGUMENTS]"
     print(f'{usage}\nerror: "{word}" is not a {what}.{hint}', file=sys.stderr)
     return 2
-
-
-def _overview() -> str:
-    with _starting():
-        topics = {
-            topic: {name: _load(name.replace("-", "_")).help for name in names}
-            for topic, names in TOPICS.items()
-        }
-    return menu("stackyard COMMAND", ABOUT, topics)
 
 
 @contextmanager

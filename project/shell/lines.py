@@ -13,6 +13,7 @@ Document: TypeAlias = Mapping[str, Any]
 Piece: TypeAlias = tuple[str, str]
 """Text, and its style in rich's words."""
 
+NAME_ROOM = 16  # Events come one by one, so their widest name is not known.
 _UNPRINTABLE = re.compile(r"[\r\x80-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COLOURS = {
     "red": "fail|error|unreachable|timed.out|expired|missing|gone|^deleted",
@@ -114,6 +115,10 @@ def moment(text: str, form: str = "%Y-%m-%d %H:%M") -> str:
 def event(each: Document) -> Styled:
     message = plain(each["message"]).replace("\n", "\n          ")
     style = {"error": "red", "warning": "yellow"}.get(each["level"], "")
-    words = Styled(each["resource"]), status(each["status"]), Styled((message, style))
+    words = (
+        Styled(each["resource"].ljust(NAME_ROOM)),
+        status(each["status"]),
+        Styled((message, style)),
+    )
     spaced = (part for word in words if word for part in ("  ", word))
     return Styled((moment(each["at"], "%H:%M:%S"), "dim"), *spaced)

@@ -69,12 +69,23 @@ def fitted(table: Table, width: int) -> Iterator[Styled]:
         for index, cell in enumerate(column):
             beside[index] += kept[index], Styled(" " * (size - cell_len(kept[index])))
             if not fits[index] and cell not in ("", "-") and (index or not label):
-                below[index].append(Styled(table.indent, "    ", (label, "dim"), cell))
+                below[index].append(Styled((label, "dim"), cell))
     for parts, rest in zip(beside, below, strict=True):
         while parts and not parts[-1].strip():
             parts.pop()
         yield Styled(table.indent, *parts)
-        yield from rest
+        yield from _packed(rest, table.indent + "  ", width)
+
+
+def _packed(cells: list[Styled], indent: str, width: int) -> Iterator[Styled]:
+    line = Styled(indent)
+    for cell in cells:
+        if line != indent and ("\n" in line + cell or cell_len(f"{line}  {cell}") > width):
+            yield line
+            line = Styled(indent)
+        line = Styled(line, "  ", cell)
+    if cells:
+        yield line
 
 
 @lru_cache(maxsize=1)

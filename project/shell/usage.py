@@ -4,6 +4,46 @@ import shutil
 import textwrap
 from collections.abc import Mapping
 
+ABOUT = "Deploys CloudFormation, Heat and TOSCA templates, and runs the nodes. Begin with `up`."
+# The commands' help is here, since importing them all to ask for it takes most of a second.
+TOPICS = {
+    "Stacks": {
+        "stack": "Plan, deploy, show and delete stacks.",
+        "template": "Check templates, and translate TOSCA.",
+        "job": "List, resume and cancel jobs.",
+        "provider": "Add, list and set up providers.",
+    },
+    "Nodes": {
+        "node": "List, add and run nodes.",
+        "group": "Put nodes in groups.",
+        "settings": "Show and change settings and attachments.",
+        "provisioning": "Set what nodes are bootstrapped, seeded and provisioned with.",
+        "profile": "Keep recipes for nodes, and launch nodes from them.",
+        "flavor": "List, apply, export, discover and publish flavors.",
+        "state": "Apply state files.",
+        "network": "Export and import a network's definition.",
+    },
+    "Access": {
+        "sign-in-link": "Print a link that signs a user in once.",
+        "token": "Make, list and revoke tokens for the HTTP API.",
+        "access-key": "Make, list and revoke keys for the AWS CLI and boto3.",
+        "two-factor": "Turn off two-factor sign-in for a user who is locked out.",
+    },
+    "Running Stackyard": {
+        "up": "Run the dashboard, the workers and all that they need, until Ctrl-C.",
+        "web": "Serve the dashboard and the API.",
+        "worker": "Run plans, deploys and other jobs.",
+        "signals": "Run the listener that takes signals from nodes.",
+        "keys": "Make or rotate the keys that encrypt stored secrets.",
+    },
+    "Upkeep (Django's commands, such as `shell`, work too)": {
+        "node-image": "Give the running container engine the node image, as `up` does.",
+        "node-revive": "Start the nodes that stopped with this machine, as `up` does.",
+        "reference": "Write the reference of types, functions and providers, in Markdown.",
+    },
+}
+COMMANDS = {name: words for topic in TOPICS.values() for name, words in topic.items()}
+
 
 def menu(usage: str, about: str, topics: Mapping[str, Mapping[str, str]]) -> str:
     """`topics` holds the help of each name."""

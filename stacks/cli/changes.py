@@ -9,7 +9,7 @@ from nodes.cli.following import follow
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
 from project.jobs.models import Job, Status
-from project.shell.lines import error
+from project.shell.lines import Styled, error
 from project.shell.verbs import Shell, Unsuccessful
 from stacks import actions, reports
 from stacks.cli import text
@@ -39,7 +39,9 @@ def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same
         job = actions.deploy(shell.access, request)
     else:
         plan = planned(shell, request, locate)
-        shell.say(*text.plan(plan.result["plan"]), "")
+        provider = shell.access.network.providers.get(id=request.provider_id)
+        title = f"{request.words.capitalize()} {request.name} on {provider}"
+        shell.say(Styled((title, "bold")), *text.plan(plan.result["plan"]), "")
         _ask(shell, request, plan.result["plan"]["data_loss"])
         job = actions.deploy_plan(
             shell.access, plan, allow_data_loss=True, rollback_on_failure=rollback
@@ -53,7 +55,10 @@ def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same
     detail = reports.stack_detail(shell.access, stack, reveal=getattr(options, "reveal", False))
     shell.answer(detail, lambda document: ["", *text.stack(document)])
     if job.status != Status.SUCCEEDED:
+        shell.say("")
         shell.warn(error(job.error or "Cancelled."))
+        if stack.failed:
+            shell.warn(f"`stackyard stack retry {stack}` goes on from where it stopped.")
         raise Unsuccessful
 
 

@@ -8,7 +8,6 @@ from project.shell.verbs import VerbCommand, Verbs
 
 
 class Command(VerbCommand):
-    help = "List, add and run nodes."
     verbs = Verbs(
         {
             "Looking": groups,

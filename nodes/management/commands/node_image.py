@@ -9,8 +9,6 @@ from project.errors import Refused
 
 
 class Command(BaseCommand):
-    help = "Give the running container engine the node image, as `up` does."
-
     def handle(self, *_: str, **options: Any) -> None:
         try:
             image.ensure(Engine(host.wait_for_engine()), self.stdout.write)

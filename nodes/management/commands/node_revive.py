@@ -10,8 +10,6 @@ from project.errors import Refused
 
 
 class Command(BaseCommand):
-    help = "Start the nodes that stopped with this machine or its container engine, as `up` does."
-
     def handle(self, *_: str, **options: Any) -> None:
         problems = []
         for provider in Provider.objects.filter(

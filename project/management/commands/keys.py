@@ -10,8 +10,6 @@ from project.site.rotation import rotate
 
 
 class Command(BaseCommand):
-    help = "Make or rotate the keys that encrypt stored secrets."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         actions.add_parser("generate", help="print new keys, for an environment file")

@@ -21,8 +21,6 @@ from project.site.supervisor import Supervisor
 
 
 class Command(BaseCommand):
-    help = "Run the dashboard, the workers and all that they need, until Ctrl-C."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         listening.add_arguments(parser)
         parser.add_argument("--yes", action="store_true", help="install what is missing unasked")

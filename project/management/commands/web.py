@@ -14,8 +14,6 @@ from project.site import listening
 
 
 class Command(BaseCommand):
-    help = "Serve the dashboard and the API."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         listening.add_arguments(parser)
         parser.add_argument("--signals", action="store_true", help="run the signal listener too")

@@ -20,8 +20,6 @@ def count(text: str) -> int:
 
 
 class Command(BaseCommand):
-    help = "Run plans, deploys and other jobs."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queue", choices=SLOTS, help="take from this queue alone")
         parser.add_argument("--slots", type=count, metavar="N", help="jobs to run at once")

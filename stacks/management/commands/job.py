@@ -16,7 +16,6 @@ MOST_LISTED = 100
 
 
 class Command(VerbCommand):
-    help = "List, resume and cancel jobs."
     verbs = verb
 
 

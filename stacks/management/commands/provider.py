@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 
 import yaml
@@ -21,7 +20,6 @@ NAME = argument("name", metavar="PROVIDER", help="its name")
 
 
 class Command(VerbCommand):
-    help = "Add, list and set up providers."
     verbs = verb
 
 
@@ -67,10 +65,6 @@ SETTINGS = (
 def add(shell: Shell) -> None:
     """Add a provider."""
     name, network = shell.options.name, shell.access.network
-    if not re.fullmatch(r"[\w-]{1,50}", name, re.ASCII):
-        raise Refused("A provider's name has up to 50 letters, digits, hyphens and underscores.")
-    if network.providers.filter(name=name).exists():
-        raise Refused(f'There is already a provider "{name}".')
     _save(shell, Provider(network=network, name=name, driver=shell.options.driver))
 
 
@@ -81,18 +75,15 @@ def set_settings(shell: Shell) -> None:
 
 
 def _save(shell: Shell, provider: Provider) -> None:
-    schemas, settings = providers.described(provider.driver), dict(provider.settings)
+    schemas, settings = providers.described(provider.driver), {}
     from_files = [(key, _text_of(file)) for key, file in shell.options.read]
     for key, value in (*shell.options.changes, *from_files):
-        if key not in schemas:
-            raise Refused(f'There is no setting "{key}". There are: {", ".join(schemas)}.')
+        is_text = key not in schemas or schemas[key].get("type") == "string"
         try:
-            settings[key] = value if schemas[key].get("type") == "string" else yaml.safe_load(value)
+            settings[key] = value if is_text else yaml.safe_load(value)
         except yaml.YAMLError as error:
             raise Refused(f"The value of {key} is not YAML: {error}") from None
-    providers.save(
-        shell.access, provider, {k: v for k, v in settings.items() if v not in (None, "")}
-    )
+    providers.change(shell.access, provider, settings)
     words = f"Saved. `stackyard provider show {provider}` tests the connection."
     shell.answer({"name": provider.name, "driver": provider.driver}, lambda _: [words])
 

@@ -7,8 +7,6 @@ from stacks.resources.reference import MEASURED, pages
 
 
 class Command(BaseCommand):
-    help = "Write the reference of types, functions and providers, in Markdown."
-
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folder", type=Path, help="where the pages go")
 

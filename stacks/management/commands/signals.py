@@ -8,7 +8,6 @@ from stacks.signals.listener import serve
 
 
 class Command(BaseCommand):
-    help = "Run the listener that takes signals from nodes."
     requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -40,7 +40,6 @@ TEMPLATE = (
 
 
 class Command(VerbCommand):
-    help = "Plan, deploy, show and delete stacks."
     verbs = verb
 
 

@@ -7,10 +7,9 @@ from project.documents.diagnostics import Diagnostic, Position, Refusal, Severit
 from project.errors import Refused
 from project.shell.lines import Styled, diagnostic, status
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument
-from stacks import actions
+from stacks import actions, translations
 from stacks.checking import findings
 from stacks.cli.files import Source, inputs
-from stacks.inputs import listed_catalogue
 from stacks.language.program import load
 from stacks.resources import SCHEMAS
 
@@ -18,7 +17,6 @@ verb = Verbs()
 
 
 class Command(VerbCommand):
-    help = "Check templates, and translate TOSCA."
     verbs = verb
 
 
@@ -50,12 +48,9 @@ def translate(shell: Shell) -> None:
     options = shell.options
     provider = actions.find_provider(shell.access, options.provider) if options.provider else None
     source = Source(options.file, options, shell.sources)
-    program = load(source.bundle(), SCHEMAS)
-    catalogue = listed_catalogue(provider) if provider else None
-    if provider and catalogue is None:
-        raise Refused(f'What "{provider.name}" offers is not known yet. Test it, or make a plan.')
+    bundle = source.bundle()
     try:
-        translation = program.translate(dict(options.parameter), catalogue)
+        translation = translations.of_bundle(bundle, dict(options.parameter), provider)
     except Refusal as refusal:
         raise Refusal(*map(source.located, refusal.diagnostics)) from None
     shell.warn(*(diagnostic(source.located(each).as_json()) for each in translation.diagnostics))

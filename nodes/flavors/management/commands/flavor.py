@@ -23,7 +23,6 @@ WORDS = {True: "ok", None: "pending", False: "failed"}
 
 
 class Command(VerbCommand):
-    help = "List, apply, export, discover and publish flavors."
     verbs = verb
 
 

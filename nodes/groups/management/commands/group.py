@@ -52,5 +52,4 @@ def delete(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Put nodes in groups."
     verbs = verb

@@ -31,5 +31,4 @@ def import_definition(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Export and import a network's definition."
     verbs = verb

@@ -93,5 +93,4 @@ def detach(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Show and change settings and attachments."
     verbs = verb

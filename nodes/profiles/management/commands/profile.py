@@ -97,5 +97,4 @@ def launch(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Keep recipes for nodes, and launch nodes from them."
     verbs = verb

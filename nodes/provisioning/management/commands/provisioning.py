@@ -84,5 +84,4 @@ def run_list(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Set what nodes are bootstrapped, seeded and provisioned with."
     verbs = verb

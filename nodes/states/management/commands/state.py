@@ -26,5 +26,4 @@ def apply(shell: Shell) -> None:
 
 
 class Command(VerbCommand):
-    help = "Apply state files."
     verbs = verb

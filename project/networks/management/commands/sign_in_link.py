@@ -9,8 +9,6 @@ from project.site.preparation import ADMINISTRATOR
 
 
 class Command(BaseCommand):
-    help = "Print a link that signs a user in once."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", nargs="?", default=ADMINISTRATOR)
 

@@ -9,7 +9,6 @@ verb = Verbs()
 
 
 class Command(VerbCommand):
-    help = "Make, list and revoke tokens for the HTTP API."
     verbs = verb
     has_network = False
 

@@ -7,8 +7,6 @@ from project.networks import two_factor, users
 
 
 class Command(BaseCommand):
-    help = "Turn off two-factor sign-in for a user who is locked out."
-
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         reset = actions.add_parser("reset", help="forget the user's app and recovery codes")

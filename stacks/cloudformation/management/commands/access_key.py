@@ -9,7 +9,6 @@ verb = Verbs()
 
 
 class Command(VerbCommand):
-    help = "Make, list and revoke keys for the AWS CLI and boto3."
     verbs = verb
 
 
