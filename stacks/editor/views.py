@@ -20,7 +20,7 @@ from stacks.editor import actions
 from stacks.language.bundle import Bundle
 from stacks.language.values import Value
 from stacks.sources import Sources
-from stacks.views.history import MOST_LINES
+from stacks.views.history import MOST_LINES, one_file
 
 
 @network_view()
@@ -39,15 +39,8 @@ def template(request: HttpRequest, access: Access, name: str) -> HttpResponse:
 def version(request: HttpRequest, access: Access, name: str, number: int) -> HttpResponse:
     found = actions.find(access, name, number)
     bundle = found.open()
-    files = {str(index): file for index, file in enumerate(bundle.files)}
-    shown = files.get(request.GET.get("file", ""), bundle.entry)
-    lines = Sources(bundle, found.secrets).lines(shown)
-    context = {
-        "name": name,
-        "version": found,
-        "files": [(key, Sources.name(file), file == shown) for key, file in files.items()],
-        "page": page_of(request, list(enumerate(lines, 1)), MOST_LINES),
-    }
+    shown = one_file(request, bundle, Sources(bundle, found.secrets))
+    context = {"name": name, "version": found, **shown}
     return TemplateResponse(request, "editor/version.html", context)
 
 

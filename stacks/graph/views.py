@@ -18,7 +18,7 @@ from stacks.sources import Sources
 from stacks.views.finding import any_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan
-from stacks.views.stacks import live_tab
+from stacks.views.tabs import live_tab
 
 LINES_BEFORE, LINES_AFTER = 10, 60
 

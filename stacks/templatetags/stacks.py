@@ -5,8 +5,9 @@ from typing import Any
 
 from django import template
 
+from nodes.models import Asset
 from project.networks.access import Access
-from stacks.models import Stack
+from stacks.models import Resource, Stack
 
 register = template.Library()
 
@@ -30,6 +31,23 @@ def with_stacks(nodes: Iterable[Any], access: Access) -> Iterable[Any]:
     stacks = _by_key(access, (node.owner for node in nodes))
     for node in nodes:
         node.stack = stacks.get(node.owner)
+    return nodes
+
+
+@register.filter
+def with_replaced(nodes: Iterable[Any]) -> Iterable[Any]:
+    """A node that was replaced stays beside its successor until the whole update has succeeded."""
+    ids = {node.owner.removeprefix("stack:") for node in nodes if node.owner.startswith("stack:")}
+    unsettled = Stack.objects.filter(id__in=ids).exclude(status__endswith="_COMPLETE")
+    if keys := {stack.id: stack.key for stack in unsettled.only("id")}:
+        held = [node.asset_id for node in nodes if node.owner in keys.values()]
+        assets = Asset.objects.only("label", "memo").in_bulk(held)
+        paths = {asset.label for asset in assets.values()}
+        resources = Resource.objects.filter(stack__in=keys, path__in=paths)
+        old = {version["id"] for each in resources for version in each.versions[:-1]}
+        for node in nodes:
+            asset = assets.get(node.asset_id)
+            node.is_replaced = asset is not None and asset.memo["version"] in old
     return nodes
 
 

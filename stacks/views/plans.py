@@ -21,6 +21,8 @@ from stacks import actions
 from stacks.engine.request import Request
 from stacks.sources import Sources
 
+GRAVEST_FIRST = ("delete", "replace", "may_replace", "retain", "update", "create")
+
 
 def show_plan(access: Access, asked: Request) -> HttpResponse:
     return redirect("plan", access.network.name, actions.plan(access, asked).id)
@@ -46,6 +48,7 @@ def plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         if "plan" not in job.result:
             return basics
         made = job.result["plan"]
+        changes = sorted(made["changes"], key=_harmlessness)
         return basics | {
             "plan": made,
             "is_new": stack is None,
@@ -53,9 +56,8 @@ def plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
             "is_tosca": job.result["dialect"] == "tosca",
             "has_graph": bool(job.result.get("graph")),
             "blocked": job.result["blocked"],
-            # What loses data comes first, so that paging never hides it.
-            "page": page_of(request, sorted(made["changes"], key=lambda c: not c["data_loss"])),
-            "totals": Counter(change["action"] for change in made["changes"]).items(),
+            "page": page_of(request, changes),
+            "totals": Counter(change["action"] for change in changes).items(),
             "findings": _findings(access, asked, made["diagnostics"]),
             "unknown": _unknown(provider, made["unknown_names"]),
             "substitutions": _grouped(made["substitutions"], "what", "asked", "used"),
@@ -64,6 +66,11 @@ def plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
     busy = job.is_active
     return live_page(request, "stacks/plan.html", context, state=pk, busy=busy, final=not busy)
+
+
+def _harmlessness(change: dict[str, Any]) -> tuple[bool, int]:
+    """What destroys comes first, so that neither scrolling nor paging hides it."""
+    return not change["data_loss"], GRAVEST_FIRST.index(change["action"])
 
 
 def _findings(access: Access, asked: Request, diagnostics: list[Any]) -> list[dict[str, Any]]:

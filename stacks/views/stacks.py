@@ -1,15 +1,14 @@
 """The list of stacks, and the live pages of one."""
 
-from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Count, Max
+from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
 from nodes.models import BootLog
 from nodes.views.nodes import listed
-from project.jobs.models import Job, Status
+from project.jobs.models import Status
 from project.networks.access import Access
 from project.views.guard import network_action, network_view
 from project.views.live import leave_for, live_page
@@ -20,7 +19,7 @@ from stacks.language.values import is_secret
 from stacks.models import Stack
 from stacks.sources import Sources
 from stacks.views.finding import any_stack, live_stack
-from stacks.views.history import MOST_LINES
+from stacks.views.tabs import live_tab
 from stacks.views.translations import by_node
 
 MOST_EVENTS = 12
@@ -35,30 +34,6 @@ def stacks(request: HttpRequest, access: Access) -> HttpResponse:
     state = [(each.id, each.status, each.size, each.drifted, each.protected) for each in page]
     busy = any(each.in_progress for each in page)
     return live_page(request, "stacks/list.html", lambda: {"page": page}, state=state, busy=busy)
-
-
-def live_tab(
-    request: HttpRequest, stack: Stack, tab: str, context: Callable[[], dict[str, Any]]
-) -> HttpResponse:
-    """Whatever happens to a resource is an event, so the last event dates the whole page."""
-    jobs = stack.jobs.defer("payload", "result")
-    job = jobs.active().last() or jobs.first()
-    check = Job.objects.filter(subject=f"drift:{stack.id}").defer("payload", "result").first()
-    boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
-    state = (
-        (stack.id, stack.version, stack.protected, stack.drift_checked_at, stack.drift_every),
-        job and (job.status, job.steps_done, job.steps_total, job.cancel_requested),
-        job and job.events.values("id").last(),
-        check and (check.id, check.status),
-        boots,
-    )
-    return live_page(
-        request,
-        f"stacks/{tab}.html",
-        lambda: {"stack": stack, "tab": tab, "job": job, "check": check, **context()},
-        state=state,
-        busy=stack.in_progress or any(each and each.is_active for each in (job, check)),
-    )
 
 
 @network_view()
@@ -103,8 +78,8 @@ def _declaration(stack: Stack) -> dict[str, Any] | None:
     if not (stack.failed and (revision := stack.revision)):
         return None
     sources = Sources(revision.bundle.open(), revision.given, revision.parameters)
-    found = sources.declaration(stack.reason.partition(": ")[0])
-    return found and found | {"page": (found["line"] - 1) // MOST_LINES + 1}
+    found = sources.declaration(path := stack.reason.partition(": ")[0])
+    return found and found | {"path": path}
 
 
 def _outputs(access: Access, stack: Stack, *, reveal: bool) -> list[dict[str, Any]]:

@@ -20,6 +20,7 @@ from stacks.models import Resource, Revision, Stack
 from stacks.views.finding import any_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan
+from stacks.views.tabs import still_tab
 
 
 @network_view()
@@ -27,24 +28,34 @@ def of_stack(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
     if (revision := stack.revision) is None:
         raise Http404
-    context = {"stack": stack, "tab": "translation"}
-    return _answer(request, name, translations.of_revision(revision), context)
+    if "download" in request.GET:
+        return _download(name, translations.of_revision(revision))
+    return still_tab(
+        request,
+        stack,
+        "translation",
+        lambda: _shown(request, name, translations.of_revision(revision)),
+    )
 
 
 @network_view(get=Role.OPERATOR)
 def of_plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job, asked = find_plan(access, pk)
-    return _answer(request, asked.name, translations.of_request(access, asked), {"plan": job})
-
-
-def _answer(request: HttpRequest, name: str, text: str, context: dict[str, Any]) -> HttpResponse:
+    text = translations.of_request(access, asked)
     if "download" in request.GET:
-        headers = {"Content-Disposition": content_disposition_header(True, f"{name}_hot.yaml")}
-        return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
-    page = page_of(request, list(enumerate(text.splitlines(), 1)), MOST_LINES)
-    return TemplateResponse(
-        request, "stacks/translation.html", context | {"name": name, "page": page}
-    )
+        return _download(asked.name, text)
+    context = {"plan": job, **_shown(request, asked.name, text)}
+    return TemplateResponse(request, "stacks/translation.html", context)
+
+
+def _download(name: str, text: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}_hot.yaml")}
+    return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
+
+
+def _shown(request: HttpRequest, name: str, text: str) -> dict[str, Any]:
+    lines = list(enumerate(text.splitlines(), 1))
+    return {"name": name, "page": page_of(request, lines, MOST_LINES)}
 
 
 def by_node(stack: Stack, resources: Iterable[Resource]) -> list[tuple[str, list[Resource]]]:

@@ -16,7 +16,7 @@ const tint = (colour, share) => `color-mix(in srgb, var(--${colour}) ${share}%, 
 const wavy = (colour) => ({ backgroundImage: "none", textDecoration: `underline wavy var(--${colour})`, textDecorationSkipInk: "none" });
 const look = [
   EditorView.theme({
-    "&": { maxHeight: "70vh", fontSize: "12.5px" },
+    "&": { maxHeight: "60vh", fontSize: "12.5px" },
     "&.cm-focused": { outline: "none" },
     ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.5" },
     ".cm-content, .cm-gutter": { minHeight: "120px" },
@@ -59,6 +59,7 @@ function viewOf(file) {
     parent: root,
     extensions: [
       basicSetup,
+      EditorView.lineWrapping,
       look,
       typingOver,
       /\.(ya?ml|json|template|env)$|^[^.]*$/i.test(file.dataset.name) ? yaml() : [],

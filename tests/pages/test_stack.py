@@ -132,10 +132,12 @@ def test_only_an_admin_lifts_protection(operator, admin, yard):
 
 def test_failed_user_data_shows_its_last_lines(viewer, yard):
     yard.deploy(WEB)
-    log = {"status": "failed", "text": "first\n" + "more\n" * 20 + "no such package"}
+    log = {"status": "failed", "text": "first\n" + "more\n" * 20 + "\x1b[31mno such package"}
     BootLog.objects.update_or_create(node=yard.stack().nodes.get(), defaults=log)
     assert re.search("User data failed on web (more )+no such package", viewer.get(APP))
     assert "first more" in viewer.get(yard.stack().nodes.get().get_absolute_url())
+    assert re.search("Its user data failed (more )+no such package", viewer.text)
+    assert "\x1b" not in viewer.html
 
 
 def test_a_large_stack_is_paged(viewer, yard):
@@ -174,3 +176,38 @@ def test_the_simulator_is_labelled_wherever_it_shows(viewer, yard):
 def test_a_notice_says_when_no_worker_is_alive(viewer):
     assert not control.worker_alive()
     assert "No worker is running" in viewer.get("stacks/")
+
+
+def test_a_node_that_was_replaced_says_so_until_it_goes_or_returns(operator, yard):
+    def rows(path):
+        operator.get(path)
+        found = re.findall(r'<tr id="node-([^"]*)">(.*?)</tr>', operator.html, re.DOTALL)
+        return {node for node, row in found if ">replaced<" in row}, len(found)
+
+    yard.deploy(WEB)
+    old = str(yard.stack().nodes.get().id)
+    yard.simulate(faults=[{"name": "bad"}])
+    bad = server("bad", keys={"depends_on": "web"})
+    yard.attempt(hot({"web": server("web", user_data="# 2"), "bad": bad}))
+    assert rows(APP)[0] == rows("nodes/")[0] == rows("search/?q=web")[0] == {old}
+    press(operator, "rollback")
+    operator.deploy()
+    assert rows(APP) == (set(), 1)
+
+
+def test_a_plan_lists_what_destroys_before_what_builds(operator, yard):
+    yard.deploy(hot({"b": server("b"), "c": server("c"), "d": volume("d")}))
+    operator.upload(
+        {"a.yaml": hot({"a": value(1), "b": server("b", user_data="#")})}, APP + "update/"
+    )
+    assert re.search("delete d OS.* delete c OS.* replace b OS.* create a OS", operator.plan())
+
+
+@pytest.mark.parametrize("tab", ["template/", "revisions/", "revisions/diff/?old=1&new=1"])
+def test_the_head_of_a_still_tab_follows_the_job(operator, yard, tab):
+    yard.deploy(WEB)
+    yard.submit(yard.request(two_tier()))
+    assert re.search("UPDATE_IN_PROGRESS.* running job.* Cancel", operator.get(APP + tab))
+    fragment = operator.client.get(operator.url, headers={"HX-Request": "true"}).text
+    assert "every 500ms" in fragment
+    assert 'class="card' not in fragment
