@@ -8,7 +8,7 @@ pytest.register_assert_rewrite("tests.drivers", "tests.fixtures")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
 
-pytest_plugins = ["tests.fixtures.yard", "tests.fixtures.local", "tests.fixtures.machines"]
+pytest_plugins = [f"tests.fixtures.{name}" for name in ("yard", "local", "machines", "api")]
 
 settings.register_profile(
     "seeded",
