@@ -152,7 +152,7 @@ def describe(caller: Caller, given: Fields) -> Fields:
     change_set = _get(caller, given)
     changes, more = paged(_changes(change_set.plan), given, itemgetter("resource"))
     details = {"Parameters": change_set.parameters, "Changes": [*map(_change, changes)]}
-    return _summary(caller, change_set) | change_set.options | details | more
+    return _summary(caller, change_set) | dict(change_set.options) | details | more
 
 
 @call("ListChangeSets", "StackName", "NextToken")

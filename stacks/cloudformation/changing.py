@@ -66,18 +66,24 @@ def _roll_back(caller: Caller, stack: Stack) -> None:
     proposals.linger(actions.deploy(caller.access, request))
 
 
+def _refuse_if_built(stack: Stack, update: Job) -> None:
+    if stack.succeeded_at and stack.succeeded_at >= update.created_at:
+        raise Refused("The update is already built, and can no longer be rolled back.")
+
+
 @call("CancelUpdateStack", "StackName")
 def cancel_update(caller: Caller, given: Fields) -> Fields:
     """The engine leaves a cancelled update where it stopped, and AWS rolls it back."""
     stack = _stack_in(caller, given, "UPDATE_IN_PROGRESS")
     if stack.good_revision is None:
         raise Refused(f"The stack {stack} was never complete, so has nothing to go back to.")
+    if running := stack.jobs.active().first():
+        _refuse_if_built(stack, running)
     job = proposals.linger(actions.cancel(caller.access, stack), MOST_WAIT_SECONDS)
     if job.is_active:
         raise Refused("The update is cancelled but has not stopped yet. Then call RollbackStack.")
     stack.refresh_from_db()
-    if stack.succeeded_at and stack.succeeded_at >= job.created_at:
-        raise Refused("The update was already built, so it is not rolled back.")
+    _refuse_if_built(stack, job)
     if stack.failed:
         _roll_back(caller, stack)
     return {}

@@ -25,6 +25,7 @@ from stacks.cloudformation.models import AccessKey
 
 CALLS = {**templates.call, **reading.call, **changing.call, **change_sets.call}
 MOST_FIELDS = 5000
+MOST_MEBIBYTES = 4
 _INSTEAD = {
     "TemplateURL": "A TemplateURL is not fetched: give the template as TemplateBody.",
     "RoleARN": "It acts with the provider's own credentials, so leave out --role-arn.",
@@ -49,6 +50,8 @@ def answer(request: HttpRequest) -> HttpResponse:
 
 
 def _read(request: HttpRequest) -> tuple[str, Fields]:
+    if len(request.body) > MOST_MEBIBYTES * 2**20:  # Decoding a form is slow.
+        raise Refused(f"A call has at most {MOST_MEBIBYTES} MiB, once it is encoded as a form.")
     try:
         text = f"{request.META.get('QUERY_STRING', '')}&{request.body.decode()}"
         fields = dict(parse_qsl(text, True, errors="strict", max_num_fields=MOST_FIELDS))

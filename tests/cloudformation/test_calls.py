@@ -160,6 +160,7 @@ def test_what_cannot_be_honoured_is_refused_and_nothing_is_made(cfn, yard):
         (NEW | {"StackName": "a b"}, "starts with a letter"),
         (NEW | {"StackName": "a\0"}, "NUL"),
         (APP | {"TemplateBody": "Resources: {A: {Type: No::Such::Type}}"}, "No::Such::Type"),
+        (APP | {"TemplateBody": "a" * 2**22}, "at most 4 MiB"),
         (APP | {"TemplateBody": "["}, "(template):"),
         (APP | {"TemplateBody": user}, "InsufficientCapabilities"),
     ]:

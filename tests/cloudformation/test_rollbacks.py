@@ -30,6 +30,15 @@ def test_a_cancelled_update_is_rolled_back(cfn, yard, real_waits):
     assert cfn.get_template(**APP)["TemplateBody"] == TEMPLATE
 
 
+def test_an_update_that_only_cleans_up_is_not_cancelled(cfn, yard, real_waits):
+    cfn.create_stack(**NEW)
+    yard.simulate(least_delay=600, most_delay=600)
+    no_disk = "Resources: {H: {Type: AWS::CloudFormation::WaitConditionHandle}}"
+    cfn.update_stack(**APP, TemplateBody=no_disk)
+    assert "already built" in refusal(cfn.cancel_update_stack, **APP)
+    assert status(cfn) == "UPDATE_IN_PROGRESS"
+
+
 def test_a_failed_update_is_rolled_back_on_request_and_that_can_be_continued(cfn, yard, real_waits):
     cfn.create_stack(**NEW)
     second = "  Second: {Type: AWS::EC2::Volume, DeletionPolicy: Delete, Properties: %s}\n"
