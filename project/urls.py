@@ -1,7 +1,9 @@
 from allauth.account import views as account
 from allauth.account.decorators import secure_admin_login
+from allauth.mfa.totp.views import activate_totp
 from django.contrib import admin
 from django.urls import include, path
+from django.views.decorators.cache import never_cache
 from django.views.generic import RedirectView
 
 from project.api import manual
@@ -29,6 +31,8 @@ urlpatterns = [
     path("account/password/", account.password_change, name="account_change_password"),
     path("account/password/set/", account.password_set, name="account_set_password"),
     path("account/confirm/", account.reauthenticate, name="account_reauthenticate"),
+    # allauth lets a browser keep this page, which shows the key.
+    path("account/two-factor/totp/activate/", never_cache(activate_totp)),
     path("account/two-factor/", include("allauth.mfa.urls")),
     path("account/tokens/", token_list, name="account-tokens"),
     path("account/tokens/<int:pk>/revoke/", revoke_token, name="account-token-revoke"),

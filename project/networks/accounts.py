@@ -1,17 +1,23 @@
 """How django-allauth signs people in here. Only an invitation signs up, and there is no mail."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
+from allauth.account.decorators import reauthentication_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 
 from project.networks import users
 
+View = Callable[..., Any]
 TRUSTED_UNTIL = "trusted_until"
 SHOWN_BY_THE_PAGE = ("logged_in.txt", "totp_deactivated.txt", "recovery_codes_generated.txt")
+
+# For pages that hand out a way in, which a browser that was left open must not be enough for.
+needs_fresh_proof: Callable[[View], View] = reauthentication_required(app="allauth.account")
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]  # allauth has no stubs.
@@ -22,6 +28,11 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]  # allauth has no st
         super().login(request, user)
         trust_for_a_while(request)
         users.audit(user, "user.sign_in")
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        """Only of an account's name: anything else may be a password in the wrong field."""
+        if user := User.objects.filter(username__iexact=credentials.get("username")).first():
+            users.audit(user, "user.wrong_password", actor=users.STRANGER)
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
         """Someone who signs in by link alone has nothing to be asked for."""

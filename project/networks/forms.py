@@ -1,8 +1,9 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import UserCreationForm, UsernameField
 from django.contrib.auth.models import User
+from django.core.validators import RegexValidator
 
 from project.networks import invitations, tokens
 from project.networks.models import Role
@@ -38,10 +39,23 @@ class InvitationForm(forms.Form):
     days = _days(invitations.DAYS, invitations.MOST_DAYS)
 
 
+class Username(UsernameField):
+    """In one alphabet, so that nobody passes for another with a letter that looks the same."""
+
+    default_validators = [
+        RegexValidator(
+            r"\A[A-Za-z0-9][A-Za-z0-9@.+_-]*\Z",
+            "Use A to Z, digits and @ . + - _, and start with a letter or a digit.",
+        )
+    ]
+
+
 class AccountForm(UserCreationForm[User]):
+    username = Username(max_length=150)
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["username"].help_text = self.fields["password2"].help_text = ""
+        self.fields["password2"].help_text = ""
         self.fields["password1"].help_text = "At least 8 characters, and not a common one."
 
 

@@ -21,14 +21,14 @@ DAYS, MOST_DAYS = 7, 30
 def create(access: Access, role: Role, note: str = "", days: int = DAYS) -> tuple[Invitation, str]:
     """Gives the link too, which cannot be had again."""
     access.require(Role.ADMIN)
-    now, secret = timezone.now(), new_secret()
-    Invitation.objects.filter(expires_at__lte=now).delete()
+    secret = new_secret()
+    forget_ended()
     invitation = access.network.invitations.create(
         digest=digest_of(secret),
         role=role,
         note=note,
         invited_by=access.actor,
-        expires_at=now + timedelta(days=days),
+        expires_at=timezone.now() + timedelta(days=days),
     )
     access.audit("invitation.create", str(invitation), role.word)
     return invitation, settings.SITE_URL + reverse("join", args=[secret])
@@ -43,6 +43,11 @@ def revoke(access: Access, pk: int) -> None:
     invitation = get_object_or_404(pending(access), pk=pk)
     access.audit("invitation.revoke", str(invitation))
     invitation.delete()
+
+
+def forget_ended() -> None:
+    """Or a former admin's would work again when they, or a namesake, became an admin."""
+    Invitation.objects.exclude(pk__in=_open()).delete()
 
 
 def usable(secret: str) -> Invitation | None:

@@ -2,11 +2,15 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 
 from project.errors import Refused
-from project.networks import users
+from project.networks import invitations, users
 from project.networks.access import Access
 from project.networks.models import Member, Network, Role
+
+removed = Signal()
+"""Sent with `access` and `user`, so that what the user holds in the network goes too."""
 
 
 def listed(access: Access) -> QuerySet[Member]:
@@ -16,11 +20,14 @@ def listed(access: Access) -> QuerySet[Member]:
 @transaction.atomic
 def set_role(access: Access, username: str, role: Role) -> Member:
     access.require(Role.ADMIN)
-    user = users.named(username)
+    before = listed(access).filter(user__username__iexact=username).first()
+    user = before.user if before else users.named(username)
     if role < Role.ADMIN:
-        _step_down(access, username)
+        _step_down(access, user.username)
     member, _ = access.network.members.update_or_create(user=user, defaults={"role": role})
-    access.audit("member.set", username, role.word)
+    invitations.forget_ended()
+    was = f", was {Role(before.role).word}" if before else ""
+    access.audit("member.set", user.username, role.word + was)
     return member
 
 
@@ -29,7 +36,9 @@ def remove(access: Access, member: Member) -> None:
     access.require(Role.ADMIN)
     _step_down(access, member.user.username)
     member.delete()
-    access.audit("member.remove", member.user.username)
+    invitations.forget_ended()
+    removed.send(Member, access=access, user=member.user)
+    access.audit("member.remove", member.user.username, f"was {Role(member.role).word}")
 
 
 def _step_down(access: Access, username: str) -> None:

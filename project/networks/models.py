@@ -43,7 +43,8 @@ class Network(models.Model):
 
 class Member(models.Model):
     network = models.ForeignKey(Network, models.CASCADE, related_name="members")
-    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    # Deleting an account is no way around the rules in `members`.
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.VIEWER)
 
     class Meta:
@@ -60,7 +61,7 @@ class AuditRecord(models.Model):
     at = models.DateTimeField(auto_now_add=True)
     actor = models.CharField(max_length=150)
     action = models.CharField(max_length=50)
-    target = models.CharField(max_length=255)
+    target = models.TextField()
     detail = models.TextField(blank=True)
 
     class Meta:
@@ -109,12 +110,15 @@ class ApiToken(Credential):
     name = models.CharField(max_length=100)
     expires_at = models.DateTimeField()
     last_used_at = models.DateTimeField(null=True)
+    maker = models.ForeignKey(
+        "self", models.CASCADE, null=True, editable=False, related_name="made"
+    )
 
     class Meta:
         verbose_name = "API token"
 
     def __str__(self) -> str:
-        return f"API token of {self.user}"
+        return f'API token "{self.name}" of {self.user}'
 
     @property
     def has_expired(self) -> bool:

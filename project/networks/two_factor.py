@@ -12,7 +12,7 @@ from django.http import HttpRequest
 
 from project import vault
 from project.errors import Refused
-from project.networks import accounts, users
+from project.networks import accounts, sessions, users
 
 ENCRYPTED = ("secret", "seed")  # In the data of an app's key, and of recovery codes.
 
@@ -28,6 +28,7 @@ class Adapter(DefaultMFAAdapter):  # type: ignore[misc]  # allauth has no stubs.
 def reset(user: User) -> None:
     if not Authenticator.objects.filter(user=user).delete()[0]:
         raise Refused(f"{user} does not use two-factor sign-in.")
+    sessions.end(user)  # One may be on the phone that was lost.
     users.audit(user, "two_factor.reset", actor=users.SHELL)
 
 
@@ -49,6 +50,8 @@ def _reencrypt(pk: int) -> int:
 @receiver(signals.authenticator_added)
 def _added(request: HttpRequest, user: User, authenticator: Any, **_: Any) -> None:
     if authenticator.type == Authenticator.Type.TOTP:
+        authenticator.wrap().validate_code(request.POST["code"])  # Uses it up; allauth does not.
+        sessions.end(user, but=request.session.session_key)
         accounts.trust_for_a_while(request)
         users.audit(user, "two_factor.on")
 
@@ -62,6 +65,11 @@ def _removed(user: User, authenticator: Any, **_: Any) -> None:
 @receiver(signals.authenticator_reset)
 def _renewed(user: User, **_: Any) -> None:
     users.audit(user, "two_factor.new_codes")
+
+
+@receiver(signals.authentication_failed)
+def _failed(user: User, **_: Any) -> None:
+    users.audit(user, "two_factor.wrong_code", actor=users.STRANGER)
 
 
 @receiver(signals.authenticator_used)

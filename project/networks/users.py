@@ -3,12 +3,14 @@ from django.contrib.auth.models import User
 from project.errors import Refused
 from project.networks.models import AuditRecord
 
+# Actors that are no account, and whose names no account can have.
 SHELL = "(command line)"
-"""The actor of a command. No account can have this name."""
+STRANGER = "(unknown)"
 
 
 def named(username: str) -> User:
-    if user := User.objects.filter(username=username, is_active=True).first():
+    """Case does not count, as at signing in."""
+    if user := User.objects.filter(username__iexact=username, is_active=True).first():
         return user
     raise Refused(f'There is no active user "{username}".')
 

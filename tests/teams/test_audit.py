@@ -39,6 +39,7 @@ def test_the_page_and_the_download_take_the_same_filters(yard, admin, query, tar
 def test_a_wrong_date_is_named(admin):
     assert "Enter a valid date" in admin.get("audit/?since=soon&format=csv")
     assert "before the first day" in admin.get("audit/?since=2020-01-02&until=2020-01-01")
+    assert "No record matches" not in admin.text
 
 
 def test_cells_stay_text(yard, admin):
@@ -46,3 +47,9 @@ def test_cells_stay_text(yard, admin):
     for detail in reversed(risky + plain):
         yard.access.audit("note", "x", detail)
     assert [row["detail"] for row in downloaded(admin)] == [f"'{x}" for x in risky] + plain
+
+
+def test_a_long_target_is_kept_whole(yard, admin):
+    yard.access.audit("note", "x" * 300)
+    yard.network.audit_records.get().full_clean()  # PostgreSQL enforces lengths; SQLite does not.
+    assert downloaded(admin)[0]["target"] == "x" * 300

@@ -1,3 +1,4 @@
+import logging
 import re
 
 import pytest
@@ -6,7 +7,9 @@ from django.utils import timezone
 
 from project.errors import Conflict, Refused
 from project.networks import invitations, members
+from project.networks.forms import AccountForm
 from project.networks.models import Invitation, Role
+from stacks.cloudformation import keys
 from tests.pages.visitor import Visitor
 
 ACCOUNT = {"username": "ada", "password1": "a long pass phrase", "password2": "a long pass phrase"}
@@ -35,7 +38,13 @@ def test_a_newcomer_makes_an_account_after_any_preview_and_only_once(yard, admin
 
 @pytest.mark.parametrize(
     ("wrong", "words"),
-    [({"username": "OWNER"}, "already exists"), ({"password1": "a", "password2": "a"}, "short")],
+    [
+        ({"username": "OWNER"}, "already exists"),
+        ({"username": "\N{CYRILLIC SMALL LETTER O}wner"}, "Use A to Z"),
+        ({"username": ".."}, "Use A to Z"),
+        ({"username": "a.long.pass.phrase"}, "too similar"),
+        ({"password1": "a", "password2": "a"}, "short"),
+    ],
 )
 def test_a_refused_account_leaves_the_link(link, client, wrong, words):
     assert words in client.post(link, ACCOUNT | wrong).text
@@ -82,3 +91,48 @@ def test_the_last_admin_stays_whoever_asks(yard, admin):
         members.remove(yard.access, yard.network.members.get(user=admin.user))
     with pytest.raises(Refused, match="only admin"):
         members.set_role(yard.access, "owner", Role.OPERATOR)
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_link_stays_ended_when_its_maker_returns(yard, admin, link, client, is_removed):
+    Visitor(yard, "other", Role.ADMIN)
+    if is_removed:
+        members.remove(yard.access, admin.user.memberships.get())
+    else:
+        members.set_role(yard.access, "owner", Role.VIEWER)
+    members.set_role(yard.access, "owner", Role.ADMIN)
+    assert client.get(link).status_code == 410
+
+
+@pytest.mark.parametrize("name", ["ada", "ADA"])
+def test_a_name_taken_while_the_password_is_hashed_is_refused(link, client, monkeypatch, name):
+    def overtaken(form, commit):
+        User.objects.create(username=name)
+        return form.instance
+
+    monkeypatch.setattr(AccountForm, "save", overtaken)
+    assert "made a moment ago" in client.post(link, ACCOUNT).text
+    assert Invitation.objects.count() == 1
+
+
+def test_a_name_counts_in_any_case_and_a_disabled_member_can_be_lowered(yard, admin):
+    Visitor(yard, "ada")
+    admin.post("members/", {"username": "Ada", "role": Role.ADMIN})
+    assert "Another admin" in admin.post("members/", {"username": "OWNER", "role": Role.VIEWER})
+    User.objects.filter(username="ada").update(is_active=False)
+    admin.post("members/", {"username": "ada", "role": Role.VIEWER})
+    assert "member.set ada viewer, was admin" in admin.get("audit/")
+
+
+def test_a_removed_member_loses_their_access_keys(yard, admin, operator):
+    for each in (admin, operator):
+        keys.create(yard.access, each.user, yard.network.providers.first())
+    members.remove(yard.access, operator.user.memberships.get())
+    assert [key.user for key in keys.in_network(yard.access)] == [admin.user]
+
+
+@pytest.mark.parametrize("page", ["join", "sign-in"])
+def test_the_log_of_a_failed_request_hides_a_link(page):
+    handler = next(each for each in logging.root.handlers if each.name == "stderr")
+    record = logging.makeLogRecord({"msg": "Error: %s", "args": (f"/{page}/se-cr_et/",)})
+    assert handler.format(record).endswith(f"/{page}/****/")

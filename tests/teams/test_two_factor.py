@@ -9,7 +9,7 @@ from django.test import Client
 
 from project.errors import Refused
 from project.networks import invitations, sign_in
-from project.networks.models import AuditRecord, Role
+from project.networks.models import ApiToken, AuditRecord, Role
 from project.site import keys, rotation
 from tests.pages.visitor import Visitor
 from tests.teams.authenticator import code_for
@@ -25,10 +25,11 @@ def ada(db, django_capture_on_commit_callbacks):
     user, client = User.objects.create_superuser("ada", password=PASSWORD["password"]), Client()
     client.post("/sign-in/", PASSWORD)
     key = re.search(r'class="secret">(\w+)', client.get(f"{PAGES}totp/activate/").text)[1]
+    first = code_for(key)
     with django_capture_on_commit_callbacks(execute=True):
-        page = client.post(f"{PAGES}totp/activate/", {"code": code_for(key)}, follow=True)
+        page = client.post(f"{PAGES}totp/activate/", {"code": first}, follow=True)
     codes = re.findall(r"<li>(\d+)</li>", page.text)
-    return SimpleNamespace(user=user, client=client, key=key, codes=codes)
+    return SimpleNamespace(user=user, client=client, key=key, first=first, codes=codes)
 
 
 def is_in(client):
@@ -44,7 +45,7 @@ def signs_in(code):
 
 def test_a_code_is_needed_and_works_once(ada):
     assert not signs_in("wrong")
-    for code in (code_for(ada.key), ada.codes[0]):
+    for code in (code_for(ada.key, ahead=30), ada.codes[0]):
         assert [signs_in(code), signs_in(code)] == [True, False]
     assert "9 recovery codes left" in ada.client.get(PAGES).text
     assert ada.codes[1] not in ada.client.get(f"{PAGES}recovery-codes/").text
@@ -71,13 +72,13 @@ def test_guessing_codes_is_throttled(ada, client):
     client.post("/sign-in/", PASSWORD)
     for _ in range(6):
         client.post(ASK, {"code": "wrong"})
-    assert "Too many" in client.post(ASK, {"code": code_for(ada.key)}).text
+    assert "Too many" in client.post(ASK, {"code": code_for(ada.key, ahead=30)}).text
 
 
 def test_a_sign_in_link_asks_for_the_code_whoever_was_signed_in(ada, viewer):
     assert viewer.client.post(sign_in.link_for(ada.user)).url == ASK
     assert not is_in(viewer.client)
-    viewer.client.post(ASK, {"code": code_for(ada.key)})
+    viewer.client.post(ASK, {"code": code_for(ada.key, ahead=30)})
     assert viewer.client.session["_auth_user_id"] == str(ada.user.pk)
 
 
@@ -93,7 +94,7 @@ def test_an_invitation_waits_for_the_code(ada, yard, client):
     client.post("/sign-in/", PASSWORD | {"next": path})
     client.post(path)
     assert not is_in(client)
-    assert client.post(ASK, {"code": code_for(ada.key)}).url == path
+    assert client.post(ASK, {"code": code_for(ada.key, ahead=30)}).url == path
 
 
 def test_an_old_session_must_prove_itself_to_turn_it_off(ada, client):
@@ -109,6 +110,7 @@ def test_an_old_session_must_prove_itself_to_turn_it_off(ada, client):
 
 def test_someone_without_a_password_can_set_it_up(viewer):
     assert "Scan this" in viewer.get(f"{PAGES}totp/activate/")
+    assert "no-store" in viewer.response["Cache-Control"]
 
 
 def test_secrets_are_encrypted_and_follow_a_rotation(ada, settings):
@@ -117,7 +119,7 @@ def test_secrets_are_encrypted_and_follow_a_rotation(ada, settings):
     settings.KEYS = keys.GivenKeys(settings.SECRET_KEY, (new, *settings.KEYS.encryption()))
     assert [rotation.rotate() >= 2, rotation.rotate()] == [True, 0]
     settings.KEYS = keys.GivenKeys(settings.SECRET_KEY, (new,))
-    assert signs_in(code_for(ada.key))
+    assert signs_in(code_for(ada.key, ahead=30))
     assert signs_in(ada.codes[0])
 
 
@@ -128,3 +130,60 @@ def test_a_command_resets_it(ada, client):
     assert AuditRecord.objects.get(action="two_factor.reset").actor == "(command line)"
     with pytest.raises(Refused, match="does not use"):
         call_command("two_factor", "reset", "ada")
+
+
+def test_the_code_that_turned_it_on_is_used_up(ada):
+    assert not signs_in(ada.first)
+
+
+def test_a_reset_signs_the_lost_phone_out_and_nobody_else(ada, viewer):
+    call_command("two_factor", "reset", "ada")
+    assert [is_in(ada.client), is_in(viewer.client)] == [False, True]
+
+
+def test_turning_it_on_signs_other_browsers_out(viewer, client, django_capture_on_commit_callbacks):
+    client.force_login(viewer.user)
+    key = re.search(r"this key: (\w+)", viewer.get(f"{PAGES}totp/activate/"))[1]
+    with django_capture_on_commit_callbacks(execute=True):
+        viewer.post(data={"code": code_for(key)})
+    assert [is_in(viewer.client), is_in(client)] == [True, False]
+
+
+def test_wrong_guesses_are_audited_without_what_was_typed(ada, client):
+    AuditRecord.objects.all().delete()
+    client.post("/sign-in/", {"login": "typed-password", "password": "x"})
+    client.post("/sign-in/", {"login": "ADA", "password": "x"})
+    signs_in("wrong")
+    assert [str(each) for each in AuditRecord.objects.all()] == [
+        "(unknown) two_factor.wrong_code ada",
+        "(unknown) user.wrong_password ada",
+    ]
+
+
+def test_an_old_session_hands_out_no_way_in(ada, client):
+    client.force_login(ada.user)
+    for path in ("add/", f"{ada.user.pk}/password/"):
+        assert client.post(f"/admin/auth/user/{path}").url.startswith("/account/confirm/")
+    assert client.get("/account/tokens/").status_code == 200
+    asked = client.post("/account/tokens/", {"name": "pipeline", "days": 1})
+    assert not ApiToken.objects.exists()
+    assert "sy_" in client.post(asked.url, PASSWORD).text
+
+
+def test_an_old_session_cannot_set_a_password_to_use_in_place_of_the_code(ada, client):
+    ada.user.set_unusable_password()
+    ada.user.save()
+    client.force_login(ada.user)
+    new = dict.fromkeys(("password1", "password2"), PASSWORD["password"])
+    assert client.post("/account/password/set/", new).url.startswith(f"{PAGES}reauthenticate/")
+    assert not User.objects.get().has_usable_password()
+
+
+def test_the_admin_site_carries_on_after_the_proof(ada):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(ada.user)
+    client.get("/account/tokens/")
+    csrf = {"csrfmiddlewaretoken": client.cookies["stackyard_csrf"].value}
+    new = {"username": "bob", "usable_password": "false"}
+    client.post(client.post("/admin/auth/user/add/", new | csrf).url, PASSWORD | csrf)
+    assert User.objects.filter(username="bob").exists()

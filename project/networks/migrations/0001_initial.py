@@ -42,7 +42,7 @@ class Migration(migrations.Migration):
                 ("at", models.DateTimeField(auto_now_add=True)),
                 ("actor", models.CharField(max_length=150)),
                 ("action", models.CharField(max_length=50)),
-                ("target", models.CharField(max_length=255)),
+                ("target", models.TextField()),
                 ("detail", models.TextField(blank=True)),
                 (
                     "network",
@@ -76,7 +76,7 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.PROTECT,
                         related_name="memberships",
                         to=settings.AUTH_USER_MODEL,
                     ),

@@ -8,9 +8,15 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("networks", "0003_cache_table"),
+        ("auth", "0012_alter_user_first_name_max_length"),
     ]
 
     operations = [
+        # allauth signs in neither of two accounts whose names differ only in case.
+        migrations.RunSQL(
+            "CREATE UNIQUE INDEX one_username ON auth_user (LOWER(username))",
+            "DROP INDEX one_username",
+        ),
         migrations.AddField(
             model_name="apitoken",
             name="expires_at",
@@ -27,6 +33,17 @@ class Migration(migrations.Migration):
             name="name",
             field=models.CharField(default="command line", max_length=100),
             preserve_default=False,
+        ),
+        migrations.AddField(
+            model_name="apitoken",
+            name="maker",
+            field=models.ForeignKey(
+                editable=False,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="made",
+                to="networks.apitoken",
+            ),
         ),
         migrations.CreateModel(
             name="Invitation",

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from project.networks import tokens
+from project.networks.accounts import needs_fresh_proof
 from project.networks.forms import TokenForm
 from project.views.paging import page_of
 
@@ -16,11 +17,17 @@ from project.views.paging import page_of
 @never_cache
 @login_required
 def token_list(request: HttpRequest) -> HttpResponse:
+    view = needs_fresh_proof(_tokens) if request.method == "POST" else _tokens
+    response: HttpResponse = view(request)
+    return response
+
+
+def _tokens(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
     form, secret, own = TokenForm(request.POST or None), None, tokens.of(request.user)
     # Reloading the page that shows a new token sends its form again.
-    if form.is_valid() and own.filter(name=form.cleaned_data["name"]).exists():
-        form.add_error("name", "You have a token of this name. Revoke it, or choose another name.")
+    if form.is_valid() and (fault := tokens.fault_of_name(request.user, form.cleaned_data["name"])):
+        form.add_error("name", fault)
     if form.is_valid():
         form, secret = TokenForm(), tokens.create(request.user, **form.cleaned_data)
     context = {"form": form, "secret": secret, "page": page_of(request, own)}

@@ -2,7 +2,7 @@
 
 from allauth.account.utils import perform_login
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -41,10 +41,14 @@ def _as_newcomer(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     if not form.is_valid():
         return render(request, PAGE, {"invitation": invitation, "form": form})
     user = form.save(commit=False)  # Hashing is slow, so it stays out of the transaction.
-    with transaction.atomic():
-        user.save()
-        users.audit(user, "user.add", f"invited by {invitation.invited_by}")
-        invitations.accept(invitation, user)
+    try:
+        with transaction.atomic():
+            user.save()
+            users.audit(user, "user.add", f"invited by {invitation.invited_by}")
+            invitations.accept(invitation, user)
+    except IntegrityError:  # The name was taken meanwhile, as by a second click on the button.
+        form.add_error("username", "This account was made a moment ago. If by you, sign in.")
+        return render(request, PAGE, {"invitation": invitation, "form": form})
     home = reverse("network", args=[invitation.network.name])
     response: HttpResponse = perform_login(request, user, redirect_url=home)
     return response
