@@ -102,6 +102,16 @@ def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> Non
     access.audit("provider.add" if is_new else "provider.change", provider.name, ", ".join(changed))
 
 
+def change(access: Access, provider: Provider, changes: Mapping[str, Any]) -> None:
+    """Saves it with these settings beside those that it has. None, or no text, unsets one."""
+    require_set_up(access, provider.driver)
+    known = described(provider.driver)
+    for name in changes.keys() - known.keys():
+        raise Refused(f'There is no setting "{name}". There are: {", ".join(known)}.')
+    settings = {**provider.settings, **changes}.items()
+    save(access, provider, {name: value for name, value in settings if value not in (None, "")})
+
+
 def remove(access: Access, provider: Provider) -> None:
     require_set_up(access, provider.driver, provider.settings)
     try:

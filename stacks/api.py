@@ -13,7 +13,6 @@ from project.networks.models import Role
 from stacks import actions, reports, scaling
 from stacks.api_bodies import Consent, Options, Scale, Upload
 from stacks.checking import refuse_what_is_plainly_wrong
-from stacks.editor import actions as catalog
 from stacks.engine.request import Request
 from stacks.models import Stack, StoredBundle
 
@@ -36,10 +35,7 @@ def find_stack(request: HttpRequest, network: str, name: str) -> tuple[Access, S
 def _request_for(access: Access, name: str, body: Upload) -> Request:
     access.require(Role.OPERATOR)
     provider = actions.find_provider(access, body.provider, name)
-    if body.catalog is None:
-        bundle = body.bundle()
-    else:
-        bundle = catalog.find(access, body.catalog, body.version).open()
+    bundle = body.open(access)
     refuse_what_is_plainly_wrong(
         access, name, provider, bundle, body.parameters, body.keep_parameters
     )
@@ -136,15 +132,6 @@ def scale_stack(request: HttpRequest, network: str, name: str, body: Scale) -> S
     access, stack = find_stack(request, network, name)
     access.require(Role.OPERATOR)
     return _deploy(access, scaling.request_scale(stack, body.resource, body.size), body)
-
-
-@router.post(f"{STACK}/drift")
-def check_drift(request: HttpRequest, network: str, name: str) -> Started:
-    """Check a stack for drift.
-
-    The job ends with `drift`.
-    """
-    return started(actions.check_drift(*find_stack(request, network, name)))
 
 
 @router.get(f"{STACK}/events")

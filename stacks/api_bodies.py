@@ -7,7 +7,9 @@ from pydantic import Base64Bytes, Field, model_validator
 
 from project.api.reading import Body
 from project.errors import Refused
+from project.networks.access import Access
 from stacks.actions import NAME
+from stacks.editor import actions as own_catalog
 from stacks.language.bundle import Bundle, entry_candidates, unpack
 
 
@@ -55,15 +57,11 @@ class Files(Body):
         return Bundle(entry, files, ("(environment)",))
 
 
-class Upload(Options, Files):
+class Source(Files):
     provider: str | None = None
     catalog: str | None = Field(None, description="In place of `template`: a name in the catalog.")
     version: int | None = Field(None, description="Of `catalog`. Without it, the newest.")
     parameters: dict[str, Any] = {}
-    keep_parameters: bool = Field(
-        default=True, description="If false, those that are left out go back to their defaults."
-    )
-    renames: dict[str, str] = Field({}, description="Old resource paths to new ones.")
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -71,6 +69,18 @@ class Upload(Options, Files):
         if self.version is not None and self.catalog is None:
             raise ValueError("A version needs a name in the catalog.")
         return self
+
+    def open(self, access: Access) -> Bundle:
+        if self.catalog is None:
+            return self.bundle()
+        return own_catalog.find(access, self.catalog, self.version).open()
+
+
+class Upload(Options, Source):
+    keep_parameters: bool = Field(
+        default=True, description="If false, those that are left out go back to their defaults."
+    )
+    renames: dict[str, str] = Field({}, description="Old resource paths to new ones.")
 
 
 class NewVersion(Files):

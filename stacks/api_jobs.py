@@ -18,7 +18,7 @@ from stacks.api_bodies import Options
 router = Router(tags=["Jobs"])
 
 
-def _job(request: HttpRequest, job_id: uuid.UUID) -> Job:
+def find_job(request: HttpRequest, job_id: uuid.UUID) -> Job:
     networks = Network.objects.open_to(caller(request)).values("id")
     return get_object_or_404(Job, id=job_id, network__in=networks)
 
@@ -26,13 +26,13 @@ def _job(request: HttpRequest, job_id: uuid.UUID) -> Job:
 @router.get("jobs/{uuid:job_id}")
 def show_job(request: HttpRequest, job_id: uuid.UUID, wait: Wait = 0) -> JobReport:
     """Show a job, or wait for its end."""
-    return job_report(awaited(_job(request, job_id), wait))
+    return job_report(awaited(find_job(request, job_id), wait))
 
 
 @router.post("jobs/{uuid:job_id}/cancel")
 def cancel_job(request: HttpRequest, job_id: uuid.UUID) -> Started:
     """Cancel a job."""
-    job = _job(request, job_id)
+    job = find_job(request, job_id)
     control.cancel(access_to(request, job.network.name), job)
     return started(job)
 
@@ -40,5 +40,5 @@ def cancel_job(request: HttpRequest, job_id: uuid.UUID) -> Started:
 @router.post("jobs/{uuid:job_id}/deploy")
 def deploy_plan(request: HttpRequest, job_id: uuid.UUID, body: Options | None = None) -> Started:
     """Deploy exactly what a plan showed."""
-    job, options = _job(request, job_id), (body or Options()).model_dump()
+    job, options = find_job(request, job_id), (body or Options()).model_dump()
     return started(actions.deploy_plan(access_to(request, job.network.name), job, **options))

@@ -1,17 +1,30 @@
 from project.api import api
 
-AREAS = (
-    "batches",
-    "control",
-    "flavors",
-    "groups",
-    "machines",
-    "profiles",
-    "provisioning",
-    "states",
+ROUTERS = (
+    "project.networks.api",
+    "project.networks.api_account",
+    "nodes.api_details",
+    "nodes.api_holdings",
+    "nodes.api_providers",
+    "nodes.batches.api",
+    "nodes.control.api",
+    "nodes.flavors.api",
+    "nodes.groups.api",
+    "nodes.machines.api",
+    "nodes.profiles.api",
+    "nodes.provisioning.api",
+    "nodes.states.api",
+    "stacks.api",
+    "stacks.api_jobs",
+    "stacks.api_progress",
+    "stacks.api_sources",
+    "stacks.api_templates",
+    "stacks.api_upkeep",
+    "stacks.cloudformation.api_keys",
+    "stacks.editor.api",
+    "stacks.overview.api",
 )
 
-for package in ("project.networks", "stacks", "stacks.editor", *(f"nodes.{area}" for area in AREAS)):
-    api.add_router("", f"{package}.api.router")
-api.add_router("", "stacks.api_jobs.router")
+for module in ROUTERS:
+    api.add_router("", f"{module}.router")
 urlpatterns, app_name, _ = api.urls

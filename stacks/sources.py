@@ -52,6 +52,9 @@ class Sources:
             _mask_scalars(lines, mask)
         return [mask(line) for line in lines]
 
+    def texts(self) -> dict[str, str]:
+        return {self.name(file): "\n".join(self.lines(file)) for file in self._files}
+
     @staticmethod
     def name(file: str) -> str:
         """A URL is shown without the parts that may be credentials."""

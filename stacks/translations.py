@@ -1,20 +1,33 @@
-"""The HOT that a TOSCA stack or plan is deployed as, with no secret in it."""
+"""The HOT that a TOSCA template, stack or plan is deployed as."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from django.shortcuts import get_object_or_404
 
+from nodes.models import Provider
 from nodes.names import Names
 from project.documents.diagnostics import Refusal
 from project.errors import Refused
 from project.networks.access import Access
 from stacks.engine.request import Request
-from stacks.inputs import catalogue_of, translation_of
+from stacks.inputs import catalogue_of, listed_catalogue, translation_of
+from stacks.language.bundle import Bundle
 from stacks.language.program import load
 from stacks.language.tosca.translator import Translation
 from stacks.models import Revision
 from stacks.resources import SCHEMAS
 from stacks.sources import Sources
+
+
+def of_bundle(
+    bundle: Bundle, parameters: Mapping[str, Any], provider: Provider | None
+) -> Translation:
+    """With a provider, its flavors and images are picked from."""
+    catalogue = listed_catalogue(provider) if provider else None
+    if provider and catalogue is None:
+        raise Refused(f'What "{provider.name}" offers is not known yet. Test it, or make a plan.')
+    return load(bundle, SCHEMAS).translate(parameters, catalogue)
 
 
 def of_revision(revision: Revision) -> str:

@@ -71,7 +71,7 @@ def _group(access: Access, name: str) -> Group:
         raise Http404(str(refusal)) from None
 
 
-def _node(access: Access, reference: str) -> Node:
+def find_node(access: Access, reference: str) -> Node:
     try:
         return resolve_one(access.network, reference)
     except NoMatch as refusal:
@@ -120,7 +120,7 @@ def show_inventory(request: HttpRequest, network: str, query: Query[Inventory]) 
 @router.get(f"{NETWORK}/nodes/{{reference}}")
 def show_node(request: HttpRequest, network: str, reference: str) -> reports.NodeDetail:
     """Show a node."""
-    return reports.node(_node(access_to(request, network), reference))
+    return reports.node(find_node(access_to(request, network), reference))
 
 
 @router.put(f"{NETWORK}/nodes/{{reference}}/groups")
@@ -129,7 +129,7 @@ def set_node_groups(
 ) -> reports.NodeDetail:
     """Set a node's groups."""
     access = access_to(request, network)
-    actions.set_groups(access, found := _node(access, reference), body.groups)
+    actions.set_groups(access, found := find_node(access, reference), body.groups)
     return reports.node(found)
 
 
@@ -194,7 +194,7 @@ def list_attachments(
 ) -> Page[reports.AttachmentReport]:
     """List the attachments of the network or a node."""
     access = access_to(request, network)
-    found = attachments.listed(access.network, _node(access, node) if node else None)
+    found = attachments.listed(access.network, find_node(access, node) if node else None)
     return paging.of(found, reports.attachment)
 
 
@@ -202,7 +202,7 @@ def list_attachments(
 def attach(request: HttpRequest, network: str, name: str, body: Content, node: str = "") -> Done:
     """Attach a file or a key pair."""
     access = access_to(request, network)
-    found = _node(access, node) if node else None
+    found = find_node(access, node) if node else None
     if body.data is None:
         attachments.attach_key(access, found, name)
     else:
@@ -214,7 +214,7 @@ def attach(request: HttpRequest, network: str, name: str, body: Content, node: s
 def detach(request: HttpRequest, network: str, name: str, node: str = "") -> Done:
     """Remove an attachment."""
     access = access_to(request, network)
-    attachments.detach(access, _node(access, node) if node else None, name)
+    attachments.detach(access, find_node(access, node) if node else None, name)
     return {}
 
 

@@ -1,12 +1,15 @@
 """Tokens for the HTTP API."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from project.errors import Conflict, Refused
 from project.networks import users
 from project.networks.models import ApiToken
 
@@ -16,8 +19,31 @@ PRECISION = timedelta(minutes=1)  # Of the last use, so that most calls write no
 
 
 def create(user: User, name: str = NAME, days: int = DAYS, actor: str = "") -> str:
-    expires_at = timezone.now() + timedelta(days=days)
-    token = ApiToken.issue(user, prefix="sy_", name=name, expires_at=expires_at)
+    return _issue(user, name, actor, expires_at=timezone.now() + timedelta(days=days))
+
+
+def derive(maker: ApiToken, name: str, days: int | None) -> str:
+    """Whoever steals a token must not stay in by making another, so this one ends with it."""
+    if maker.maker_id:
+        raise PermissionDenied("A token that was made by a token cannot make another.")
+    wanted = timezone.now() + timedelta(days=days or DAYS)
+    if days and wanted > maker.expires_at:
+        raise Refused(
+            f"A token cannot outlast its maker, which expires on {maker.expires_at:%Y-%m-%d}. "
+            "Give fewer days, or none."
+        )
+    if fault := fault_of_name(maker.user, name):
+        raise Conflict(fault)
+    return _issue(maker.user, name, "", expires_at=min(wanted, maker.expires_at), maker=maker)
+
+
+def fault_of_name(user: User, name: str) -> str:
+    is_taken = of(user).filter(name=name).exists()
+    return "You have a token of this name. Revoke it, or choose another name." if is_taken else ""
+
+
+def _issue(user: User, name: str, actor: str, **fields: Any) -> str:
+    token = ApiToken.issue(user, prefix="sy_", name=name, **fields)
     users.audit(user, "token.create", name, actor)
     return token
 

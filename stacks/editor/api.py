@@ -87,7 +87,7 @@ def show_version(request: HttpRequest, network: str, template: str, version: int
     """Get a version's files, with secrets masked."""
     found = actions.find(access_to(request, network), template, version)
     sources = Sources(bundle := found.open(), found.secrets)
-    files = {sources.name(file): "\n".join(sources.lines(file)) for file in bundle.files}
+    files = sources.texts()
     return {**_version_report(found), "entry": sources.name(bundle.entry), "files": files}
 
 

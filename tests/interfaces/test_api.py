@@ -159,6 +159,8 @@ def test_every_route_holds_to_roles(yard, client, caller, run):
         body, viewers_get = bodies.get((method, path), (body, 200 if method == "GET" else 403))
         path = re.sub(r"\{(.*?)\}", lambda m: fill.get(m[1]) or fill[m[1].split(":")[-1]], path)
         assert client.generic(method, f"/api/v1/{path}").status_code == 401
-        assert outsider(method, path, body).status_code == 404, path
+        is_ones_own = not path.startswith(("networks/", "jobs/"))
+        outsiders_get = viewers_get if is_ones_own else 404
+        assert outsider(method, path, body).status_code == outsiders_get, path
         assert viewer(method, path, body).status_code == viewers_get, path
     assert viewer("GET", f"{STACK}?reveal=true").status_code == 403

@@ -14,4 +14,4 @@ BODIES = {}
 def things(yard):
     user = User.objects.create_user("key-holder")
     key = AccessKey.objects.create(id="SYAKTEST", secret="s", user=user, provider=yard.provider)
-    return {"cloudformation_key": key.pk}
+    return {"cloudformation_key": key.pk, "access_key": key.pk}

@@ -9,7 +9,8 @@ from project.shell.lines import Styled, diagnostic, status
 from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument
 from stacks import actions, translations
 from stacks.checking import findings
-from stacks.cli.files import Source, inputs
+from stacks.cli.files import Source
+from stacks.cli.options import inputs
 from stacks.language.program import load
 from stacks.resources import SCHEMAS
 
