@@ -22,8 +22,6 @@ from project.jobs.models import Job, Status
 from project.networks.access import Access
 from project.networks.models import Role
 from stacks.engine import revisions
-from stacks.engine.exports import Exports
-from stacks.engine.leftovers import Occasion, destroys_data, fates
 from stacks.engine.records import Records
 from stacks.engine.request import Request
 from stacks.language.values import Value, masked, revealed
@@ -202,6 +200,8 @@ def _lock(access: Access, request: Request) -> Stack:
 
 def _make_way_for_delete(stack: Stack, request: Request) -> None:
     """Whatever would refuse the delete does so before the running job is cancelled for it."""
+    from stacks.engine.exports import Exports  # Slow to import, and most commands do without it.
+
     if stack.status == "DELETE_IN_PROGRESS":
         control.refuse_if_busy(stack.key)
     for problem in Exports(stack.network_id, stack.id).problems({}):
@@ -216,6 +216,8 @@ def _make_way_for_delete(stack: Stack, request: Request) -> None:
 
 
 def _losses(stack: Stack, leave: Sequence[str]) -> list[str]:
+    from stacks.engine.leftovers import Occasion, destroys_data, fates  # Slow to import.
+
     records = Records.holding_data(stack)
     doomed = [
         (records.assets[key], fate) for key, fate in fates(records, (), {}, Occasion(leave)).items()

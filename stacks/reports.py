@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from nodes.models import BootLog
 from project.jobs.models import Event
 from project.networks.access import Access
-from stacks import actions, scaling
+from stacks import actions
 from stacks.language.values import masked
 from stacks.models import Revision, Stack
 
@@ -76,6 +76,8 @@ def stack_list(access: Access) -> list[StackSummary]:
 
 
 def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> StackDetail:
+    from stacks import scaling  # Slow to import, and a list does without it.
+
     resources = stack.resources.values_list("path", "type", "status", "physical_id", "reason")
     failed = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
     return {

@@ -1,7 +1,7 @@
 """Gathers a bundle from the disk, as the options INPUTS describe it."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 from zipfile import is_zipfile
@@ -9,50 +9,8 @@ from zipfile import is_zipfile
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.documents.limits import BUNDLE_BYTES
 from project.errors import Refused
-from project.shell.verbs import pair
 from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
 from stacks.language.tosca.csar import META, declared_entry
-
-
-def _url_pair(text: str) -> tuple[str, str]:
-    url, _, file = text.rpartition("=")  # A URL may hold "=" too.
-    if not (url and file):
-        raise ArgumentTypeError("it must be like URL=FILE")
-    return url, file
-
-
-def inputs(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "-p",
-        "--parameter",
-        type=pair,
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="may be repeated",
-    )
-    add(
-        "-e",
-        "--environment",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a Heat environment, or a parameter file of the AWS CLI",
-    )
-    add(
-        "--map",
-        type=_url_pair,
-        action="append",
-        default=[],
-        metavar="URL=FILE",
-        help="give a URL's content",
-    )
-    add("--fetch", action="store_true", help="fetch the public URLs that the template names")
-    add(
-        "--root", metavar="DIR", help="the folder that holds all its files; default: the template's"
-    )
-    add("--entry", metavar="NAME", help="the main template of a zip")
 
 
 def _read(path: Path) -> bytes:

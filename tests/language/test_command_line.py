@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from stacks.checking import findings
-from stacks.cli.files import Source, inputs
+from stacks.cli.files import Source
+from stacks.cli.options import inputs
 from stacks.language.program import load
 from stacks.resources import SCHEMAS
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from stacks.cli.files import Source, inputs
+from stacks.cli.files import Source
+from stacks.cli.options import inputs
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="The corpus is not here.")

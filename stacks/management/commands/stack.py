@@ -1,3 +1,5 @@
+"""What needs the template language is imported by its verb, so that the others start sooner."""
+
 from datetime import timedelta
 
 from nodes.cli.following import follow
@@ -7,12 +9,11 @@ from project.jobs.models import Status
 from project.jobs.reports import event_report, job_report
 from project.shell.lines import Table, event, moment
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument, flag, pair
-from stacks import actions, reports, scaling
+from stacks import actions, reports
 from stacks.cli import text
-from stacks.cli.changes import carry_out, planned
-from stacks.cli.files import Source, inputs
+from stacks.cli.changes import Locate, carry_out, planned
+from stacks.cli.options import inputs
 from stacks.engine.request import Request
-from stacks.history import compare
 from stacks.models import Revision, Stack, StoredBundle
 
 verb = Verbs()
@@ -57,9 +58,12 @@ def _revision(stack: Stack, number: int) -> Revision:
     raise Refused(f"The stack {stack} has no revision {number}.")
 
 
-def _request(shell: Shell, source: Source) -> Request:
+def _request(shell: Shell) -> tuple[Request, Locate]:
+    from stacks.cli.files import Source
+
     options, access = shell.options, shell.access
-    return actions.request_deploy(
+    source = Source(options.file, options, shell.sources)
+    request = actions.request_deploy(
         access,
         options.name,
         actions.find_provider(access, options.provider, options.name),
@@ -68,20 +72,19 @@ def _request(shell: Shell, source: Source) -> Request:
         renames=options.rename,
         keep_parameters=not options.reset_parameters,
     )
+    return request, source.located
 
 
 @verb("plan", NAME, *TEMPLATE)
 def plan(shell: Shell) -> None:
     """Show what a deploy would do."""
-    source = Source(shell.options.file, shell.options, shell.sources)
-    shell.answer(planned(shell, _request(shell, source), source.located).result["plan"], text.plan)
+    shell.answer(planned(shell, *_request(shell)).result["plan"], text.plan)
 
 
 @verb("deploy", NAME, *TEMPLATE, *CONSENT, REVEAL, flag("--rollback", "roll back if it fails"))
 def deploy(shell: Shell) -> None:
     """Create a stack, or update it."""
-    source = Source(shell.options.file, shell.options, shell.sources)
-    carry_out(shell, _request(shell, source), source.located)
+    carry_out(shell, *_request(shell))
 
 
 @verb("list")
@@ -139,6 +142,8 @@ def rollback(shell: Shell) -> None:
 )
 def scale(shell: Shell) -> None:
     """Change the size of a scaling group."""
+    from stacks import scaling
+
     options = shell.options
     carry_out(shell, scaling.request_scale(_stack(shell), options.resource, options.size))
 
@@ -167,6 +172,8 @@ def revisions(shell: Shell) -> None:
 )
 def diff(shell: Shell) -> None:
     """Compare two revisions."""
+    from stacks.history import compare
+
     stack = _stack(shell)
     lines = compare(_revision(stack, shell.options.old), _revision(stack, shell.options.new))
     shell.answer({"diff": lines}, lambda _: text.diff(lines))
