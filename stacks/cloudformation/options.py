@@ -18,7 +18,7 @@ def in_force(stacks: Iterable[Stack]) -> dict[uuid.UUID, Fields]:
 
 
 def asked_for(given: Fields, before: Fields) -> Fields:
-    tags: list[Fields] = given.get("Tags", before["Tags"])
+    tags = (before | given)["Tags"]
     refuse_repeats("tag", (tag["Key"] for tag in tags))
     return {
         "Tags": sorted(tags, key=lambda tag: tag["Key"]),
