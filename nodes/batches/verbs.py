@@ -2,7 +2,6 @@
 
 import base64
 import shlex
-import uuid
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,11 +10,11 @@ from nodes.batches.cli import PACE, REFERENCES
 from nodes.batches.commands import tool_for
 from nodes.batches.errand import Errand, errand_class
 from nodes.cli.following import follow
+from nodes.cli.jobs import ID_HELP, job_named
 from nodes.software.task import Tool
 from project.documents import limits
 from project.documents.document import decode
 from project.errors import Refused
-from project.jobs.models import Job
 from project.shell.verbs import Shell, Verbs, after_dashes, argument, flag
 
 verb = Verbs()
@@ -26,7 +25,7 @@ KEY = (
     REFERENCES,
     argument("--user", default="", help="default: the node's own user"),
 )
-BATCH = argument("batch", type=uuid.UUID, metavar="BATCH", help="its id")
+BATCH = argument("batch", help=ID_HELP)
 
 
 def _errand(kind: str, **fields: Any) -> Errand:
@@ -125,16 +124,15 @@ def facts(shell: Shell) -> None:
 @verb("results", BATCH)
 def results(shell: Shell) -> None:
     """Show how a batch went, or is going."""
-    cli.report(shell, _batch(shell))
+    cli.report(shell, job_named(shell, shell.options.batch))
 
 
 @verb("again", BATCH, flag("--undone", "also where a cancel or the failure limit stopped it"))
 def again(shell: Shell) -> None:
     """Run a batch again on the nodes where it failed."""
-    cli.see_through(shell, actions.again(shell.access, _batch(shell), undone=shell.options.undone))
-
-
-def _batch(shell: Shell) -> Job:
-    if job := shell.access.network.jobs.filter(id=shell.options.batch).first():
-        return job
-    raise Refused(f"There is no batch {shell.options.batch}.")
+    cli.see_through(
+        shell,
+        actions.again(
+            shell.access, job_named(shell, shell.options.batch), undone=shell.options.undone
+        ),
+    )

@@ -23,8 +23,8 @@ from project.shell.verbs import Shell, Unsuccessful, Verbs, argument, flag
 
 verb = Verbs()
 
-NODE = argument("node", metavar="REFERENCE")
-NODES = argument("nodes", metavar="REFERENCE", nargs="+")
+NODE = argument("node", metavar="REFERENCE", help="a node's name or address")
+NODES = argument("nodes", metavar="REFERENCE", nargs="+", help="a name, group, address or glob")
 FILES = {
     "private_key": "a private key",
     "certificate": "its certificate",
@@ -32,14 +32,14 @@ FILES = {
     "known_hosts": "host keys to pin",
 }
 SIGN_IN = (
-    argument("--user"),
-    argument("--port", type=int),
+    argument("--user", help="whom to sign in as"),
+    argument("--port", type=int, help="of sshd"),
     argument("--key", metavar="NAME", help="one of the network's key pairs"),
-    argument("--sudo", action=BooleanOptionalAction),
-    argument("--jump", metavar="[USER@]ADDRESS[:PORT]"),
+    argument("--sudo", action=BooleanOptionalAction, help="whether the user may use sudo"),
+    argument("--jump", metavar="[USER@]ADDRESS[:PORT]", help="a jump host"),
     *(argument(f"--{x.replace('_', '-')}", metavar="FILE", help=FILES[x]) for x in FILES),
     argument("--passphrase", metavar="FILE", help="holds the key's passphrase; else it is asked"),
-    argument("--jump-passphrase", metavar="FILE"),
+    argument("--jump-passphrase", metavar="FILE", help="the same for the jump host's key"),
 )
 
 

@@ -30,10 +30,16 @@ def recipe_arguments(parser: ArgumentParser) -> None:
     add("--region", help="must be the provider's")
     add("--user", help="a login with sudo, beside the image's own")
     add("--key", help="default: default")
-    add("--user-data", dest="user_data_file", metavar="FILE")
+    add("--user-data", dest="user_data_file", metavar="FILE", help="a script or a cloud-config")
     for name, field in (("group", "groups"), ("security-group", "security_groups")):
         add(f"--{name}", dest=field, action="append", metavar="NAME", help="may be repeated")
-    add("--virtual-network", dest="networks", action="append", metavar="NAME")
+    add(
+        "--virtual-network",
+        dest="networks",
+        action="append",
+        metavar="NAME",
+        help="may be repeated",
+    )
 
 
 def given_options(options: Namespace) -> dict[str, Any]:
@@ -45,7 +51,7 @@ def given_options(options: Namespace) -> dict[str, Any]:
     return {name: value for name, value in given.items() if value is not None}
 
 
-@verb("add", argument("name"), PROFILE, recipe_arguments, NO_PROVISION)
+@verb("add", argument("name", help="the new node's"), PROFILE, recipe_arguments, NO_PROVISION)
 def add(shell: Shell) -> None:
     """Create a node, then bootstrap, seed and provision it."""
     options = shell.options
@@ -97,7 +103,7 @@ def seed(shell: Shell) -> None:
     carry_out(shell, Provision(stages=[Stage.SEED]))
 
 
-@verb("stages", argument("reference"))
+@verb("stages", argument("reference", help="a node's name or address"))
 def stages(shell: Shell) -> None:
     """Show how each stage last went on a node."""
     node = resolve_one(shell.access.network, shell.options.reference)

@@ -72,6 +72,10 @@ class Shell:
 
 
 def argument(*names: str, **options: Any) -> Arguments:
+    if not names[0].startswith("-") and "choices" not in options:
+        options.setdefault("metavar", names[0].upper())
+    if options.get("nargs") == "*":
+        options.setdefault("default", [])  # Or argparse names it among the missing.
     return lambda parser: parser.add_argument(*names, **options)
 
 
@@ -88,14 +92,17 @@ class VerbParser(CommandParser):
     trailing: tuple[str, str] | None = None
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
-        if not self.trailing:
-            return super().parse_known_args(args, namespace)
-        (name, shown), cut = self.trailing, [*args, "--"].index("--")
+        """Refuses what is unknown itself, so that the usage shown is the verb's."""
+        cut = [*args, "--"].index("--") if self.trailing else len(args)
         options, unknown = super().parse_known_args(args[:cut], namespace)
-        if not args[cut + 1 :]:
-            self.error(f"it must end with: -- {shown}")
-        setattr(options, name, args[cut + 1 :])
-        return options, unknown
+        if unknown:
+            self.error(f"unrecognized arguments: {' '.join(unknown)}")
+        if self.trailing:
+            name, shown = self.trailing
+            if not args[cut + 1 :]:
+                self.error(f"it must end with: -- {shown}")
+            setattr(options, name, args[cut + 1 :])
+        return options, []
 
 
 def pair(text: str) -> tuple[str, str]:
@@ -135,6 +142,9 @@ class VerbCommand(BaseCommand):
                 words = "the workspace; default: %(default)s"
                 verb.add_argument("--network", default="default", metavar="NAME", help=words)
             verb.add_argument("--json", action="store_true", help="print one JSON document")
+            if verb.trailing:
+                usage = verb.format_usage().removeprefix("usage: ").rstrip()
+                verb.usage = f"{usage} -- {verb.trailing[1]}"
 
     def overview(self, name: str) -> str:
         topics = {

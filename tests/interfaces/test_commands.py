@@ -3,8 +3,12 @@ import json
 import zipfile
 
 import pytest
-from django.core.management import call_command
+from django.contrib.auth.models import User
+from django.core.management import call_command, get_commands
 
+from project.networks import tokens, users
+from project.networks.models import AuditRecord
+from project.shell.usage import COMMANDS
 from stacks import actions
 from tests.fixtures.templates import attr, outputs, param, server, value, volume
 from tests.fixtures.yard import as_bytes, hot
@@ -146,6 +150,41 @@ def test_a_zip_a_mapped_url_and_an_environment_elsewhere(shell, write):
 def test_text_cannot_steer_the_terminal(shell, write):
     write("t.yaml", hot(outputs=outputs(text="\x1b[2J")))
     assert "\x1b" not in shell("stack deploy app t.yaml --yes")
+
+
+def test_an_empty_list_is_no_lines_in_a_pipe_and_says_what_to_do(yard, capsys):
+    for command in ("stack", "node", "group", "profile", "access_key"):
+        call_command(command, "list", "--network", "test")
+        printed = capsys.readouterr()
+        assert printed.out == ""
+        assert f"`stackyard {command.replace('_', '-')} " in printed.err
+
+
+def test_access_keys_are_listed_without_secrets_and_revoked(shell):
+    User.objects.create_superuser("admin")
+    made = shell("access_key create admin --json")
+    listed = shell("access_key list")
+    assert made["access_key_id"] in listed
+    assert made["secret_access_key"] not in listed + str(shell("access_key list --json"))
+    shell(f"access_key revoke {made['access_key_id']}")
+    assert shell("access_key list --json") == []
+
+
+def test_tokens_are_listed_and_revoked(db, capsys):
+    token = tokens.create(User.objects.create_user("admin"), "backup")
+    call_command("token", "list")
+    _, row = capsys.readouterr().out.splitlines()
+    number, user, status, _, used, name = row.split()
+    assert (user, status, used, name) == ("admin", "active", "-", "backup")
+    call_command("token", "revoke", number)
+    assert tokens.user_for(token) is None
+    assert AuditRecord.objects.get(action="token.revoke").actor == users.SHELL
+
+
+def test_the_help_has_every_command_of_ours():
+    apps = ("project", "nodes", "stacks")
+    ours = {name.replace("_", "-") for name, app in get_commands().items() if app.startswith(apps)}
+    assert ours == set(COMMANDS)
 
 
 def test_resume_takes_up_a_create_and_the_delete_behind_it(yard, shell):

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nodes.cli.following import follow
-from project.errors import Refused
+from nodes.cli.jobs import ID_HELP, job_named
 from project.jobs import control
 from project.jobs.models import Job, Status
 from project.jobs.reports import job_report
@@ -17,18 +17,6 @@ MOST_LISTED = 100
 
 class Command(VerbCommand):
     verbs = verb
-
-
-def _job(shell: Shell, start: str) -> Job:
-    ids = shell.access.network.jobs.values_list("id", flat=True)
-    matching = [
-        each for each in ids.filter(id__istartswith=start[:8]) if str(each).startswith(start)
-    ]
-    if len(matching) != 1:
-        raise Refused(
-            f'{"Several jobs have" if matching else "No job has"} an id that starts with "{start}".'
-        )
-    return Job.objects.get(id=matching[0])
 
 
 def _answer(shell: Shell, jobs: Iterable[Job], if_none: str = "") -> None:
@@ -53,12 +41,12 @@ def list_jobs(shell: Shell) -> None:
     )
 
 
-@verb(
-    "resume", argument("ids", nargs="*", metavar="ID", help="or its start, as `job list` shows it")
-)
+@verb("resume", argument("ids", nargs="*", metavar="ID", help=ID_HELP))
 def resume(shell: Shell) -> None:
     """Take up jobs and follow them to their end; with no ID, every unfinished one on the site."""
-    jobs = [_job(shell, each) for each in shell.options.ids] or list(Job.objects.active().reverse())
+    jobs = [job_named(shell, each) for each in shell.options.ids] or list(
+        Job.objects.active().reverse()
+    )
     # A dead worker's job is free only when its lease has run out, and `follow` waits for that.
     follow(shell, *jobs)
     if not shell.options.ids:
@@ -69,9 +57,9 @@ def resume(shell: Shell) -> None:
         raise Unsuccessful
 
 
-@verb("cancel", argument("id", metavar="ID", help="or its start, as `job list` shows it"))
+@verb("cancel", argument("id", metavar="ID", help=ID_HELP))
 def cancel(shell: Shell) -> None:
     """Stop a job. What it has built stays."""
-    control.cancel(shell.access, job := _job(shell, shell.options.id))
+    control.cancel(shell.access, job := job_named(shell, shell.options.id))
     follow(shell, job, quietly=True)
     _answer(shell, [job])

@@ -176,7 +176,7 @@ def diff(shell: Shell) -> None:
 
     stack = _stack(shell)
     lines = compare(_revision(stack, shell.options.old), _revision(stack, shell.options.new))
-    shell.answer({"diff": lines}, lambda _: text.diff(lines))
+    shell.answer({"diff": lines}, lambda _: text.diff(lines or ["Nothing differs."]))
 
 
 @verb(

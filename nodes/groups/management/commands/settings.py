@@ -42,8 +42,10 @@ def show(shell: Shell) -> None:
     layer = reports.layer(_owner(shell))
     if shell.options.json:
         shell.answer(layer, list)
-    else:
+    elif layer["settings"]:
         print(texts.write(layer["settings"]), end="")
+    else:
+        shell.warn("No settings. `stackyard settings set FILE` sets some.")
 
 
 @verb("set", cli.FILE, whose)
