@@ -15,6 +15,7 @@ from nodes.drivers.contract import Driver, Facts, Settings
 from nodes.drivers.kinds import KINDS, Size, Spec
 from nodes.flavors import rules
 from project.errors import Refused
+from project.jobs.escapes import plain
 from project.networks.models import Network
 from project.vault import EncryptedField
 
@@ -411,4 +412,4 @@ class BootLog(models.Model):
 
     @property
     def last_lines(self) -> str:
-        return "\n".join(self.text.splitlines()[-12:])
+        return "\n".join(plain(self.text).splitlines()[-12:])

@@ -40,6 +40,14 @@ class PaceForm(forms.Form):
         help_text="For each node. Empty: 600 for a command, 60 for facts, 3,600 for other work.",
     )
 
+    @property
+    def main_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in Pace.model_fields]
+
+    @property
+    def pace_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in Pace.model_fields]
+
     def clean(self) -> dict[str, Any]:
         given = {name: self.cleaned_data.get(name) for name in Pace.model_fields}
         try:
@@ -68,14 +76,6 @@ class ErrandForm(PaceForm):
         super().__init__(*args, **options)
         self._class = errand_class(kind)
         self.fields = {"nodes": ReferencesField(network), **self.fields}
-
-    @property
-    def main_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in Pace.model_fields]
-
-    @property
-    def pace_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in Pace.model_fields]
 
     def clean(self) -> dict[str, Any]:
         super().clean()

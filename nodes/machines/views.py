@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
+from nodes.groups import search
 from nodes.machines import actions, sizes, store
 from nodes.machines.forms import ImportForm, LoginForm, SourceForm
 from nodes.machines.importing import Import
@@ -21,7 +22,8 @@ from project.views.live import live_page
 
 
 def _node(access: Access, pk: UUID) -> Node:
-    return get_object_or_404(access.network.nodes.select_related("asset", "provider"), pk=pk)
+    node: Node = get_object_or_404(search.listed(access.network).select_related("asset"), pk=pk)
+    return node
 
 
 def _back(access: Access, pk: UUID) -> HttpResponse:

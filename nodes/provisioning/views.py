@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from django.utils.dateparse import parse_datetime
 
 from nodes.batches.actions import submit, submit_on
+from nodes.groups import search
 from nodes.provisioning import actions, reports, setup
 from nodes.provisioning.errands import Provision
 from nodes.provisioning.forms import NodeForm, ProvisionForm, RunListForm, ScriptForm, SourceForm
@@ -133,7 +134,7 @@ def remove_source(request: HttpRequest, access: Access) -> HttpResponse:
 
 @network_view(post=Role.OPERATOR)
 def stages(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
-    node = get_object_or_404(access.network.nodes.select_related("provider", "asset"), pk=pk)
+    node = get_object_or_404(search.listed(access.network).select_related("asset"), pk=pk)
     if request.method == "POST":
         chosen = [stage for stage in Stage if stage in request.POST.get("stages", "").split()]
         errand = Provision(stages=chosen, dry_run="dry_run" in request.POST)

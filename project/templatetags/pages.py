@@ -17,12 +17,14 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from project.jobs.control import worker_alive
+from project.jobs.escapes import plain
 from project.networks.models import Network
 from project.site.status import problems
 
 register = template.Library()
 register.simple_tag(worker_alive)
 register.simple_tag(problems, name="site_problems")
+register.filter(plain)
 
 LONGEST_VALUE = 4000
 # The first tone with an ending that fits is the status's own.

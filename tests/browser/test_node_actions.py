@@ -47,5 +47,5 @@ def test_a_machine_is_taken_in_copied_and_destroyed(page, site):
     follow(page, "Remove…")
     page.get_by_label("Type golden to confirm").fill("golden")
     page.get_by_role("button", name="Remove").click()
-    page.goto("/n/default/images/")
+    page.goto("/n/default/nodes/images/")
     expect(main).to_contain_text("No images yet", timeout=20_000)

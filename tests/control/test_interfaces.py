@@ -9,10 +9,10 @@ from tests.control.acting import outsiders, statuses, succeed, taken_in
 
 def test_a_machine_is_discovered_run_copied_and_destroyed_from_the_pages(yard, operator):
     (machine,) = outsiders(yard, "<b>old</b>")
-    assert "Asking simulator" in operator.post("discover/simulator/")
+    assert "Asking simulator" in operator.post("nodes/discover/simulator/")
     assert "<b>old</b> running" in operator.settle()
     assert "Stop… Make an image… Reboot… Forget Destroy…" in operator.post(
-        "discover/simulator/take-in/", {"machine": machine}
+        "nodes/discover/simulator/take-in/", {"machine": machine}
     )
     page, node = operator.url, {"nodes": yard.network.nodes.get().id}
     operator.post("nodes/act/", node | {"action": "stop"})
@@ -22,8 +22,8 @@ def test_a_machine_is_discovered_run_copied_and_destroyed_from_the_pages(yard, o
     assert "matches no node" in operator.post("nodes/act/", {"nodes": "no", "action": "start"})
     operator.post("nodes/act/", node | {"action": "image", "name": "golden"})
     operator.settle()
-    assert "golden ready simulator <b>old</b>" in operator.get("images/")
-    operator.get(f"images/{yard.provider.made_images.get().id}/remove/")
+    assert "golden ready simulator <b>old</b>" in operator.get("nodes/images/")
+    operator.get(f"nodes/images/{yard.provider.made_images.get().id}/remove/")
     assert 'Type "golden"' in operator.post(data={"confirm": "gold"})
     operator.post(data={"confirm": "golden"})
 
