@@ -34,7 +34,7 @@ api = NinjaAPI(
     openapi_url=None,
     urls_namespace="api",
 )
-api.add_decorator(reading.checking_the_address, mode="view")
+api.add_decorator(reading.ignoring_nothing, mode="view")
 for expected in errors.EXPECTED:
     api.add_exception_handler(expected, errors.respond)
 

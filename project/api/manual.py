@@ -38,12 +38,13 @@ def for_people(request: HttpRequest) -> HttpResponse:
         for path, operations in document()["paths"].items()
         for method, operation in operations.items()
     ]
+    bodies = {route["body"]["title"] for route in routes if route["body"]}
     context = {
         "routes": sorted(routes, key=lambda route: route["tags"]),
         "schemas": [
-            {"id": name, "name": _name(name), **_described(schema)}
+            {"id": name, **_described(schema)}
             for name, schema in sorted(_schemas().items(), key=lambda pair: _name(pair[0]))
-            if _is_linked(name)
+            if _is_linked(name) and _name(name) not in bodies
         ],
         "errors": errors.MEANINGS.items(),
     }
@@ -88,7 +89,7 @@ def _resolved(schema: Schema) -> Schema:
 def _described(schema: Schema) -> Schema:
     required, fields = schema.get("required", ()), schema.get("properties", {}).items()
     rows = [_field(name, each, name in required) for name, each in fields]
-    return {"description": _prose(schema), "fields": rows}
+    return {"title": schema.get("title"), "description": _prose(schema), "fields": rows}
 
 
 def _field(name: str, schema: Schema, required: bool) -> Schema:

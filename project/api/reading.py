@@ -71,10 +71,10 @@ def _fault_of(value: object) -> str:
     return ""
 
 
-def checking_the_address(run: Any) -> Callable[..., HttpResponse]:
+def ignoring_nothing(run: Any) -> Callable[..., HttpResponse]:
     """Wraps an operation's `run`. Unchecked, a misspelt `?dry_run=` would make a real run."""
-    queries = [each for each in run.__self__.models if each.__ninja_param_source__ == "query"]
-    known = [name for each in queries for name in each.__ninja_flatten_map__]
+    models = {each.__ninja_param_source__: each for each in run.__self__.models}
+    known = list(models["query"].__ninja_flatten_map__) if "query" in models else []
 
     @wraps(run)
     def checked(request: HttpRequest, **arguments: Any) -> Any:
@@ -82,6 +82,8 @@ def checking_the_address(run: Any) -> Callable[..., HttpResponse]:
             fault = "The address cannot hold a NUL."
         elif unknown := [name for name in request.GET if name not in known]:
             fault = f'The route takes no "{unknown[0][:100]}".{did_you_mean(unknown[0], known)}'
+        elif "body" not in models and request.body.strip() not in (b"", b"{}", b"null"):
+            fault = "The route takes no body."
         else:
             return run(request, **arguments)
         return errors.respond(request, HttpError(422, fault))

@@ -1,6 +1,7 @@
 """What holds for every route: pages, errors and the OpenAPI document."""
 
 import json
+import re
 
 import pytest
 from django.contrib.auth.models import User
@@ -124,6 +125,7 @@ def test_a_bad_body_is_told_why(api, settings):
     for body, status, words in BAD_BODIES:
         answer = api.put(f"{NETWORK}/stacks/app", body, JSON)
         assert (answer.status_code, words in answer.json()["error"]) == (status, True), words
+    assert "no body" in api.post(f"{NETWORK}/stacks/app/drift", {"a": 1}, JSON).json()["error"]
 
 
 def test_a_bad_address_is_told_why(api):
@@ -155,11 +157,15 @@ def test_every_operation_is_described(client, db):
     operations = [each for methods in served["paths"].values() for each in methods.values()]
     assert len({each["operationId"] for each in operations}) == len(operations) > 80
     manual = client.get("/api/v1/docs").text
+    assert set(re.findall('href="#(.*?)"', manual)) <= set(re.findall('id="(.*?)"', manual))
     for operation in operations:
         name, content = operation["operationId"], operation["responses"]["200"]["content"]
         assert operation["summary"], name
         assert operation["tags"], name
         assert f'id="{name}"' in manual
+        if body := operation.get("requestBody"):
+            key = re.search(r"schemas/(\w+)", json.dumps(body))[1]
+            assert served["components"]["schemas"][key].get("additionalProperties") is False, name
         if schema := content.get(JSON, {}).get("schema"):
             assert schema.get("type") != "array", f"{name} answers with a bare list."
             paged = "/Page_" in schema.get("$ref", "")
