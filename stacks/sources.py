@@ -45,15 +45,26 @@ class Sources:
 
     def lines(self, file: str) -> list[str]:
         """Masking keeps their numbers."""
-        mask, content = self.mask, self._files.get(file, b"")
-        text = content.decode(json.detect_encoding(content), errors="replace")
+        mask, text = self.mask, self._written(file)
         lines = _LINE_END.split(text.rstrip("\r\n")) if text else []
         if mask.secrets:
             _mask_scalars(lines, mask)
         return [mask(line) for line in lines]
 
+    def quotable_lines(self, file: str) -> list[str]:
+        return [
+            line if self._all_read else _cut_at_likely_secret(line) for line in self.lines(file)
+        ]
+
     def texts(self) -> dict[str, str]:
         return {self.name(file): "\n".join(self.lines(file)) for file in self._files}
+
+    def unmasked(self) -> dict[str, str]:
+        return {self.name(file): self._written(file) for file in self._files}
+
+    def _written(self, file: str) -> str:
+        content = self._files.get(file, b"")
+        return content.decode(json.detect_encoding(content), errors="replace")
 
     @staticmethod
     def name(file: str) -> str:

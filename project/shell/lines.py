@@ -1,7 +1,7 @@
 """What commands print for people: lines and tables, which a terminal shows in colour."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self, TypeAlias
@@ -12,6 +12,8 @@ from project.jobs.escapes import CONTROLS, plain
 Document: TypeAlias = Mapping[str, Any]
 Piece: TypeAlias = tuple[str, str]
 """Text, and its style in rich's words."""
+Quotable: TypeAlias = dict[str, Callable[[], list[str]]]
+"""For each file, what gives its lines with their secrets masked."""
 
 NAME_ROOM = 16  # Events come one by one, so their widest name is not known.
 _UNPRINTABLE = re.compile(r"[\r\x80-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -1,17 +1,16 @@
 """Writes to a terminal or to a pipe, whichever a stream is."""
 
 import os
-from collections.abc import Mapping
 from typing import TextIO
 
-from project.shell.lines import Lines, Table, clean
+from project.shell.lines import Lines, Quotable, Table, clean
 
 
 def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") not in ("dumb", "unknown")
 
 
-def write(lines: Lines, stream: TextIO, sources: Mapping[str, bytes]) -> None:
+def write(lines: Lines, stream: TextIO, sources: Quotable) -> None:
     """On a terminal, a finding in one of the `sources` comes with its line."""
     if is_terminal(stream):
         from project.shell import terminal

@@ -1,10 +1,9 @@
 """Colours, tables that fit, and the progress bar. Only a terminal pays for importing this."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache, lru_cache
+from functools import cache
 from typing import Final, TextIO
 
 from rich.cells import cell_len
@@ -16,9 +15,9 @@ from rich.style import Style
 from rich.table import Table as Grid
 from rich.text import Text
 
-from project.documents.diagnostics import Position, Refusal
-from project.documents.document import decode
-from project.shell.lines import Finding, Line, Lines, Styled, Table, clean
+from project.documents.diagnostics import Position
+from project.jobs.masking import MASK
+from project.shell.lines import Finding, Line, Lines, Quotable, Styled, Table, clean
 
 GAP: Final = 2
 ECHO_ROOM: Final = 4  # The terminal echoes "^C" after the bar, which must not wrap its line.
@@ -29,7 +28,7 @@ def _console(stream: TextIO) -> Console:
     return Console(file=stream, force_terminal=True)
 
 
-def show(lines: Lines, stream: TextIO, sources: Mapping[str, bytes]) -> None:
+def show(lines: Lines, stream: TextIO, sources: Quotable) -> None:
     console = _console(stream)
     segments = [
         Segment(text, Style.parse(style) if style else None)
@@ -40,14 +39,15 @@ def show(lines: Lines, stream: TextIO, sources: Mapping[str, bytes]) -> None:
     console.print(Segments(segments), crop=False)
 
 
-def _laid_out(line: Line, width: int, sources: Mapping[str, bytes]) -> Iterator[Styled]:
+def _laid_out(line: Line, width: int, sources: Quotable) -> Iterator[Styled]:
     if isinstance(line, Table):
         yield from fitted(line, width)
         return
     yield Styled(line)
-    if isinstance(line, Finding) and (source := sources.get(line.position.file)):
-        with suppress(Refusal, IndexError):
-            yield from _excerpt(line.position, source, width)
+    # A finding at 1:1 is about the whole file.
+    if isinstance(line, Finding) and line.position.file in sources and line.position[1:] != (1, 1):
+        for text in sources[line.position.file]()[line.position.line - 1 : line.position.line]:
+            yield from _excerpt(line.position, text, width)
 
 
 def fitted(table: Table, width: int) -> Iterator[Styled]:
@@ -88,15 +88,8 @@ def _packed(cells: list[Styled], indent: str, width: int) -> Iterator[Styled]:
         yield line
 
 
-@lru_cache(maxsize=1)
-def _lines_of(file: str, source: bytes) -> list[str]:
-    return re.split("\r\n|[\r\n]", decode(file, source))
-
-
-def _excerpt(position: Position, source: bytes, width: int) -> Iterator[Styled]:
-    if position == Position(position.file):  # It is about the whole file.
-        return
-    text, at = _lines_of(position.file, source)[position.line - 1], position.column - 1
+def _excerpt(position: Position, text: str, width: int) -> Iterator[Styled]:
+    at = position.column - 1
     margin = f"{position.line:5} │ "
     room = width - len(margin)
     start = max(at - room // 2, 0) if len(text) > room else 0
@@ -104,7 +97,8 @@ def _excerpt(position: Position, source: bytes, width: int) -> Iterator[Styled]:
         clean(part.replace("\t", " ")) for part in (text[start:at], text[at : start + room])
     )
     yield Styled((margin, "dim"), before, after)
-    yield Styled(("│ ".rjust(len(margin)), "dim"), " " * cell_len(before), ("^", "bold red"))
+    if MASK not in text[: at + len(MASK) - 1]:  # A mask moves what follows it.
+        yield Styled(("│ ".rjust(len(margin)), "dim"), " " * cell_len(before), ("^", "bold red"))
 
 
 @contextmanager

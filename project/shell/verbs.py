@@ -13,7 +13,7 @@ from project.documents.diagnostics import Diagnostic, Position, Refusal, Severit
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Network
-from project.shell.lines import Line, Lines, clean, diagnostic, error
+from project.shell.lines import Line, Lines, Quotable, clean, diagnostic, error
 from project.shell.output import put, write
 from project.shell.usage import menu
 
@@ -29,8 +29,7 @@ class Shell:
 
     def __init__(self, options: Namespace) -> None:
         self.options = options
-        self.sources: dict[str, bytes] = {}
-        """The files whose lines may be quoted."""
+        self.sources: Quotable = {}
 
     @cached_property
     def access(self) -> Access:

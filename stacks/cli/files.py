@@ -3,14 +3,17 @@
 import os
 from argparse import Namespace
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from zipfile import is_zipfile
 
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.documents.limits import BUNDLE_BYTES
 from project.errors import Refused
+from project.shell.lines import Quotable
 from stacks.language.bundle import Bundle, entry_candidates, gather, unpack
 from stacks.language.tosca.csar import META, declared_entry
+from stacks.sources import Sources
 
 
 def _read(path: Path) -> bytes:
@@ -29,13 +32,15 @@ def _top(template: Path) -> Path:
     return above if os.path.isfile(above / META) else template.parent  # noqa: PTH113
 
 
+def _masked_lines(bundle: Bundle, name: str) -> list[str]:
+    return Sources(bundle).quotable_lines(name)
+
+
 class Source:
     """A template or a zip on the disk, with the files around it."""
 
-    def __init__(
-        self, file: str, options: Namespace, quotable: dict[str, bytes] | None = None
-    ) -> None:
-        """`quotable` is given each file that is read, but for environments, which hold secrets."""
+    def __init__(self, file: str, options: Namespace, quotable: Quotable | None = None) -> None:
+        """`quotable` is given the bundle's files that lie on the disk."""
         self._quotable = {} if quotable is None else quotable
         self._options = options
         self._path = Path(file)
@@ -53,12 +58,14 @@ class Source:
             entry = self._options.entry or self._entry_of(unpacked)
         else:
             entry = self._take(self._path)
-            self._quotable[str(self._path)] = self._given[entry]
         environments = [
             name if name in self._given else self._take(Path(name))
             for name in self._options.environment
         ]
-        return gather(entry, tuple(environments), self._find, dict(self._options.map))
+        bundle = gather(entry, tuple(environments), self._find, dict(self._options.map))
+        for name, path in self._shown.items():
+            self._quotable[path] = cache(partial(_masked_lines, bundle, name))
+        return bundle
 
     def located(self, diagnostic: Diagnostic) -> Diagnostic:
         """With the path that the user would type, so that an editor can jump to it."""
@@ -100,5 +107,5 @@ class Source:
             return None
         if not path.resolve().is_relative_to(self._root.resolve()):
             return None  # A link that leads out of the root.
-        self._shown[name], self._quotable[str(path)] = str(path), _read(path)
-        return self._quotable[str(path)]
+        self._shown[name] = str(path)
+        return _read(path)

@@ -8,14 +8,16 @@ import re
 import select
 import signal
 import subprocess
+import sys
 import termios
 from contextlib import contextmanager, suppress
 
 import pytest
+from django.core.management import call_command
 from rich.cells import cell_len
 
 from project.jobs.escapes import plain
-from project.shell.lines import Table, diagnostic, event
+from project.shell.lines import Table, event
 from project.shell.output import write
 from project.shell.terminal import fitted
 from tests.fixtures.templates import outputs, server
@@ -31,10 +33,10 @@ def shown(monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     monkeypatch.delenv("NO_COLOR", raising=False)
 
-    def shown(line, sources=None, is_terminal=True):
+    def shown(line, is_terminal=True):
         stream = io.StringIO()
         stream.isatty = lambda: is_terminal
-        write([line], stream, sources or {})
+        write([line], stream, {})
         return stream.getvalue()
 
     return shown
@@ -79,14 +81,34 @@ def test_a_table_fits_and_no_cell_is_cut(width):
     assert (len(lines) == 3) == (width == 120)
 
 
+@pytest.fixture
+def checked(shown, yard, tmp_path, capsys, monkeypatch):
+    def checked(content):
+        (tmp_path / "t.yaml").write_bytes(content)
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        with pytest.raises(SystemExit):
+            call_command("template", "check", str(tmp_path / "t.yaml"), "--network", "test")
+        return plain(capsys.readouterr().out)
+
+    return checked
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("before", ["a: ", "数据: ", "x" * 500])
-def test_the_caret_is_under_the_fault(shown, encoding, before):
-    where = {"file": "t", "line": 2, "column": len(before) + 1}
-    finding = diagnostic(where | {"severity": "error", "message": "Wrong."})
-    source = f"first\r\n{before}fault\r\n".encode(encoding)
-    _, line, caret = plain(shown(finding, {"t": source})).splitlines()
-    assert cell_len(line.partition("fault")[0]) == caret.index("^") < 60
+@pytest.mark.parametrize("name", ["a", "数据", "x" * 200])
+def test_the_caret_is_under_the_fault(checked, encoding, name):
+    text = f"heat_template_version: rocky\r\nresources:\r\n  {name}: {{type: OS::Fault}}\r\n"
+    *_, line, caret = checked(text.encode(encoding)).splitlines()
+    assert cell_len(line.partition("OS::Fault")[0]) == caret.index("^") < 60
+
+
+@pytest.mark.parametrize("rest", ["]", ", MinLength: 20}"])
+def test_a_quoted_line_shows_no_secret(checked, rest):
+    text = (
+        f"Parameters:\n  W: {{Type: String, NoEcho: true, Default: planted{rest}\nResources: {{}}"
+    )
+    printed = checked(text.encode())
+    assert "Default: ******" in printed
+    assert "planted" not in printed
 
 
 class Screen:
