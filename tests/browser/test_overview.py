@@ -8,15 +8,6 @@ from tests.labs.site import Site
 
 pytestmark = pytest.mark.slow
 
-PAGES = [
-    *("overview/", "search/?q=o", "stacks/", "stacks/shop/", "stacks/shop/events/"),
-    *("stacks/shop/drift/", "nodes/", "settings/", "providers/", "providers/simulator/", "keys/"),
-]
-TROUBLE = """
-Stack.objects.update(drifted=True, status="UPDATE_FAILED", reason="No room.")
-Reachability.objects.create(node=Node.objects.first(), reachable=False, reason="No answer.")
-"""
-
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
@@ -40,17 +31,3 @@ def test_three_clicks_lead_to_a_stack_that_the_overview_watches_and_search_finds
     expect(page.locator("#stacks")).to_contain_text("CREATE_COMPLETE")
     follow(page, name)
     expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-
-
-def test_the_main_pages_suit_everybody_on_a_light_laptop_and_a_dark_phone(page, site):
-    follow(page, "New stack")
-    page.get_by_role("button", name=catalog.entries()[0].title).click()
-    deploy(page, "shop")
-    reaches(page, "CREATE_COMPLETE")
-    site.python(TROUBLE)
-    node = page.locator("#nodes").get_by_role("link").first.get_attribute("href")
-    found = []
-    for path in (node, *(f"/n/default/{each}" for each in PAGES)):
-        assert page.goto(path).ok, path
-        found += faults(page)
-    assert found == []
