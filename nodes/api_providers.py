@@ -1,7 +1,7 @@
 """The routes of providers, their aliases, and what they hold for no stack."""
 
 from datetime import datetime
-from typing import Any, NotRequired
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Count, QuerySet
@@ -51,8 +51,8 @@ class ProviderDetail(ProviderSummary):
     offers: dict[Offering, dict[str, str]]
     listed_at: datetime | None
     trouble: str
-    settings: NotRequired[dict[str, Any]]
-    secret_settings: NotRequired[list[str]]
+    settings: dict[str, Any] | None
+    secret_settings: list[str] | None
 
 
 class AliasReport(TypedDict):
@@ -171,12 +171,14 @@ def show_provider(request: HttpRequest, network: str, provider: str) -> Provider
     With what it offered when last asked, and in `trouble` why the last test failed.
     """
     access, found = _find(request, network, provider)
-    detail: ProviderDetail = {
+    detail = ProviderDetail(
         **_summary(found),
-        "offers": Names.of(found).offers,
-        "listed_at": found.listed_at,
-        "trouble": actions.trouble_with(found),
-    }
+        offers=Names.of(found).offers,
+        listed_at=found.listed_at,
+        trouble=actions.trouble_with(found),
+        settings=None,
+        secret_settings=None,
+    )
     if providers.may_set_up(access, found.driver, found.settings):
         schemas = providers.described_to(access, found.driver)
         given = [name for name in schemas if name in found.settings]

@@ -17,6 +17,7 @@ from stacks import history, translations
 from stacks.api import STACK
 from stacks.api_jobs import find_job
 from stacks.api_progress import JOB
+from stacks.editor import actions as editor
 from stacks.editor.api import Diff
 from stacks.editor.files import named_files
 from stacks.engine.request import Request
@@ -88,18 +89,20 @@ def _graph(boxes: list[drawing.Box]) -> Graph:
 
 @router.get(f"{STACK}/template")
 def show_stack_template(
-    request: HttpRequest, network: str, name: str, revision: int | None = None
+    request: HttpRequest, network: str, name: str, revision: int | None = None, reveal: bool = False
 ) -> StackTemplate:
     """Get a stack's template.
 
     The files and parameters of the last revision, or of the one named, with secrets masked.
+    `reveal` gives the files as they were written. It needs an operator, and is audited.
     """
-    found = _revision(any_stack(access_to(request, network), name), revision)
+    access = access_to(request, network)
+    found = _revision(any_stack(access, name), revision)
     sources = Sources(bundle := found.bundle.open(), found.given, found.parameters)
     return {
         "revision": found.number,
         "entry": sources.name(bundle.entry),
-        "files": sources.texts(),
+        "files": editor.reveal(access, sources, name, str(found)) if reveal else sources.texts(),
         "parameters": masked(found.parameters),
     }
 

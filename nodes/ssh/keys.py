@@ -45,7 +45,7 @@ def _material(key: PrivateKey) -> KeyMaterial:
 
 def check_public(text: str) -> str:
     """The key as one line that is safe to add to authorized_keys. Raises ValueError."""
-    line = text.strip()
+    line = text.removeprefix("\ufeff").strip()
     if "PRIVATE KEY" in line:
         raise ValueError("This is a private key. Give its public half, the .pub file.")
     if len(line.splitlines()) > 1:

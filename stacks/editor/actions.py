@@ -19,6 +19,7 @@ from stacks.language.program import load
 from stacks.language.values import Value, is_secret
 from stacks.models import StoredBundle
 from stacks.resources import SCHEMAS
+from stacks.sources import Sources
 
 LONGEST_NOTE = 200
 
@@ -101,3 +102,10 @@ def remove(access: Access, version: Version) -> None:
     with transaction.atomic():
         version.delete()
         access.audit("template.remove", version.template.name, str(version))
+
+
+def reveal(access: Access, sources: Sources, name: str, part: str) -> dict[str, str]:
+    """The files as the editor opens them, with any secret that is written in them."""
+    access.require(Role.OPERATOR)
+    access.audit("template.reveal", name, part)
+    return sources.unmasked()

@@ -83,11 +83,17 @@ def save_version(
 
 
 @router.get(VERSION)
-def show_version(request: HttpRequest, network: str, template: str, version: int) -> VersionFiles:
-    """Get a version's files, with secrets masked."""
-    found = actions.find(access_to(request, network), template, version)
+def show_version(
+    request: HttpRequest, network: str, template: str, version: int, reveal: bool = False
+) -> VersionFiles:
+    """Get a version's files, with secrets masked.
+
+    `reveal` gives the files as they were written. It needs an operator, and is audited.
+    """
+    access = access_to(request, network)
+    found = actions.find(access, template, version)
     sources = Sources(bundle := found.open(), found.secrets)
-    files = sources.texts()
+    files = actions.reveal(access, sources, template, str(found)) if reveal else sources.texts()
     return {**_version_report(found), "entry": sources.name(bundle.entry), "files": files}
 
 

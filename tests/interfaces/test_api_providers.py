@@ -42,7 +42,7 @@ def test_credentials_are_kept_and_never_shown(yard, api):
     assert yard.network.providers.get(name="aws").settings == AWS | {"region": "eu-west-1"}
     assert "hunter2" not in str(shown := api("GET", "providers/aws"))
     assert shown["secret_settings"] == ["secret_access_key"]
-    assert "settings" not in Caller(yard, Role.OPERATOR)("GET", "providers/aws")
+    assert Caller(yard, Role.OPERATOR)("GET", "providers/aws")["settings"] is None
 
 
 def test_a_bad_provider_is_told_why_and_not_saved(yard, api):
@@ -105,7 +105,7 @@ def test_what_a_stack_made_is_listed_and_found(yard, api):
 def test_keys_are_added_downloaded_and_removed(yard, api):
     private = generate().private
     assert private[40:80] not in api("POST", "keys", {"name": "a", "public_key": private}, 400)
-    mine = api("POST", "keys", {"name": "mine", "public_key": PUBLIC_KEYS[0]})
+    mine = api("POST", "keys", {"name": "mine", "public_key": f"\ufeff{PUBLIC_KEYS[0]}\r\n"})
     assert "already" in api("POST", "keys", {"name": "mine", "public_key": PUBLIC_KEYS[1]}, 400)
     default, listed = api.items("keys")
     assert (listed, default["has_private_key"]) == (mine, True)

@@ -1,7 +1,7 @@
 import pytest
 
 from nodes.drivers.simulator.models import SimulatedThing
-from project.networks.models import Role
+from project.networks.models import AuditRecord, Role
 from tests.fixtures.templates import attr, param, resource, server, value, volume
 from tests.fixtures.yard import hot
 from tests.interfaces.calling import Caller
@@ -43,6 +43,17 @@ def test_templates_diffs_and_graphs_hold_no_secret(yard, api):
         assert any(line.startswith("+") and "second" in line for line in diff["lines"])
     assert "hunter2" not in str([ahead, graph, first, behind])
     assert api("GET", f"{APP}/graph")["resources"][1]["needs"] == ["a"]
+
+
+def test_only_an_operator_reads_a_template_unmasked_and_it_is_audited(yard, api):
+    yard.deploy(with_secret("first"))
+    api("POST", "catalog/site/versions", {"stack": "app"})
+    viewer = Caller(yard, Role.VIEWER)
+    for path in (f"{APP}/template", "catalog/site/versions/1"):
+        assert "hunter2" not in str(viewer("GET", path))
+        viewer("GET", f"{path}?reveal=true", status=403)
+        assert "hunter2" in str(api("GET", f"{path}?reveal=true")["files"])
+    assert AuditRecord.objects.filter(action="template.reveal").count() == 2
 
 
 def test_a_failure_is_told_by_the_overview_the_timeline_and_the_log(yard, api):
