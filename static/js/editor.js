@@ -59,7 +59,6 @@ function viewOf(file) {
     parent: root,
     extensions: [
       basicSetup,
-      EditorView.lineWrapping,
       look,
       typingOver,
       /\.(ya?ml|json|template|env)$|^[^.]*$/i.test(file.dataset.name) ? yaml() : [],

@@ -1,4 +1,6 @@
 import json
+import random
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -43,6 +45,12 @@ def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, 
     press(page, "Show the plan")
     follow(page, "Graph")
     expect(box(page, ODD)).to_contain_text("create")
+    box(page, "web").click()
+    assert list(faults(page, ["dark"])) == []
+    follow(page, "Template line")
+    expect(page.locator(".declared")).to_contain_text('"web"')
+    follow(page, "Back to the graph")
+    expect(page.locator("#detail-path")).to_have_text("web")
     follow(page, "Back to the plan")
     press(page, "Deploy")
 
@@ -56,8 +64,17 @@ def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, 
     expect(box(page, "many/7")).to_be_visible()
     page.keyboard.press("+")
     place = page.locator("#graph-scene").get_attribute("transform")
+    job = page.context.new_page()
+    job.goto(page.get_by_role("link", name="running job").get_attribute("href"))
+    expect(job.get_by_role("progressbar")).to_be_visible()
+    assert list(faults(job, ["light"])) == []
 
     site.command("stack", "cancel", "app")
+    newest = job.locator("#log li").last
+    expect(newest).to_contain_text("CREATE_FAILED")
+    job.locator("#log-box").evaluate("box => box.scrollIntoView(false)")
+    expect(newest).to_be_in_viewport()
+    job.close()
     reaches(page, "CREATE_FAILED")
     expect(box(page, "wait")).to_contain_text("CREATE_FAILED")
     expect(box(page, "many")).to_be_focused()
@@ -81,3 +98,41 @@ def test_a_deploy_is_followed_from_the_graph_of_its_plan_to_its_log(page, site, 
     with page.expect_download() as download:
         follow(page, "Download")
     assert " web CREATE_COMPLETE\n" in download.value.path().read_text()
+
+
+def test_a_failure_among_500_tangled_resources_is_found_in_the_graph_and_the_timeline(page, site):
+    pick = random.Random(9).randrange
+    needs = [{f"r{pick(n)}", f"r{pick(n)}"} if n else () for n in range(499)]
+    resources = {f"r{n}": value(n, depends_on=sorted(some)) for n, some in enumerate(needs)}
+    resources["wrong"] = value({"str_split": [",", attr("web", "name"), 5]}, depends_on="r498")
+    body = {"template": hot(resources | {"web": server("web")}), "provider": "simulator"}
+    site.api("PUT", "networks/default/stacks/large", body)
+    page.goto("/n/default/stacks/large/graph/")
+    reaches(page, "CREATE_FAILED")
+
+    expect(page.locator(".box")).to_have_count(501)
+    places = page.locator(".box rect").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().toJSON())"
+    )
+    room = page.locator("#graph-canvas").bounding_box()
+    for x, y, size in (("left", "right", "width"), ("top", "bottom", "height")):
+        extent = max(each[y] for each in places) - min(each[x] for each in places)
+        assert room[size] / 2 < extent <= room[size]
+    assert not [pair for pair in combinations(places, 2) if overlap(*pair)]
+
+    page.get_by_label("Find a name").fill("failed")
+    page.keyboard.press("Enter")
+    expect(box(page, "wrong")).to_be_in_viewport()
+    expect(page.locator("#graph-detail")).to_contain_text("index past the end")
+    follow(page, "Resource")
+    expect(page.locator("tr:target")).to_contain_text("wrong")
+    follow(page, "last job")
+    expect(page.locator("#first-cause")).to_contain_text("wrong")
+    assert list(faults(page, ["dark"])) == []
+
+
+def overlap(one, other):
+    return all(
+        one[start] < other[end] and other[start] < one[end]
+        for start, end in (("left", "right"), ("top", "bottom"))
+    )
