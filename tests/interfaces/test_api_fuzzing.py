@@ -29,6 +29,7 @@ STACK = "/networks/{network}/stacks/{name}"
 SOUND_BODIES = {
     ("PUT", STACK): {"template": TEMPLATE},
     ("POST", f"{STACK}/plan"): {"template": TEMPLATE},
+    ("POST", f"{STACK}/scale"): {"resource": "data"},
     **{
         (method, "/" + re.sub(r"\{\w+:", "{", path)): body
         for area in AREAS
