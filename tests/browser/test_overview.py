@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from stacks import catalog
 from tests.browser.accessibility import faults
-from tests.browser.steps import deploy, follow, reaches
+from tests.browser.steps import follow, press, reaches
 from tests.labs.site import Site
 
 pytestmark = pytest.mark.slow
@@ -16,11 +16,13 @@ def site(tmp_path_factory):
 
 
 def test_three_clicks_lead_to_a_stack_that_the_overview_watches_and_search_finds(page, site):
+    site.python("Provider.objects.filter(name='local').delete()")  # This site runs no engine.
     overview = page.context.new_page()
     overview.goto("/")
     assert [*faults(overview)] == []
     page.get_by_role("button", name=catalog.entries()[0].title).click()
-    deploy(page, page.get_by_label("Stack name").input_value())
+    press(page, "Show the plan")
+    press(page, "Deploy")
     reaches(page, "CREATE_COMPLETE")
     expect(overview.get_by_text("Nothing needs you")).to_be_visible()
     expect(overview.locator("#first-run")).to_be_hidden()
