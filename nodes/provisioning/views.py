@@ -110,7 +110,7 @@ def run_list(request: HttpRequest, access: Access) -> HttpResponse:
 def source(request: HttpRequest, access: Access) -> HttpResponse:
     name = request.GET.get("name", "")
     stored = next((s for s in access.network.sources.defer("archive") if s.name == name), None)
-    initial = reports.of_source(stored) if stored else {}
+    initial = dict(reports.of_source(stored)) if stored else {}
     form = SourceForm(request.POST or None, request.FILES or None, access, name, initial)
 
     def act() -> Source:
