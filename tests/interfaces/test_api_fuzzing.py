@@ -64,7 +64,7 @@ def requests(draw, operation, cases, things):
     def argument(match):
         others = [str(case.path_parameters.get(match[1])), str(random.choice(AWKWARD))]
         is_real = random.random() < (0.98 if match[1] == "network" else 0.8)
-        chosen = things.get(match[1], others[0]) if is_real else random.choice(others)
+        chosen = things[match[1]] if is_real else random.choice(others)
         return quote(chosen, safe="", errors="surrogatepass")
 
     def varied(values):
