@@ -211,3 +211,16 @@ def test_the_head_of_a_still_tab_follows_the_job(operator, yard, tab):
     fragment = operator.client.get(operator.url, headers={"HX-Request": "true"}).text
     assert "every 500ms" in fragment
     assert 'class="card' not in fragment
+
+
+def test_a_translation_is_read_polled_and_downloaded(operator):
+    operator.post("stacks/~new/", {"catalog": "three-tier-tosca"})
+    operator.plan()
+    assert "heat_template_version" in operator.get(f"{(plan := operator.url)}translation/")
+    operator.get(plan)
+    operator.deploy()
+    assert re.search("last job.* heat_template_version", operator.get(f"{APP}translation/"))
+    fragment = operator.client.get(operator.url, headers={"HX-Request": "true"}).text
+    assert "CREATE_COMPLETE" in fragment
+    assert "heat_template_version" not in fragment
+    assert "OS::Nova::Server" in operator.client.get(f"{operator.url}?download").text
