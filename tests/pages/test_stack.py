@@ -216,7 +216,8 @@ def test_the_head_of_a_still_tab_follows_the_job(operator, yard, tab):
 def test_a_translation_is_read_polled_and_downloaded(operator):
     operator.post("stacks/~new/", {"catalog": "three-tier-tosca"})
     operator.plan()
-    assert "heat_template_version" in operator.get(f"{(plan := operator.url)}translation/")
+    plan = operator.url
+    assert "heat_template_version" in operator.get(f"{plan}translation/")
     operator.get(plan)
     operator.deploy()
     assert re.search("last job.* heat_template_version", operator.get(f"{APP}translation/"))
