@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Base64Bytes, Field, model_validator
 
 from project.api.reading import Body
+from project.documents import limits
 from project.errors import Refused
 from project.networks.access import Access
 from stacks.actions import NAME
@@ -101,4 +102,12 @@ def _entry_of(files: dict[str, bytes]) -> str:
 
 
 def _as_bytes(content: str | dict[str, Any]) -> bytes:
-    return (content if isinstance(content, str) else json.dumps(content)).encode()
+    """An object goes on lines, for diagnostics and diffs, unless that takes it past the limit."""
+    if isinstance(content, str):
+        return content.encode()
+    text = bytearray()
+    for piece in json.JSONEncoder(indent=2).iterencode(content):
+        text += piece.encode()
+        if len(text) > limits.FILE_BYTES:
+            return json.dumps(content).encode()
+    return bytes(text)

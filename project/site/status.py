@@ -12,6 +12,11 @@ def problems() -> list[str]:
     return list(settings.DATA.state().get("problems", []))
 
 
+def left_out() -> list[str]:
+    """The parts that `up` was told to do without."""
+    return list(settings.DATA.state().get("without", []))
+
+
 def report(subject: str, sentences: list[str]) -> None:
     """Replace what is wrong with one subject. Only `up` calls this."""
     with _lock:

@@ -14,6 +14,7 @@ from nodes.models import Provider
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
+from project.site import status
 from project.views.guard import network_view
 from project.views.paging import page_of
 from stacks import actions
@@ -83,7 +84,10 @@ def _provider(
     if not providers:
         raise Refused("This network has no provider. An admin must add one first.")
     before = planned.provider_id if planned else None
-    return min(providers, key=lambda each: (each.id != before, each.is_simulated))
+    off = status.left_out()
+    return min(
+        providers, key=lambda each: (each.id != before, each.driver in off, each.is_simulated)
+    )
 
 
 def _earlier(stack: Stack | None, stored: StoredBundle, program: Program) -> dict[str, Any]:

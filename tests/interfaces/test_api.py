@@ -90,6 +90,12 @@ def test_a_plan_is_read_and_then_deployed(run):
     assert run("POST", f"jobs/{planned['id']}/deploy")["status"] == "succeeded"
 
 
+def test_a_template_sent_as_an_object_has_lines(call):
+    template = hot({"data": volume("data", keys={"depends_on": "nothing"})})
+    [found] = call("PUT", STACK, {"template": template}).json()["diagnostics"]
+    assert '"nothing"' in json.dumps(template, indent=2).splitlines()[found["line"] - 1]
+
+
 def test_a_volume_goes_only_with_consent(call, run):
     run("PUT", STACK, {"template": hot({"data": volume("data")})})
     assert (
