@@ -2,7 +2,6 @@
 
 import secrets
 import time
-import zlib
 from collections.abc import Collection, Iterable, Sequence
 
 from django.db import IntegrityError, transaction
@@ -175,9 +174,7 @@ class Cloud(Store):
                 raise DriverError(f"Something else already has {claim}.") from None
 
     def _delay(self, row: SimulatedThing) -> float:
-        least = self._settings.least_delay
-        share = zlib.crc32(ascii(row.spec.get("name", row.kind)).encode()) / 2**32
-        return least + max(self._settings.most_delay - least, 0) * share
+        return self._settings.delay_of(row.spec.get("name", row.kind))
 
 
 def _as_thing(row: SimulatedThing) -> Thing:

@@ -1,3 +1,4 @@
+import zlib
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -37,3 +38,7 @@ class SimulatorSettings(Settings):
         description='For example: [{"call": "create", "kind": "server", "name": "db*", '
         '"effect": "refuse", "times": 1}]. Other effects: throttle, lose_answer, break.',
     )
+
+    def delay_of(self, name: str) -> float:
+        share = zlib.crc32(ascii(name).encode()) / 2**32
+        return self.least_delay + max(self.most_delay - self.least_delay, 0) * share
