@@ -30,10 +30,18 @@ SITE_URL = _url.geturl()
 ALLOWED_HOSTS = [split_domain_port(_url.netloc)[0], "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SESSION_SERIALIZER = "project.networks.sessions.Serializer"
-SESSION_COOKIE_NAME = "stackyard_session"
-CSRF_COOKIE_NAME = "stackyard_csrf"
+# With the prefix, a node's page on a neighbouring host name cannot plant cookies of these names.
+_cookie = "__Host-stackyard" if _url.scheme == "https" else "stackyard"
+SESSION_COOKIE_NAME = f"{_cookie}_session"
+CSRF_COOKIE_NAME = f"{_cookie}_csrf"
+BROWSER_COOKIE_NAME = f"{_cookie}_browser"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _url.scheme == "https"
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _url.scheme == "https" else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for subdomains, which are not Stackyard's to decide for.
+    "security.W021",  # HSTS preloading, which needs that, and a whole domain.
+    "security.W008",  # A redirect to HTTPS is the proxy's. Probes come by plain HTTP, behind it.
+]
 
 INSTALLED_APPS = [
     "project",
@@ -69,6 +77,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "project.operating.views.AnyHostForProbes",
     "project.api.errors.ErrorsAsJson",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -96,6 +105,8 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 ACCOUNT_ADAPTER = "project.networks.accounts.Adapter"
+# For codes, by account. Passwords are counted in project.networks.throttle.
+ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "5/5m/key,100/d/key"}
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_REAUTHENTICATION_REQUIRED = True  # Or a first password would stand in for the code.
 ACCOUNT_SESSION_REMEMBER = True
@@ -156,6 +167,7 @@ CELERY_BROKER_URL = environment.broker_url(DATA)
 # What `up` runs beside the dashboard and the workers: see project.site.services.Part.
 UP_PARTS = {"containers": "nodes.management.containers"}
 SIGNAL_LISTENER = "stacks.signals.listener.serve"
+METRICS = ["project.operating.metrics.of_site", "stacks.metrics.of_stacks_and_nodes"]
 # By the name of a page's URL, the ASGI application that takes a WebSocket at the same address.
 WEBSOCKETS = {"terminal": "nodes.terminal.websocket.serve"}
 

@@ -10,9 +10,12 @@ from project.api import manual
 from project.networks import sign_in
 from project.networks.views import entrance, joining
 from project.networks.views.account import revoke_token, token_list
+from project.operating import views as operating
 
 admin.site.site_header = admin.site.site_title = "Stackyard administration"
 admin.site.index_title = "Site"
+
+handler500 = operating.server_error
 
 in_network = [
     path("", include("project.networks.urls")),
@@ -23,6 +26,8 @@ in_network = [
 
 urlpatterns = [
     path("", entrance.home, name="home"),
+    path("health", operating.health, name="health"),
+    path("metrics", operating.metrics, name="metrics"),
     path("n/<slug:network>/", include(in_network)),
     path(sign_in.PREFIX, account.login, name="account_login"),
     path(f"{sign_in.PREFIX}<str:secret>/", entrance.by_link),

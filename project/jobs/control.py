@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from project.errors import Conflict, Refused
@@ -63,8 +63,12 @@ def refuse_if_busy(subject: str) -> None:
         raise Conflict(f'{rival.actor} is running "{rival.title}". Wait for it, or cancel it.')
 
 
+def live_workers(queue: str) -> QuerySet[Worker]:
+    return Worker.objects.filter(queue=queue, seen_at__gt=from_now(-WORKER_SILENT_AFTER))
+
+
 def worker_alive() -> bool:
-    return Worker.objects.filter(seen_at__gt=from_now(-WORKER_SILENT_AFTER)).exists()
+    return live_workers("jobs").exists()
 
 
 def ring(job_id: uuid.UUID, queue: str) -> None:

@@ -19,6 +19,7 @@ class Status(models.TextChoices):
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
+QUEUES = ("jobs", "plans")
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -55,6 +56,7 @@ class Job(models.Model):
     wake_at = models.DateTimeField(help_text="When to ring, if nobody holds the job by then.")
     nudges = models.PositiveIntegerField(default=0)
     cancel_requested = models.BooleanField(default=False)
+    pruned = models.BooleanField(default=False, help_text="Its events and output were removed.")
 
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -128,9 +130,10 @@ class Event(models.Model):
 
 
 class Worker(models.Model):
-    """A worker's pulse, by which a command knows whether to run its job itself."""
+    """A worker's pulse on one queue, by which a command knows whether to run its job itself."""
 
     name = models.CharField(primary_key=True, max_length=300)
+    queue = models.CharField(max_length=10, default="jobs")
     seen_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -35,6 +35,9 @@ TOPICS = {
         "worker": "Run plans, deploys and other jobs.",
         "signals": "Run the listener that takes signals from nodes.",
         "keys": "Make or rotate the keys that encrypt stored secrets.",
+        "backup": "Write the database and the keys to one file, while Stackyard runs or not.",
+        "restore": "Put a backup in place, on a site that is stopped.",
+        "doctor": "Check this installation, and say how to mend what is wrong.",
     },
     "Upkeep (Django's commands, such as `shell`, work too)": {
         "node-image": "Give the running container engine the node image, as `up` does.",

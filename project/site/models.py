@@ -11,6 +11,8 @@ class Installation(models.Model):
     keys = EncryptedField()
     # The migrations that were there when the last preparation came to its end.
     migrations = models.JSONField(default=list)
+    # Set with the restored data, so that no worker sees its jobs before they are ended.
+    just_restored = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return "This installation"

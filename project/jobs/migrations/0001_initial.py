@@ -20,6 +20,7 @@ class Migration(migrations.Migration):
             name="Worker",
             fields=[
                 ("name", models.CharField(max_length=300, primary_key=True, serialize=False)),
+                ("queue", models.CharField(default="jobs", max_length=10)),
                 ("seen_at", models.DateTimeField()),
             ],
         ),
@@ -69,6 +70,12 @@ class Migration(migrations.Migration):
                 ),
                 ("nudges", models.PositiveIntegerField(default=0)),
                 ("cancel_requested", models.BooleanField(default=False)),
+                (
+                    "pruned",
+                    models.BooleanField(
+                        default=False, help_text="Its events and output were removed."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("started_at", models.DateTimeField(null=True)),
                 ("finished_at", models.DateTimeField(null=True)),

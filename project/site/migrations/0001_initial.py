@@ -18,6 +18,7 @@ class Migration(migrations.Migration):
                 ),
                 ("keys", project.vault.EncryptedField(editable=False)),
                 ("migrations", models.JSONField(default=list)),
+                ("just_restored", models.BooleanField(default=False)),
             ],
         ),
     ]

@@ -1,0 +1,1 @@
+"""Keeping a site alive: backups, the doctor, health and metrics, and pruning."""

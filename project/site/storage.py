@@ -1,0 +1,53 @@
+"""Puts a full disk, or a database that is away, into words."""
+
+import errno
+import shutil
+
+from django.conf import settings
+
+from project.db import DATABASE_AWAY
+
+NEARLY_NOTHING = 2**20
+NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+SAFE = "What was stored is safe, and jobs go on by themselves"
+
+
+def is_full(error: BaseException | None) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in NO_SPACE
+    if not isinstance(error, DATABASE_AWAY):
+        return False
+    if name := getattr(error.__cause__, "sqlite_errorname", ""):
+        # With no room for the files beside the database, SQLite says only that it cannot use them.
+        is_vague = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
+        return name == "SQLITE_FULL" or (is_vague and free_bytes() < NEARLY_NOTHING)
+    return getattr(error.__cause__, "sqlstate", "") == "53100"  # PostgreSQL's disk_full
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.HOME).free
+
+
+def for_visitors(error: BaseException | None) -> str:
+    """With no path or host. Empty if the error is of another sort."""
+    if is_full(error):
+        return f"Stackyard's disk is full. {SAFE} once an administrator has freed some space."
+    if isinstance(error, DATABASE_AWAY):
+        return f"Stackyard cannot use its database just now. {SAFE} when it is back."
+    return ""
+
+
+def for_operators(error: BaseException) -> str:
+    """Empty if the error is of another sort."""
+    if is_full(error):
+        return f"The disk is full ({_detail(error)}). {SAFE} once you have freed some space."
+    if isinstance(error, DATABASE_AWAY):
+        return f"The database cannot be used: {' '.join(str(error).split())}"
+    return ""
+
+
+def _detail(error: BaseException) -> str:
+    if isinstance(error, OSError):
+        return f"cannot write {error.filename or 'a file'}"
+    in_home = settings.DATABASES["default"]["ENGINE"].endswith("sqlite3")
+    return f"the database is in {settings.HOME}" if in_home else "on the database's server"
