@@ -16,6 +16,7 @@ from project.errors import Refused
 from project.shell.output import discard
 from project.shell.usage import ABOUT, COMMANDS, TOPICS, menu
 from project.site import keys
+from project.version import VERSION
 
 # Of Django's own commands, these use the data. The others are tools for developers.
 NEED_DATA = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "shell"}
@@ -44,6 +45,9 @@ def _run(arguments: list[str]) -> int:
     match arguments:
         case ["keys", "generate"]:  # Before the settings, which may be lacking these keys.
             print(keys.new_variables())
+            return 0
+        case ["--version"]:
+            print(f"stackyard {VERSION}")
             return 0
         case [] | ["help" | "--help" | "-h"]:
             return _help(menu("stackyard COMMAND", ABOUT, TOPICS), is_asked_for=bool(arguments))

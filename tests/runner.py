@@ -9,7 +9,7 @@ from pytest import ExitCode
 
 from project.errors import Refused
 from project.site import packages
-from tests.labs import aws_cli, openstack, postgres
+from tests.labs import aws_cli, installs, nginx, openstack, postgres
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -24,13 +24,15 @@ def install(both_databases, everything):
     for package in (name for name, found in present.items() if not found):
         print(f"Installing {package}", flush=True)
         try:
-            packages.install([package])
+            packages.install([package], may_ask=False)
         except Refused as refusal:
             print(f"Could not install {package}, so its tests cannot run. {refusal}", flush=True)
     subprocess.run([sys.executable, "-m", "tests.labs.containers"], check=False)
     if both_databases:
         aws_cli.install()
     if everything:
+        installs.install()
+        nginx.install()
         openstack.install()
 
 

@@ -31,12 +31,13 @@ MANAGERS = [
 ]
 
 
-def install(packages: Sequence[str]) -> None:
+def install(packages: Sequence[str], *, may_ask: bool = True) -> None:
+    """`may_ask` lets sudo ask for a password, if there is a terminal."""
     manager = next((each for each in MANAGERS if shutil.which(each.program)), None)
     if manager is None:
         known = ", ".join(each.program for each in MANAGERS)
         raise Refused(f"This machine has none of {known}.")
-    program = [*_privileges(manager), manager.program]
+    program = [*_privileges(manager, may_ask and sys.stdin.isatty()), manager.program]
     if manager.refresh:
         _run([*program, *manager.refresh])  # One stale source fails this, and not the install.
     names = [manager.names.get(package, package) for package in packages]
@@ -46,13 +47,13 @@ def install(packages: Sequence[str]) -> None:
         raise Refused(f"{manager.program} failed: {last_line}")
 
 
-def _privileges(manager: Manager) -> list[str]:
+def _privileges(manager: Manager, asks: bool) -> list[str]:
     unattended = ["env", "DEBIAN_FRONTEND=noninteractive"]
     if os.geteuid() == 0 or not manager.needs_root:
         return unattended
     if not shutil.which("sudo"):
         raise Refused("That takes root, and this machine has no sudo.")
-    return ["sudo", *([] if sys.stdin.isatty() else ["--non-interactive"]), *unattended]
+    return ["sudo", *([] if asks else ["--non-interactive"]), *unattended]
 
 
 def _run(command: list[str]) -> subprocess.CompletedProcess[str]:

@@ -23,6 +23,8 @@ STACKYARD = [sys.executable, "-u", Path(__file__).parents[2] / "manage.py"]
 class Installation:
     """A home and its commands, with nothing running."""
 
+    program = STACKYARD
+
     def __init__(self, folder, environment=None):
         self.folder = Path(folder)
         self.home = self.folder.resolve() / "home"
@@ -41,7 +43,7 @@ class Installation:
     def command(self, *arguments, check=True, timeout=120, **environment):
         """Runs `stackyard ARGUMENTS`, and returns the CompletedProcess."""
         result = subprocess.run(
-            [*STACKYARD, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             env=self.environment | environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -60,7 +62,7 @@ class Installation:
 
     def process(self, name, *arguments, ready=()):
         log = self.folder / f"{name}.log"
-        return Process([*STACKYARD, *arguments], log, ready, env=self.environment)
+        return Process([*self.program, *arguments], log, ready, env=self.environment)
 
     def sign_in_link(self):
         """A new one, for `admin`."""

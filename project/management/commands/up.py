@@ -24,6 +24,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         listening.add_arguments(parser)
         parser.add_argument("--yes", action="store_true", help="install what is missing unasked")
+        parser.add_argument("--no-link", action="store_true", help="print no sign-in link")
         parser.add_argument(
             "--without",
             action="append",
@@ -51,7 +52,7 @@ class Command(BaseCommand):
             with Supervisor(wanted + services.own_services(host, port), self._say):
                 while not stop.wait(0.05):
                     if listening.answers(host, port):
-                        self._welcome(url)
+                        self._welcome(url, with_link=not options["no_link"])
                         stop.wait()
                 self._say("Stopping. Nodes keep running, and jobs go on at the next start.")
 
@@ -72,9 +73,10 @@ class Command(BaseCommand):
                 problems.append(f"Could not install {', '.join(group)}. {refusal}")
         return problems
 
-    def _welcome(self, url: str) -> None:
+    def _welcome(self, url: str, *, with_link: bool) -> None:
         lines = [f"\nStackyard is running at {url}/ with its data in {settings.HOME}"]
-        if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+        user = User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first()
+        if user and with_link:
             lines.append(f"Sign in as {user} with this link, which works once:")
             lines.append(f"\n    {url}{link_for(user)}\n")
         lines.append("`stackyard sign-in-link` prints a new link. Ctrl-C stops everything.\n")
