@@ -1,117 +1,122 @@
-"""Times the engine beside OpenTofu: `python -m tests.benchmarks.engine`, with `tofu` on PATH.
+"""The engine
 
-`docs/performance.md` has the method and the figures.
+Each round creates a stack, changes its last resource, and deletes it. A resource is a short list:
+`OS::Heat::Value` in YAML for Stackyard and Heat, and `terraform_data` for OpenTofu. In the layers
+each reads two of the layer before, and in the chain one. Every output is checked.
+
+Stackyard's figures are medians of 9 rounds. OpenTofu's are of 3, as a command with local state,
+after `init`. Heat has one round through its API, after a small one to warm it, and is polled at 2%
+of the time so far. It runs in its fastest setting: the legacy engine in the API's process, with its
+pauses turned off, on a MariaDB that does not flush each commit.
 """
 
 import json
 import os
-import shutil
 import statistics
 import subprocess
-import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import requests
-import yaml
 
-from tests.labs.site import Site
+from tests.benchmarks import shapes, work
+from tests.benchmarks.harness import timed
+from tests.labs import heat
 
-ROUNDS = 7
+PEERS = ["heat-engine"]
 STAGES = ("create", "change one", "delete")
-# Each resource's name, with the names of those that it reads.
+# With how many times faster than OpenTofu and than Heat it must be created.
 SHAPES = {
-    "1,000 independent": {f"r{n}": [] for n in range(1000)},
-    "10 layers of 50": {
-        f"r{layer}_{n}": [f"r{layer - 1}_{(n + k) % 50}" for k in (0, 1) if layer]
-        for layer in range(10)
-        for n in range(50)
-    },
-    "chain of 100": {f"r{n}": [f"r{n - 1}"] * bool(n) for n in range(100)},
+    "1,000 independent": (partial(shapes.independent, 1000), 5, 50),
+    "10 layers of 50": (partial(shapes.layers, 500), 5, 50),
+    "Chain of 100": (partial(shapes.chain, 100), 3, None),
 }
+MARKS = ("first", "second")
 
 
-def timed(function, *args):
-    began = time.perf_counter()
-    function(*args)
-    return time.perf_counter() - began
+def stackyard_round(bench, graph):
+    name = shapes.unique()
+    deploys = [work.deploy_values(bench, graph, name, mark) for mark in MARKS]
+    return *deploys, work.delete(bench, name)
 
 
-def as_hot(shape, ending):
-    def value(name, reads):
-        read = [{"get_attr": [each, "value"]} for each in reads]
-        own = name + (ending if name == next(reversed(shape)) else "")
-        return {"str_split": ["-", {"list_join": ["-", [own, *read]]}, 0]} if reads else own
+def tofu_round(bench, graph):
+    folder = bench.folder / shapes.unique()
+    folder.mkdir()
+    environment = {"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.devnull, "HOME": folder}
 
-    resources = {
-        name: {"type": "OS::Heat::Value", "properties": {"value": value(name, reads)}}
-        for name, reads in shape.items()
-    }
-    return yaml.safe_dump({"heat_template_version": "2021-04-16", "resources": resources})
+    def tofu(*words):
+        return subprocess.check_output([bench.program("tofu"), *words], cwd=folder, env=environment)
 
+    def apply(mark):
+        values = shapes.Values(graph, mark)
+        (folder / "main.tf.json").write_text(values.as_tofu())
+        tofu("init")
+        seconds = timed(tofu, "apply", "-auto-approve")
+        assert json.loads(tofu("output", "-json", "last")) == values.output
+        return seconds
 
-def as_tofu(shape, ending):
-    def value(name, reads):
-        read = "".join(f"-${{terraform_data.{each}.output}}" for each in reads)
-        own = name + (ending if name == next(reversed(shape)) else "")
-        return f'${{split("-", "{own}{read}")[0]}}' if reads else own
-
-    resources = {name: {"input": value(name, reads)} for name, reads in shape.items()}
-    return json.dumps({"resource": {"terraform_data": resources}})
+    return *map(apply, MARKS), timed(tofu, "destroy", "-auto-approve")
 
 
-def stackyard_round(site, session, shape):
-    def job(method, template=None):
-        body = template and {"provider": "simulator", "template": template}
-        url = f"{site.url}/api/v1"
-        started = session.request(method, f"{url}/networks/default/stacks/bench", json=body).json()
-        ended = session.get(f"{url}/jobs/{started['job']['id']}?wait=300").json()
-        assert ended["status"] == "succeeded", ended
+def heat_round(url, graph):
+    name = shapes.unique()
 
-    first, second = as_hot(shape, ""), as_hot(shape, "x")
-    return timed(job, "PUT", first), timed(job, "PUT", second), timed(job, "DELETE")
+    def call(method, path="", body=None):
+        headers = {"Accept": "application/json", "X-Auth-User": "admin", "X-Auth-Key": "unused"}
+        answer = requests.request(method, url + path, json=body, headers=headers, timeout=600)
+        assert answer.ok, answer.text
+        return answer
 
+    def finish(action, *request):
+        began = time.perf_counter()
+        call(*request)
+        while True:  # The list is Heat's cheapest way to a status.
+            (stack,) = call("GET", f"?show_deleted=true&name={name}").json()["stacks"]
+            seconds = time.perf_counter() - began
+            if stack["stack_status"] == f"{action}_COMPLETE":
+                return seconds
+            assert "FAILED" not in stack["stack_status"] and seconds < 600, stack
+            time.sleep(max(0.02, seconds * 0.02))
 
-def tofu_round(shape):
-    with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | {"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.devnull}
+    def deploy(action, method, path, mark, **more):
+        values = shapes.Values(graph, mark)
+        seconds = finish(action, method, path, {"template": values.as_hot(), **more})
+        stack = call("GET", f"/{name}").json()["stack"]
+        assert [each["output_value"] for each in stack["outputs"]] == [values.output]
+        return seconds, f"/{name}/{stack['id']}"
 
-        def tofu(*words):
-            subprocess.run(
-                ["tofu", *words], cwd=folder, env=environment, check=True, capture_output=True
-            )
-
-        times = []
-        for ending in ("", "x"):
-            Path(folder, "main.tf.json").write_text(as_tofu(shape, ending))
-            tofu("init")
-            times.append(timed(tofu, "apply", "-auto-approve"))
-        return *times, timed(tofu, "destroy", "-auto-approve")
-
-
-def medians(rounds):
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
-
-
-def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Site(folder) as site,
-        requests.Session() as session,
-    ):
-        session.headers["Authorization"] = f"Bearer {site.token}"
-        print("| Work | Stackyard | OpenTofu | Ratio |\n| --- | --- | --- | --- |")
-        for title, shape in SHAPES.items():
-            ours = medians(stackyard_round(site, session, shape) for _ in range(ROUNDS))
-            theirs = (
-                medians(tofu_round(shape) for _ in range(3)) if shutil.which("tofu") else [0] * 3
-            )
-            for stage, one, other in zip(STAGES, ours, theirs, strict=True):
-                print(
-                    f"| {title}: {stage} | {one:.3f} s | {other:.3f} s | {other / one:.1f}× |",
-                    flush=True,
-                )
+    created, path = deploy("CREATE", "POST", "", MARKS[0], stack_name=name)
+    changed, _ = deploy("UPDATE", "PUT", path, MARKS[1])
+    return created, changed, finish("DELETE", "DELETE", path)
 
 
-if __name__ == "__main__":
-    main()
+def medians(one_round, graph, rounds):
+    """Of each stage. All are None for a peer that is missing."""
+    if one_round is None:
+        return [None] * len(STAGES)
+    samples = [one_round(graph()) for _ in range(rounds)]
+    return list(map(statistics.median, zip(*samples, strict=True)))
+
+
+def warm_heat(bench):
+    program = bench.program("heat-engine")
+    if not (program and bench.program("mariadbd")):
+        return None
+    url = bench.enter_context(heat.running(Path(program).parents[1], bench.folder / "heat"))
+    one_round = partial(heat_round, f"{url}/stacks")
+    one_round(shapes.chain(3))
+    return one_round
+
+
+def run(bench):
+    ours, real_heat = partial(stackyard_round, bench), warm_heat(bench)
+    tofu = bench.program("tofu") and partial(tofu_round, bench)
+    ours(shapes.chain(3))
+    for title, (graph, over_tofu, over_heat) in SHAPES.items():
+        times = medians(ours, graph, 9), medians(tofu, graph, 3), medians(real_heat, graph, 1)
+        for stage, seconds, of_tofu, of_heat in zip(STAGES, *times, strict=True):
+            targets = (over_tofu, over_heat) if stage == "create" else (3, None)
+            bench.compare(f"{title}: {stage}", seconds, "OpenTofu", of_tofu, targets[0])
+            bench.compare(f"{title}: {stage}", seconds, "Heat", of_heat, targets[1])

@@ -88,24 +88,26 @@ class Bench(ExitStack):
         """A row beside a peer, to be beaten `times` over. `theirs` is None if it is missing."""
         target = f"at least {times}×" if times else ""
         if theirs is None:
-            self._add(work, duration(seconds), f"{peer}: missing", "", target, "**not measured**")
+            self.row(work, duration(seconds), f"{peer}: missing", "", target, "**not measured**")
             return
         ratio = theirs / seconds
         result = verdict(ratio >= times) if times else ""
         beside = f"{peer}: {duration(theirs)}"
-        self._add(work, duration(seconds), beside, figure(ratio, "×"), target, result)
+        self.row(work, duration(seconds), beside, figure(ratio, "×"), target, result)
 
     def limit(self, work, value, at_most=None, unit="s"):
         """A row with no peer, and with no target unless `at_most` is given."""
         show = duration if unit == "s" else lambda number: figure(number, unit)
         if at_most is None:
-            self._add(work, show(value), "", "", "", "")
+            self.row(work, show(value))
         else:
-            self._add(
+            self.row(
                 work, show(value), "", "", f"at most {show(at_most)}", verdict(value <= at_most)
             )
 
-    def _add(self, *cells):
+    def row(self, work, ours, peer="", ratio="", target="", result=""):
+        """Any other row, as text."""
+        cells = (work, ours, peer, ratio, target, result)
         print("  " + ", ".join(filter(None, cells)), file=sys.stderr, flush=True)
         self.rows.append(cells)
 
