@@ -20,6 +20,7 @@ DATA = Home.locate()
 HOME = DATA.path
 SIGNAL_PORT = environment.signal_port(DATA)
 SIGNAL_HOSTS = environment.signal_hosts()
+KEEP_DAYS = environment.keep_days()
 
 _postgresql = environment.postgresql()
 KEYS = keys.load(DATA, must_be_given=_postgresql is not None)
@@ -167,6 +168,7 @@ CELERY_BROKER_URL = environment.broker_url(DATA)
 # What `up` runs beside the dashboard and the workers: see project.site.services.Part.
 UP_PARTS = {"containers": "nodes.management.containers"}
 SIGNAL_LISTENER = "stacks.signals.listener.serve"
+DOCTOR = {"containers": "nodes.doctor.containers", "providers": "nodes.doctor.providers"}
 METRICS = ["project.operating.metrics.of_site", "stacks.metrics.of_stacks_and_nodes"]
 # By the name of a page's URL, the ASGI application that takes a WebSocket at the same address.
 WEBSOCKETS = {"terminal": "nodes.terminal.websocket.serve"}

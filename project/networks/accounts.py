@@ -8,9 +8,9 @@ from allauth.account import app_settings
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.account.decorators import reauthentication_required
 from django.contrib.auth.models import User
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
-from project.networks import users
+from project.networks import throttle, users
 
 View = Callable[..., Any]
 TRUSTED_UNTIL = "trusted_until"
@@ -28,6 +28,23 @@ class Adapter(DefaultAccountAdapter):  # type: ignore[misc]  # allauth has no st
         super().login(request, user)
         trust_for_a_while(request)
         users.audit(user, "user.sign_in")
+
+    def post_login(self, request: HttpRequest, user: User, **kwargs: Any) -> HttpResponse:
+        response: HttpResponse = super().post_login(request, user, **kwargs)
+        throttle.remember_browser(response, user.username)
+        return response
+
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        """allauth's own count is by account, so anybody could lock anybody out."""
+        self._guess = throttle.guess_password(request, credentials.get("username", ""))
+        if not self._guess:
+            raise self.validation_error("too_many_login_attempts")
+
+    def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
+        user: User | None = super().authenticate(request, **credentials)
+        if user and self._guess:
+            self._guess.rollback()
+        return user
 
     def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
         """Only of an account's name: anything else may be a password in the wrong field."""

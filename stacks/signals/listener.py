@@ -12,6 +12,7 @@ from http import HTTPStatus
 from typing import Any, TypeAlias
 
 import uvicorn
+from allauth.core.internal.ratelimit import truncate_ip
 from asgiref.sync import sync_to_async
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections
@@ -19,11 +20,13 @@ from django.db import DatabaseError, close_old_connections
 from nodes.models import Provider
 from project.errors import Conflict, Refused
 from stacks import cfn_tools, scaling
-from stacks.signals import access_keys, inbox
+from stacks.signals import access_keys, crowding, inbox
 
 log = logging.getLogger(__name__)
 
 Message: TypeAlias = MutableMapping[str, Any]
+Answer: TypeAlias = tuple[int, dict[str, Any] | str]
+TOO_MANY: Answer = HTTPStatus.TOO_MANY_REQUESTS, {"message": "Too many calls. Wait a minute."}
 REFUSALS: dict[type, HTTPStatus] = {
     Conflict: HTTPStatus.CONFLICT,
     inbox.NoSuchHandle: HTTPStatus.NOT_FOUND,
@@ -44,16 +47,38 @@ async def application(
         if message["type"] != "http.request":
             return
         body, more = body + message.get("body", b""), message.get("more_body", False)
-    status, document = await sync_to_async(_answer)(scope, body)
+    status, document = await _in_turn(scope, body)
     is_text = isinstance(document, str)
     headers = [(b"content-type", b"text/plain" if is_text else b"application/json")]
     headers.append((b"cache-control", b"no-store"))
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        headers.append((b"retry-after", b"60"))
     text = document if is_text else json.dumps(document)
     await send({"type": "http.response.start", "status": status, "headers": headers})
     await send({"type": "http.response.body", "body": f"{text}\n".encode()})
 
 
-def _answer(scope: Message, body: bytes) -> tuple[int, dict[str, Any] | str]:
+async def _in_turn(scope: Message, body: bytes) -> Answer:
+    address = truncate_ip(scope["client"][0])
+    if not crowding.calls.take((address, _secret_in(scope))):
+        return TOO_MANY
+    lane = crowding.slow_lane if crowding.misses.is_spent(address) else None
+    answer = await sync_to_async(_answer, thread_sensitive=not lane, executor=lane)(scope, body)
+    is_miss = answer[0] in (HTTPStatus.NOT_FOUND, HTTPStatus.UNAUTHORIZED)
+    return TOO_MANY if is_miss and not crowding.misses.take(address) else answer
+
+
+def _secret_in(scope: Message) -> object:
+    headers = dict(scope["headers"])
+    match scope["path"].strip("/").split("/"):
+        case "stack", *_:
+            return headers.get(b"authorization")
+        case _, token, *_:
+            return token
+    return headers.get(b"x-auth-token")
+
+
+def _answer(scope: Message, body: bytes) -> Answer:
     if len(body) > inbox.MOST_BYTES:
         words = f"A signal has {inbox.MOST_BYTES} bytes at most."
         return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"message": words}
@@ -121,7 +146,7 @@ async def _serve(stop: threading.Event) -> None:
         ws="none",
         access_log=False,  # A URL holds its token.
         log_config=None,
-        limit_concurrency=500,
+        http=crowding.Connection,
         timeout_graceful_shutdown=1,
     )
     servers: dict[str, tuple[uvicorn.Server, asyncio.Task[None]]] = {}

@@ -1,14 +1,12 @@
 """An access key that a stack makes on containers, used at the signal listener."""
 
-import asyncio
 import base64
-import json
 
 import pytest
 
 from project.jobs.turn import take_turn
 from stacks import actions
-from stacks.signals.listener import application
+from tests.fixtures.listener import call_listener
 from tests.fixtures.templates import cfn
 
 
@@ -29,17 +27,7 @@ def template(status="Active", **more):
 
 def ask(key, method, path, body=b""):
     pair = base64.b64encode(f"{key['Id']}:{key['Secret']}".encode())
-    scope = {"method": method, "path": path, "headers": [(b"authorization", b"Basic " + pair)]}
-    sent = []
-
-    async def receive():
-        return {"type": "http.request", "body": body}
-
-    async def send(message):
-        sent.append(message)
-
-    asyncio.run(application(scope, receive, send))
-    return sent[0]["status"], json.loads(sent[1]["body"])
+    return call_listener(method, path, body, {b"authorization": b"Basic " + pair})
 
 
 @pytest.fixture

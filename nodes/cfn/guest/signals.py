@@ -61,7 +61,7 @@ def _put(url: str, body: bytes) -> None:
             return
         except OSError as error:
             fault = error
-        if isinstance(fault, HTTPError) and fault.code < 500 and attempt % 4 != 3:
+        if isinstance(fault, HTTPError) and 429 != fault.code < 500 and attempt % 4 != 3:
             raise Fault(f"The signal was refused: {fault.read(500).decode(errors='replace')}")
         time.sleep(PAUSE)
     raise Fault(f"The signal could not be sent: {fault}")

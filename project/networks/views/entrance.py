@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from project.networks import sign_in
+from project.networks import sign_in, throttle
 from project.networks.access import Access
 from project.networks.models import Network
 from project.views.guard import network_view
@@ -37,7 +37,7 @@ def by_link(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "account/link.html", {"link": link})
     if request.user.is_authenticated:
         return redirect("home")
-    return render(request, "account/link.html", status=410)
+    return throttle.dead_link(request, "account/link.html")
 
 
 def _is_opened_by_a_person(request: HttpRequest) -> bool:

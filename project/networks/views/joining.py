@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from project.errors import Conflict
-from project.networks import invitations, users
+from project.networks import invitations, throttle, users
 from project.networks.forms import AccountForm
 from project.networks.models import Invitation
 
@@ -19,7 +19,7 @@ PAGE = "networks/join.html"
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     if not (invitation := invitations.usable(secret)):
-        return render(request, PAGE, status=410)
+        return throttle.dead_link(request, PAGE)
     try:
         if isinstance(request.user, User):
             return _as_user(request, invitation, request.user)
