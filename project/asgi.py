@@ -9,7 +9,9 @@ from django.urls import Resolver404, resolve
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
-_pages = ServeStaticASGI(get_asgi_application(), allow_all_origins=False)
+_django = get_asgi_application()  # Before anything that imports a model.
+_polls = import_string("project.views.rounds.Rounds")(_django)
+_pages = ServeStaticASGI(_polls, allow_all_origins=False)
 
 _folders = {storage.path(""): None for finder in get_finders() for _, storage in finder.list([])}
 for _folder in reversed(_folders):  # The last one added wins, and Django's rule is the first.

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from heapq import nlargest
 from operator import attrgetter
+from typing import NamedTuple
 
 from django.utils import timezone
 
@@ -12,18 +14,26 @@ from project.jobs.models import Job, Status
 MOST_BARS = 100
 
 
-@dataclass(slots=True)
-class Bar:
+class Span(NamedTuple):
     name: str
     status: str
     after: str
     start: datetime
     end: datetime
-    left: float = 0
-    """Like `width`, in percent of the job's time."""
-    width: float = 0
-    is_critical: bool = False
-    is_first_cause: bool = False
+
+
+class Bar(NamedTuple):
+    name: str
+    status: str
+    after: str
+    start: datetime
+    end: datetime
+    origin: datetime
+    left: float
+    """Like `width`, in percent of the job's time, which starts at `origin`."""
+    width: float
+    is_critical: bool
+    is_first_cause: bool
 
 
 @dataclass
@@ -35,45 +45,51 @@ class Timeline:
 
 
 def timeline_of(job: Job) -> Timeline | None:
-    now = timezone.now()
+    now = timezone.now().replace(microsecond=0)  # So a running job's bars move once a second.
     rows = job.steps.values_list("name", "status", "after", "started_at", "finished_at")
-    bars = [Bar(name, status, after, start, end or now) for name, status, after, start, end in rows]
-    if not bars:
+    steps = [
+        Span(name, status, after, start, end or max(start, now))
+        for name, status, after, start, end in rows
+    ]
+    if not steps:
         return None
-    mark_critical_path(bars)
-    if failed := [bar for bar in bars if bar.status == Status.FAILED]:
-        min(failed, key=attrgetter("end")).is_first_cause = True
-    start = min(job.started_at or now, *(bar.start for bar in bars))
-    end = max(job.finished_at or now, *(bar.end for bar in bars))
+    critical = _critical_path(steps)
+    failed = (step for step in steps if step.status == Status.FAILED)
+    cause = min(failed, key=attrgetter("end"), default=None)
+    start = min(job.started_at or now, *(step.start for step in steps))
+    end = max(job.finished_at or now + timedelta(seconds=1), *(step.end for step in steps))
     whole = (end - start).total_seconds() or 1
-    shown = sorted(bars, key=_interest, reverse=True)[:MOST_BARS]
-    for bar in shown:
-        bar.left = min((bar.start - start).total_seconds() / whole * 100, 99.5)
-        bar.width = max((bar.end - bar.start).total_seconds() / whole * 100, 0.5)
-    return Timeline(sorted(shown, key=attrgetter("start")), len(bars) - len(shown), start, end)
+
+    def interest(step: Span) -> tuple[object, ...]:
+        is_open = step.status != Status.SUCCEEDED
+        return step is cause, step in critical, is_open, step.end - step.start
+
+    def bar(step: Span) -> Bar:
+        left = min((step.start - start).total_seconds() / whole * 100, 99.5)
+        width = max((step.end - step.start).total_seconds() / whole * 100, 0.5)
+        return Bar(*step, start, left, width, step in critical, step is cause)
+
+    shown = sorted(nlargest(MOST_BARS, steps, interest), key=attrgetter("start"))
+    return Timeline(list(map(bar, shown)), len(steps) - len(shown), start, end)
 
 
-def _interest(bar: Bar) -> tuple[object, ...]:
-    return bar.is_first_cause, bar.is_critical, bar.status != Status.SUCCEEDED, bar.end - bar.start
-
-
-def mark_critical_path(bars: list[Bar]) -> None:
+def _critical_path(steps: list[Span]) -> set[Span]:
     """Walks back from the step that ended last, and likewise inside each step that has members."""
-    by_name = {bar.name: bar for bar in bars}
+    by_name = {step.name: step for step in steps}
     inside = defaultdict(list)
-    for bar in bars:
-        holder = by_name.get(bar.name.rpartition("/")[0])
-        inside[holder.name if holder and holder.start <= bar.start <= holder.end else ""].append(
-            bar
-        )
-    levels = [inside[""]]
+    for each in steps:
+        holder = by_name.get(each.name.rpartition("/")[0])
+        held_by = holder.name if holder and holder.start <= each.start <= holder.end else ""
+        inside[held_by].append(each)
+    levels, critical = [inside[""]], set()
     while levels:
         left = sorted(levels.pop(), key=attrgetter("end"))
         step = left.pop() if left else None
-        while step and not step.is_critical:
-            step.is_critical = True
+        while step and step not in critical:
+            critical.add(step)
             levels.append(inside[step.name])
-            while left and (left[-1].end > step.start or left[-1].is_critical):
+            while left and (left[-1].end > step.start or left[-1] in critical):
                 left.pop()
             # The first step of a phase or a batch waited for the whole of the one before.
             step = by_name.get(step.after) or (left[-1] if left else None)
+    return critical

@@ -17,7 +17,8 @@ from django_htmx.http import HttpResponseClientRefresh
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
-from project.views.live import is_poll
+from project.views.live import Update, is_poll
+from project.views.viewers import Audience
 
 View: TypeAlias = Callable[..., HttpResponse]
 
@@ -65,6 +66,8 @@ def _answer(
         response = TemplateResponse(request, "refused.html", {"reason": refusal}, status=409)
     if isinstance(response, TemplateResponse):
         response.context_data = {"access": access, **(response.context_data or {})}
+    if isinstance(response, Update):
+        response.audience = Audience.of(access)
     return response
 
 

@@ -5,13 +5,29 @@ from collections.abc import Callable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils import timezone
 from django_htmx.http import HttpResponseClientRedirect
 
-BUSY_EVERY = "500ms"
+from project.views.viewers import Audience
+
+STAMP = "Live-Stamp"
+BUSY_EVERY = "200ms"  # In time for each of `rounds`, which set the pace.
 IDLE_EVERY = "3s"
+
+
+class Update(TemplateResponse):
+    """The answer to a poll. It suits its whole audience, but for the CSRF token in its forms."""
+
+    audience: Audience | None = None
+
+    def __init__(
+        self, request: HttpRequest, template: str, context: dict[str, Any], stamp: str
+    ) -> None:
+        self.stamp, self.csrf_token = stamp, get_token(request)
+        super().__init__(request, template, context | {"csrf_token": self.csrf_token, "user": None})
 
 
 def is_poll(request: HttpRequest) -> bool:
@@ -31,12 +47,14 @@ def live_page(
     answered with nothing. A `final` page polls no more."""
     minute = timezone.now().minute  # Times such as "2 minutes ago" grow old by themselves.
     stamp = hashlib.sha256(repr((state, busy, final, minute)).encode()).hexdigest()[:16]
-    if is_poll(request):
-        if request.headers.get("Live-Stamp") == stamp:
-            return HttpResponse(status=204)
-        template += "#live"
-    every = None if final else BUSY_EVERY if busy else IDLE_EVERY
-    return TemplateResponse(request, template, {**context(), "stamp": stamp, "every": every})
+    live = {"stamp": stamp, "every": None if final else BUSY_EVERY if busy else IDLE_EVERY}
+    if not is_poll(request):
+        return TemplateResponse(request, template, context() | live)
+    if request.headers.get(STAMP) != stamp:
+        return Update(request, f"{template}#live", context() | live, stamp)
+    nothing = Update(request, template, {}, stamp)
+    nothing.status_code, nothing.content = 204, b""
+    return nothing
 
 
 def leave_for(request: HttpRequest, url: str) -> HttpResponse:

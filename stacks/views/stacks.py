@@ -8,6 +8,7 @@ from django.template.response import TemplateResponse
 
 from nodes.models import BootLog
 from nodes.views.nodes import listed
+from project.jobs.logs import Line
 from project.jobs.models import Status
 from project.networks.access import Access
 from project.views.guard import network_action, network_view
@@ -54,7 +55,9 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
     counts = dict(resources.values_list("status").annotate(Count("id")).order_by("status"))
     only = request.GET.get("status", "")
     failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
-    page = page_of(request, resources.filter(status=only) if only in counts else resources)
+    shown = resources.filter(status=only) if only in counts else resources
+    columns = ("id", "path", "type", "status", "reason", "physical_id")
+    page = page_of(request, shown.values_list(*columns, named=True))
     return {
         "page": page,
         "by_node": by_node(stack, page),
@@ -97,8 +100,12 @@ def reveal(request: HttpRequest, access: Access, name: str) -> HttpResponse:
 @network_view()
 def events(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
-    newest_first = reports.events_of(stack).reverse()
-    return live_tab(request, stack, "events", lambda: {"page": page_of(request, newest_first)})
+
+    def context() -> dict[str, Any]:
+        page = page_of(request, reports.events_of(stack).reverse().values_list(*Line._fields))
+        return {"page": page, "events": map(Line._make, page)}
+
+    return live_tab(request, stack, "events", context)
 
 
 @network_view()

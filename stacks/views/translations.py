@@ -16,7 +16,7 @@ from project.views.guard import network_view
 from project.views.paging import page_of
 from stacks import translations
 from stacks.inputs import translation_of
-from stacks.models import Resource, Revision, Stack
+from stacks.models import Revision, Stack
 from stacks.views.finding import any_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan
@@ -58,11 +58,11 @@ def _shown(request: HttpRequest, name: str, text: str) -> dict[str, Any]:
     return {"name": name, "page": page_of(request, lines, MOST_LINES)}
 
 
-def by_node(stack: Stack, resources: Iterable[Resource]) -> list[tuple[str, list[Resource]]]:
+def by_node(stack: Stack, resources: Iterable[Any]) -> list[tuple[str, list[Any]]]:
     """Under the TOSCA node that each comes from. In the other dialects, all are under ""."""
     nodes = _nodes(stack.revision_id, stack.id) if stack.is_tosca else {}
 
-    def node(resource: Resource) -> str:
+    def node(resource: Any) -> str:
         return nodes.get(resource.path.partition("/")[0], "")
 
     return [

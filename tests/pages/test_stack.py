@@ -29,7 +29,7 @@ def test_a_poll_gets_nothing_until_something_changes(viewer, yard, django_assert
     yard.submit(yard.request(two_tier()))
     fragment = viewer.client.get(viewer.url, headers=headers).text
     assert "UPDATE_IN_PROGRESS" in fragment
-    assert "every 500ms" in fragment
+    assert "every 200ms" in fragment
     assert "<html" not in fragment
 
 
@@ -157,6 +157,8 @@ def test_a_large_stack_is_paged(viewer, yard):
         ("javascript:alert(1)", False),
         ("http://127.0.0.1:9000/", False),
         ("http://LOCALHOST:9000/", False),
+        ("http://localhost\\@else.example/", False),
+        ("http://[0:0::1]:9000/", False),
     ],
 )
 def test_only_a_web_address_of_another_host_is_a_link(viewer, yard, output, is_link):
@@ -209,7 +211,7 @@ def test_the_head_of_a_still_tab_follows_the_job(operator, yard, tab):
     yard.submit(yard.request(two_tier()))
     assert re.search("UPDATE_IN_PROGRESS.* running job.* Cancel", operator.get(APP + tab))
     fragment = operator.client.get(operator.url, headers={"HX-Request": "true"}).text
-    assert "every 500ms" in fragment
+    assert "every 200ms" in fragment
     assert 'class="card' not in fragment
 
 

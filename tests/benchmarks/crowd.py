@@ -1,0 +1,175 @@
+"""Fills a site for `pages`. A few stacks are really deployed, and the rest are their copies."""
+
+import copy
+import json
+import re
+import uuid
+from collections import defaultdict
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from nodes.batches.models import KIND, Reachability, Result
+from nodes.groups.models import Group, Layer, Membership
+from nodes.models import Asset, BootLog, Node
+from project.jobs.models import Event, Job, Step
+from project.networks.models import AuditRecord
+from tests.fixtures.templates import attachment, server, two_tier, volume
+from tests.fixtures.yard import hot
+
+STACKS, NODES, EVENTS, LONG_LOG, JOBS_A_STACK = 1000, 10_000, 1_000_000, 200_000, 5
+
+
+def deploy(yard):
+    """`app` is the large stack, with 500 resources, and `usual` is what the others are like."""
+    large = {}
+    for n in range(125):
+        large |= {f"web{n}": server(f"web{n}"), f"db{n}": server(f"db{n}")}
+        large |= {f"data{n}": volume(f"data{n}"), f"mount{n}": attachment(f"data{n}", f"db{n}")}
+    yard.deploy(hot({"kept": volume("kept", keys={"deletion_policy": "Retain"})}))
+    yard.deploy(hot(large))
+    yard.deploy(two_tier(**{f"app{n}": server(f"app{n}") for n in range(7)}), name="usual")
+
+
+@transaction.atomic
+def fill(yard, batch):
+    network = yard.network
+    _stacks(network.stacks.get(name="usual"))
+    _lone_nodes(yard)
+    nodes = list(network.nodes.only("name", "network"))
+    _groups(network, nodes)
+    _results(batch, nodes)
+    _events(network)
+    AuditRecord.objects.bulk_create(
+        AuditRecord(network=network, actor=f"user{n % 40}", action="stack.deploy", target=f"s{n}")
+        for n in range(50_000)
+    )
+
+
+def _like(row, **changes):
+    twin = copy.copy(row)
+    twin.pk = uuid.uuid4() if isinstance(row.pk, uuid.UUID) else None
+    vars(twin).update(changes)
+    return twin
+
+
+def _stacks(usual):
+    assets, nodes = list(Asset.objects.filter(owner=usual.key)), list(usual.nodes)
+    resources, job, rows = list(usual.resources.all()), usual.jobs.get(), defaultdict(list)
+    outside = re.compile("|".join(re.escape(each.outside_id) for each in assets))
+    for n in range(STACKS - 2):
+
+        def own(value, n=n):
+            return json.loads(outside.sub(rf"\g<0>-{n}", json.dumps(value)))
+
+        status = "UPDATE_FAILED" if n % 50 == 0 else usual.status
+        stack = _like(usual, name=f"service-{n}", status=status, drifted=n % 70 == 0)
+        made = {
+            each.id: _like(
+                each,
+                owner=stack.key,
+                outside_id=own(each.outside_id),
+                wanted=own(each.wanted),
+                facts=own(each.facts),
+            )
+            for each in assets
+        }
+        for row in (
+            stack,
+            *made.values(),
+            *(_like(each, stack_id=stack.id) for each in resources),
+            *(
+                _like(each, owner=stack.key, asset_id=made[each.asset_id].id, name=f"{each}-{n}")
+                for each in nodes
+            ),
+            *(_like(job, subject=stack.key, title=f"Deploy {stack}") for _ in range(JOBS_A_STACK)),
+        ):
+            row._state.fields_cache = {}
+            rows[type(row)].append(row)
+    for model, found in rows.items():
+        model.objects.bulk_create(found)
+
+
+def _lone_nodes(yard):
+    Node.objects.bulk_create(
+        Node(network=yard.network, provider=yard.provider, name=f"lone{n}", status="stopped")
+        for n in range(NODES - Node.objects.count())
+    )
+
+
+def _groups(network, nodes):
+    """`front` holds ten groups, each of which holds ten more, which share all the nodes."""
+    teams, roles = (
+        Group.objects.bulk_create(Group(network=network, name=f"{word}{n}") for n in range(count))
+        for word, count in (("team", 10), ("role", 100))
+    )
+    network.node_groups.get(name="front").holds.add(*teams)
+    for n, team in enumerate(teams):
+        team.holds.add(*roles[n::10])
+    Membership.objects.bulk_create(
+        Membership(node=node, group=roles[(n + k) % 100], position=k + 1)
+        for n, node in enumerate(nodes)
+        for k in range(2)
+    )
+    tree = {f"setting{n}": {"port": n, "name": f"value {n}"} for n in range(10)}
+    Layer.objects.bulk_create(
+        [Layer(network=network, group=each, tree=tree) for each in teams + roles]
+        + [Layer(network=network, node=each, tree=tree) for each in nodes[::10]]
+    )
+    Reachability.objects.bulk_create(
+        Reachability(node=each, reachable=n % 40 > 0, checked_at=timezone.now() + timedelta(days=1))
+        for n, each in enumerate(nodes)
+    )
+    BootLog.objects.bulk_create(
+        (
+            BootLog(node=each, status="succeeded" if n % 90 else "failed", text="Setting up\n" * 50)
+            for n, each in enumerate(nodes)
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def _results(batch, nodes):
+    Job.objects.filter(kind=KIND).update(status="succeeded")
+    output = {"stdout": ["up 3 days\n", 10]}
+    Result.objects.bulk_create(
+        Result(
+            job_id=batch,
+            position=n + 1,
+            node_id=each.id,
+            name=each.name,
+            status="succeeded",
+            exit_code=0,
+            output=output,
+            likeness=str(n % 20),
+        )
+        for n, each in enumerate(nodes)
+    )
+
+
+def _events(network):
+    long = network.stacks.get(name="app").jobs.first()
+    others = network.jobs.filter(kind="deploy").exclude(subject=long.subject)
+    now, second = timezone.now(), timedelta(seconds=1)
+    Step.objects.bulk_create(
+        Step(
+            job=long,
+            name=f"step{n}",
+            status="succeeded",
+            started_at=now + n // 20 * second,
+            finished_at=now + (n // 20 + 1) * second,
+        )
+        for n in range(1000)
+    )
+    ids = list(others.values_list("id", flat=True))
+    share = -(-(EVENTS - LONG_LOG) // len(ids))
+    with connection.cursor() as cursor:  # The ORM would take a minute.
+        for job, count in [(long.id, LONG_LOG), *((each, share) for each in ids)]:
+            cursor.execute(
+                "WITH RECURSIVE line(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM line WHERE n < %s)"
+                f" INSERT INTO {Event._meta.db_table} (job_id, at, level, about, status, message)"
+                " SELECT %s, %s, 'output', 'web' || (n / 50), '',"
+                " 'Unpacking package-' || n || ' (1.2.3-4) over (1.2.3-3) ...' FROM line",
+                [count, job.hex, now.replace(tzinfo=None).isoformat(" ")],
+            )

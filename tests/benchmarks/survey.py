@@ -1,0 +1,94 @@
+"""Every address that `pages` asks for, and its queries before and after the site is filled."""
+
+import json
+import re
+import uuid
+
+from django.contrib.auth.models import User
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from project.jobs.models import Job
+from project.networks import tokens
+from stacks import actions
+from tests.benchmarks import crowd
+from tests.fixtures.templates import two_tier
+from tests.fixtures.yard import Yard
+from tests.pages.test_access import PAGES
+from tests.routes import AREAS
+
+# By a page's name, what is asked of it besides the plain page. Page 9999 is the last one.
+QUERIES = {
+    "nodes": [
+        "page=9999",
+        "q=db",
+        "group=front&status=running&q=app&page=50",
+        "stack=app",
+        "status=unreachable",
+    ],
+    "job": ["q=package-77", "q=nowhere", "before=100000"],
+    "search": ["q=app", "q=nowhere"],
+    "matches": ["nodes=front"],
+    "audit": ["page=9999", "actor=user7", "text=nowhere"],
+    "stack-diff": ["old=1&new=2"],
+    **{
+        name: ["page=9999"]
+        for name in ("stacks", "stack", "stack-events", "jobs", "volumes", "addresses", "group")
+    },
+}
+ACCOUNT = ["/", "/account/tokens/", "/admin/"]
+
+
+def _things(yard):
+    stack, network = yard.stack(), yard.network
+    things = {
+        "network": network.name,
+        "job": stack.jobs.first().pk,
+        "node": stack.nodes.first().pk,
+        "driver": "simulator",
+        "asset": yard.provider.assets.get(owner="").pk,
+        "bundle": stack.revision.bundle_id,
+        "plan": yard.finish(actions.plan(yard.access, yard.request(two_tier(2)))).pk,
+        **dict.fromkeys(("stack", "name"), stack.name),
+        "number": 1,
+    }
+    for area in AREAS:
+        things |= area.things(yard)
+    return things | {"job_id": things["job"]}
+
+
+def _pages(things):
+    for name, (role, _, arguments) in PAGES.items():
+        if role:
+            path = reverse(name, args=[things[key] for key in ("network", *arguments.split())])
+            yield from (path, *(f"{path}?{query}" for query in QUERIES.get(name, ())))
+
+
+def _routes(things, client):
+    for path, methods in client.get(reverse("openapi")).json()["paths"].items():
+        if "get" in methods:
+            yield re.sub(r"\{(\w+)\}", lambda name: str(things.get(name[1], uuid.uuid4())), path)
+
+
+def _queries(client, url):
+    """None for what is not there, such as the translation of a template that needs none."""
+    with CaptureQueriesContext(connection) as queries:
+        response = client.get(url)
+    is_download = "Content-Disposition" in response
+    return len(queries) if response.status_code == 200 and not is_download else None
+
+
+def main():
+    crowd.deploy(yard := Yard())
+    things, admin = _things(yard), User.objects.get(username="admin")
+    Job.objects.active().update(status="succeeded")  # Or `up` would run the tables' samples.
+    token = tokens.create(admin)
+    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
+    client.force_login(admin)
+    urls = [*_pages(things), *ACCOUNT, *_routes(things, client)]
+    before = {url: count for url in urls if (count := _queries(client, url))}
+    crowd.fill(yard, things["batch"])
+    growth = {url: _queries(client, url) - count for url, count in before.items()}
+    print(json.dumps({"session": client.session.session_key, "token": token, "growth": growth}))

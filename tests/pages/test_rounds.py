@@ -1,0 +1,119 @@
+"""Polls that arrive together, as the web process gets them."""
+
+import asyncio
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.test.signals import template_rendered
+from django.utils import timezone
+
+from project.networks.models import Role
+from project.views import rounds
+from tests.fixtures.templates import value
+from tests.fixtures.yard import Yard, hot
+from tests.pages.visitor import Visitor
+
+APP = "/n/test/stacks/app/"
+PASSED_ON = 299
+
+
+@pytest.fixture
+def yard(transactional_db):
+    (yard := Yard()).deploy(hot({"word": value("a")}))
+    return yard
+
+
+@pytest.fixture
+def poll(monkeypatch):
+    async def pages(scope, receive, send):
+        await send({"status": PASSED_ON})
+        await send({"body": b""})
+
+    monkeypatch.setattr(rounds, "SECONDS", 0)
+    application = rounds.Rounds(pages)
+
+    async def ask(visitor, stamp, path):
+        cookie = "; ".join(f"{name}={each.value}" for name, each in visitor.client.cookies.items())
+        headers = {"host": "testserver", "cookie": cookie, "hx-request": "1", "live-stamp": stamp}
+        fields = [(name.encode(), text.encode()) for name, text in headers.items()]
+        scope = {"method": "GET", "path": path, "query_string": b"", "headers": fields}
+        sent = asyncio.Queue()
+        await application(scope, None, sent.put)
+        return sent.get_nowait()["status"], sent.get_nowait()["body"].decode()
+
+    async def together(visitors, stamps, path):
+        stamps = stamps or ["old"] * len(visitors)
+        answers = await asyncio.gather(*map(ask, visitors, stamps, [path] * len(stamps)))
+        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})  # None is left on.
+        return answers
+
+    yield lambda *visitors, stamps=None, path=APP: asyncio.run(together(visitors, stamps, path))
+    application._thread.shutdown()
+
+
+def watcher(yard, name, role, **user):
+    (visitor := Visitor(yard, name, role, **user)).get(APP)
+    return visitor
+
+
+def test_a_page_is_drawn_once_for_a_role_and_each_gets_their_own_token(yard, poll):
+    ann, bob = (watcher(yard, name, Role.OPERATOR) for name in ("ann", "bob"))
+    viewer, drawn = watcher(yard, "viewer", Role.VIEWER), []
+
+    def note(template, **_):
+        drawn.append(template.name)
+
+    template_rendered.connect(note)
+    (_, hers), (_, his), (_, plain) = poll(ann, bob, viewer)
+    assert drawn.count("stacks/head.html") == 2
+    assert "CREATE_COMPLETE" in plain
+    assert "<form" not in plain
+    bob.client.handler.enforce_csrf_checks = True
+    for page, status in ((hers, 403), (his, 302)):
+        [token] = set(re.findall(r'csrfmiddlewaretoken" value="(\w+)', page))
+        assert (
+            bob.client.post(f"{APP}protect/", {"csrfmiddlewaretoken": token}).status_code == status
+        )
+
+
+def test_only_those_who_are_behind_get_the_page(yard, poll, monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda now=timezone.now(): now)  # noqa: B008
+    ann, bob = (watcher(yard, name, Role.VIEWER) for name in ("ann", "bob"))
+    new = ann.response.context["stamp"]
+    for stamps in ([new, new], [new, "old"], ["old", new]):
+        statuses = [status for status, _ in poll(ann, bob, stamps=stamps)]
+        assert statuses == [204 if each == new else 200 for each in stamps]
+
+
+def test_whoever_loses_access_gets_nothing_from_the_next_round(yard, poll):
+    stays = watcher(yard, "stays", Role.ADMIN)
+    losses = (
+        lambda gone: gone.user.memberships.all().delete(),
+        lambda gone: gone.user.memberships.update(role=Role.VIEWER),
+        lambda gone: Session.objects.filter(pk=gone.client.session.session_key).delete(),
+        lambda gone: Session.objects.filter(pk=gone.client.session.session_key).update(
+            expire_date=timezone.now()
+        ),
+        lambda gone: User.objects.filter(pk=gone.user.pk).update(is_active=False),
+        lambda gone: User.objects.filter(pk=gone.user.pk).update(password="another"),
+    )
+    for n, lose in enumerate(losses):
+        gone = watcher(yard, f"gone{n}", Role.ADMIN)
+        assert "Protect" in poll(stays, gone)[1][1]
+        lose(gone)
+        for _ in range(2):
+            (_, kept), (_, lost) = poll(stays, gone)
+            assert "Protect" in kept
+            assert "Protect" not in lost, n
+
+
+def test_what_is_not_a_live_page_of_theirs_is_left_to_django(yard, poll):
+    admin, former = watcher(yard, "ann", Role.ADMIN), watcher(yard, "bob", None, is_superuser=True)
+    outsider = watcher(Yard("other"), "outsider", Role.ADMIN)
+    assert [status for status, _ in poll(admin, former, outsider)] == [200, 200, PASSED_ON]
+    User.objects.update(is_superuser=False)
+    assert poll(former) == [(PASSED_ON, "")]
+    for path in ("/n/test/members/", "/n/test/stacks/none/", "/account/tokens/", "/nowhere"):
+        assert poll(admin, path=path) == [(PASSED_ON, "")]
