@@ -1,6 +1,6 @@
 """Brings a network into line with a definition, all or nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from nodes import providers
 from nodes.drivers import DRIVERS
 from nodes.groups import actions, marks, texts
+from nodes.groups.editing import Edits, changes_between
 from nodes.groups.exporting import keyed_nodes, marked_options
 from nodes.groups.layers import Owner, own_groups, title_of
 from nodes.groups.marks import Tree
@@ -63,7 +64,7 @@ def _load(access: Access, definition: Definition) -> Iterator[str]:
     others = Network.objects.filter(id=network.id).exclude(description=description or "")
     if description is not None and others.update(description=description):
         yield f"network {network}: describe as {description}"
-    yield from _settings(access, network, definition.settings)
+    yield from _settings(access, {network: definition.settings})
     yield from _keys(access, definition.keys)
     for name, part in definition.providers.items():
         yield from _provider(access, name, part)
@@ -86,12 +87,13 @@ def _about(title: str) -> Iterator[None]:
         raise Refused(f"{title}: {refusal}") from None
 
 
-def _settings(access: Access, owner: Owner, tree: Tree | None) -> list[str]:
-    if tree is None:
-        return []
-    with _about(title_of(owner)):
-        changes = actions.set_settings(access, owner, tree, imported=True)
-    return [f"{title_of(owner)}: {change}" for change in changes]
+def _settings(access: Access, trees: Mapping[Owner, Tree | None]) -> Iterator[str]:
+    edits = Edits(access, trees)
+    for owner, tree in trees.items():
+        with _about(title := title_of(owner)):
+            changes = [] if tree is None else edits.replace(owner, tree, imported=True)
+        yield from (f"{title}: {change}" for change in changes)
+    edits.store()
 
 
 def _keys(access: Access, keys: dict[str, str]) -> Iterator[str]:
@@ -125,8 +127,8 @@ def _provider(access: Access, name: str, part: ProviderPart) -> Iterator[str]:
                 f"{title}: {each}" for each in _options(access, provider, part.options or {})
             )
     if not provider._state.adding:
-        yield from (f"{title}: {each}" for each in _names(provider, part))
-        yield from _settings(access, provider, part.settings)
+        yield from (f"{title}: {each}" for each in _names(access, provider, part))
+        yield from _settings(access, {provider: part.settings})
 
 
 def _options(access: Access, provider: Provider, given: Tree) -> list[str]:
@@ -143,11 +145,11 @@ def _options(access: Access, provider: Provider, given: Tree) -> list[str]:
         if not (is_new and lacking):
             raise
         return [f"skip, since it {needs}. Add it by hand, and import again"]
-    changes = list(actions.changes_between(old, marked_options(provider)))
+    changes = list(changes_between(old, marked_options(provider)))
     return ["add"] * is_new + changes + [needs] * bool(lacking)
 
 
-def _names(provider: Provider, part: ProviderPart) -> Iterator[str]:
+def _names(access: Access, provider: Provider, part: ProviderPart) -> Iterator[str]:
     for what, aliases in part.aliases.items():
         for pattern, target in aliases.items():
             if not provider.aliases.filter(what=what, pattern=pattern, target=target).exists():
@@ -157,6 +159,8 @@ def _names(provider: Provider, part: ProviderPart) -> Iterator[str]:
                 yield f"let the {what} {pattern} mean {target}"
     for name, image in part.images.items():
         if not provider.images.filter(name=name, **image.model_dump()).exists():
+            # The host's engine pulls a container's image, from wherever the reference says.
+            providers.require_set_up(access, provider.driver)
             provider.images.update_or_create(name=name, defaults=image.model_dump())
             yield f"let the image {name} be {image.reference}"
 
@@ -171,19 +175,21 @@ def _groups(access: Access, parts: dict[str, GroupPart]) -> Iterator[str]:
             with _about(f"group {name}"):
                 groups[name].holds.set([actions.group_named(network, each) for each in holds])
             yield f"group {name}: hold {', '.join(holds) or 'no group'}"
-        yield from _settings(access, groups[name], part.settings)
+    yield from _settings(access, {groups[name]: part.settings for name, part in parts.items()})
     Nesting(network.id)
 
 
 def _nodes(access: Access, parts: dict[str, NodePart]) -> Iterator[str]:
     nodes = keyed_nodes(access.network)
-    before = own_groups(nodes.values())
+    before, moved = own_groups(nodes.values()), {}
     for key, part in parts.items():
         if not (node := nodes.get(key)):
             yield f"node {key}: skip, since this network has no such node"
-            continue
-        if part.groups not in (None, before[node.id]):
+        elif part.groups is not None and part.groups != before[node.id]:
             with _about(f"node {key}"):
-                actions.set_groups(access, node, part.groups or [])
+                actions.check_names(part.groups)
+            moved[node] = part.groups
             yield f"node {node}: put in {', '.join(part.groups or ['no group'])}"
-        yield from _settings(access, node, part.settings)
+    actions.set_groups_of_each(access, moved)
+    known = [key for key in parts if key in nodes]
+    yield from _settings(access, {nodes[key]: parts[key].settings for key in known})

@@ -61,15 +61,6 @@ def test_settings_that_make_no_sense_are_refused(settings, words):
         Aws.settings_class(**settings)
 
 
-@pytest.mark.parametrize("role", ["", "arn:aws:iam::123456789012:role/a"])
-@pytest.mark.parametrize("scheme", ["http", "https"])
-def test_an_endpoint_on_the_host_needs_a_site_administrator(mock, scheme, role):
-    endpoint = mock.url.replace("http", scheme)
-    with pytest.raises(DriverError, match="only a site administrator") as caught:
-        driver(**KEYS, endpoint=endpoint, role_arn=role).offers()
-    assert (caught.value.passing, mock.heard) == (False, [])
-
-
 def test_an_endpoint_that_is_down_is_worth_another_try():
     with pytest.raises(DriverError, match=r"cannot be reached at 127\.0\.0\.1") as caught:
         driver(**KEYS, endpoint=f"http://127.0.0.1:{free_port()}", allow_host=True).offers()

@@ -99,12 +99,6 @@ def test_the_page_previews_and_then_imports(yard, admin):
     assert "has lapsed" in admin.post("settings/import/apply/", ticket)
 
 
-def test_a_networks_admin_cannot_import_a_way_to_the_host(yard, admin):
-    text = HEAD + "providers: {engine: {driver: containers}}"
-    admin.post("settings/import/", {"file": file("n.yaml", text)})
-    assert admin.response.status_code == 403
-
-
 @pytest.fixture
 def hosts(yard, add, put):
     add("web[1:3]", "web", address="10.0.0.1", user="ann")

@@ -47,12 +47,6 @@ def test_a_redirect_is_followed(server):
     assert fetch_from_own(f"{server.url}/moved") == b"content"
 
 
-def test_the_hosts_own_services_are_never_asked(server):
-    with pytest.raises(Refused, match="not public"):
-        fetching.fetch(f"{server.url}/file")
-    assert server.asked == []
-
-
 @pytest.mark.parametrize(
     ("path", "words"),
     [

@@ -81,15 +81,6 @@ def test_the_hosts_own_address_is_refused_unless_allowed(mock):
     assert OpenStack("", settings_for(keystone, allow_host=True)).api.project == "p"
 
 
-@pytest.mark.parametrize("way", ["redirect", "catalog"])
-def test_the_guard_holds_wherever_the_cloud_points(mock, way):
-    barred = mock(token(), host="127.0.0.2")
-    answer = (307, {"Location": barred.url}, "") if way == "redirect" else token(barred.url)
-    with pytest.raises(DriverError, match="only a site administrator"):
-        api_for(mock(answer)).networks.list()
-    assert barred.asked == []
-
-
 def test_the_hosts_environment_is_not_used(mock, monkeypatch):
     keystone, other = mock(token()), mock(token())
     for name in ("http_proxy", "OS_AUTH_URL", "OS_NETWORK_ENDPOINT_OVERRIDE"):

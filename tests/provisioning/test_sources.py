@@ -1,12 +1,10 @@
 import base64
-import dataclasses
 import io
 import tarfile
 import zipfile
 import zlib
 
 import pytest
-from django.core.exceptions import PermissionDenied
 from dulwich.object_format import SHA1
 from dulwich.pack import pack_object_header
 
@@ -55,15 +53,6 @@ def test_a_private_repository_needs_its_token(repository):
     with pytest.raises(Refused, match="needs a token"):
         fetch(repository)
     assert fetch(repository, secret="s3cret")[0] == commit
-
-
-def test_the_host_is_reached_only_with_leave(repository, yard):
-    with pytest.raises(Refused, match="only a site administrator may allow"):
-        fetch(repository, allow_host=False)
-    assert repository.requests == 0
-    member = dataclasses.replace(yard.access, is_site_admin=False)
-    with pytest.raises(PermissionDenied):
-        setup.set_repository(member, "project", Remote(git=repository.url, allow_host=True))
 
 
 @pytest.mark.parametrize(

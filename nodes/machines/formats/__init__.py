@@ -18,7 +18,7 @@ READERS: Final[dict[str, Callable[[str], Listing]]] = {
     "yaml": ansible_yaml.read,
 }
 SIGNS: Final = {
-    "yaml": r"\A(---|\{|[\w.'\"-]+:( +[#{].*)?$)",
+    "yaml": r"\A(---|\{|plugin: |[\w.'\"-]+:( +[#{].*)?$)",
     "ssh-config": r"^(?i:host|match|include)[ \t=]",
     "ini": r"^\[[\w.-]+(:(vars|children|hosts))?\]|\w=|\[\w+:\w+(:\d+)?\]",
 }
