@@ -62,6 +62,15 @@ def look_for_late_duplicates() -> None:
             submit(provider.network, "tidy", title, payload, subject=subject, routine=True)
 
 
+@register.after_restore
+def forget_abandoned_markers() -> str | None:
+    """The records are no longer complete, so they cannot show that a thing is nobody's."""
+    lost = [f"{each.provider}: {each.kind} {each}" for each in AbandonedMarker.objects.all()]
+    AbandonedMarker.objects.all().delete()
+    words = "These creates never answered. What they may have made is no longer looked for:"
+    return "\n  ".join([words, *lost]) if lost else None
+
+
 @register.chore
 def follow_long_boots() -> None:
     """The older a boot, the less often it is read."""

@@ -4,22 +4,26 @@ import gc
 import os
 import sys
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand, CommandError
+from django.db import DatabaseError
 
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.shell.output import discard
 from project.shell.usage import ABOUT, COMMANDS, TOPICS, menu
-from project.site import keys
+from project.site import keys, storage
 from project.version import VERSION
 
 # Of Django's own commands, these use the data. The others are tools for developers.
 NEED_DATA = {"changepassword", "clearsessions", "createsuperuser", "dumpdata", "shell"}
+# Of ours, these take the database as they find it: old, broken, or not there.
+UNPREPARED = {"backup", "doctor", "restore"}
 DJANGO_OPTIONS = {
     *("--version", "--verbosity", "--settings", "--pythonpath"),
     *("--traceback", "--no-color", "--force-color"),
@@ -37,6 +41,10 @@ def main() -> None:
         sys.exit(141)
     except (Refused, ImproperlyConfigured) as error:
         sys.exit(f"error: {error}")
+    except (OSError, DatabaseError) as error:
+        if words := storage.for_operators(error):
+            sys.exit(f"error: {words}")
+        raise
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -53,7 +61,19 @@ def _run(arguments: list[str]) -> int:
             return _help(menu("stackyard COMMAND", ABOUT, TOPICS), is_asked_for=bool(arguments))
         case ["help", name, *verb]:
             return _execute(name, [*verb, "--help"])
+        case ["doctor", *options]:
+            return _doctor(options)
     return _execute(arguments[0], arguments[1:])
+
+
+def _doctor(options: list[str]) -> int:
+    from project.operating import findings
+
+    try:
+        return _execute("doctor", options)
+    except (ImproperlyConfigured, OSError, ValueError) as error:  # The settings did not load.
+        found = findings.fault(str(error), "Correct that. Until then, nothing else is checked.")
+        return findings.show([("settings", found)], "--json" in options)
 
 
 def _execute(name: str, arguments: list[str]) -> int:
@@ -75,11 +95,14 @@ def _execute(name: str, arguments: list[str]) -> int:
                 return _help(command.overview(name), is_asked_for=bool(arguments))
             case [verb, *_] if verb not in command.verbs.all:
                 return _unknown(verb, f"stackyard {name}", "verb", command.verbs.all)
-    if (about or module in NEED_DATA) and _will_run(command, name, arguments):
-        from project.site.preparation import prepare
+    needs_data = (about or module in NEED_DATA) and module not in UNPREPARED
+    with ExitStack() as held:
+        if needs_data and _will_run(command, name, arguments):
+            from project.site.preparation import prepare
 
-        prepare()
-    command.run_from_argv(["stackyard", name, *arguments])
+            held.enter_context(settings.DATA.lock("use", shared=True))  # Keeps a restore out.
+            prepare()
+        command.run_from_argv(["stackyard", name, *arguments])
     return 0
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from project.errors import Refused
+from project.jobs.control import INTERRUPTED
 from project.jobs.registry import register
 from project.jobs.run import Run
 from stacks import actions
@@ -13,8 +14,9 @@ from stacks.engine.attempt import Attempt
 from stacks.engine.deploy import deploy
 from stacks.engine.drift import check_drift
 from stacks.engine.request import Request
+from stacks.engine.status import cut_short
 from stacks.graph import outline
-from stacks.models import Stack, StoredBundle
+from stacks.models import Resource, Stack, StoredBundle
 
 UPLOADS_KEPT = timedelta(days=7)
 
@@ -61,6 +63,12 @@ def free_stacks_without_a_job() -> None:
                 status=stack.status.replace("IN_PROGRESS", "FAILED"),
                 reason=last.error if last else "",
             )
+
+
+@register.after_restore
+def stop_stacks_in_progress() -> None:
+    cut_short(Resource.objects.all(), INTERRUPTED)
+    free_stacks_without_a_job()
 
 
 @register.chore

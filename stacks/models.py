@@ -119,6 +119,10 @@ class Stack(models.Model):
         return Job.objects.filter(subject=self.key)
 
     @property
+    def has_pruned_events(self) -> bool:
+        return self.jobs.filter(pruned=True).exists()
+
+    @property
     def nodes(self) -> models.QuerySet[Node]:
         return Node.objects.filter(owner=self.key)
 

@@ -2,14 +2,22 @@ from uuid import UUID
 
 from nodes.batches import reachability
 from nodes.batches.actions import errand_of
-from nodes.batches.models import KIND, Status
+from nodes.batches.models import KIND, OPEN, Fetched, Result, Status
 from nodes.batches.pace import Pace
 from nodes.batches.runner import run_batch_on
+from project.jobs.control import INTERRUPTED
 from project.jobs.registry import register
 from project.jobs.run import Failure, Run
 
 register.job(reachability.KIND)(reachability.check)
 register.chore(reachability.start_rounds)
+register.slow_modules.append("nodes.ssh.pool")
+register.history |= {Result: 200, Fetched: 5}
+
+
+@register.after_restore
+def end_open_results() -> None:
+    Result.objects.filter(status__in=OPEN).update(status=Status.CANCELLED, reason=INTERRUPTED)
 
 
 @register.job(KIND)

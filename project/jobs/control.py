@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from project.errors import Conflict, Refused
 from project.jobs.lease import from_now
-from project.jobs.models import Job, JobQuerySet, Worker
+from project.jobs.models import Job, JobQuerySet, Status, Step, Worker
 from project.networks.access import Access
 from project.networks.models import Network, Role
 
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 RING_AGAIN_AFTER = 3.0
 WORKER_SILENT_AFTER = 10.0
+INTERRUPTED = "The site was restored from a backup that was made before this had ended."
 
 
 def submit(
@@ -97,3 +98,14 @@ def cancel(access: Access, job: Job) -> None:
     if not nudge(access.network.jobs.filter(id=job.id), cancel_requested=True):
         raise Refused(f'"{job.title}" has already ended.')
     access.audit("job.cancel", job.title)
+
+
+def end_interrupted() -> str | None:
+    """After a restore. The world has moved on, so a job that went on could undo later work."""
+    Worker.objects.all().delete()
+    titles = list(Job.objects.active().filter(routine=False).values_list("title", flat=True))
+    ending = {"status": Status.FAILED, "error": INTERRUPTED, "finished_at": Now()}
+    Step.objects.filter(job__in=Job.objects.active(), status=Status.RUNNING).update(**ending)
+    Job.objects.active().update(lease=None, holds_subject=False, **ending)
+    words = "These jobs were unfinished. They now count as failed, and do not go on by themselves:"
+    return "\n  ".join([words, *titles]) if titles else None

@@ -69,7 +69,10 @@ class Job(models.Model):
 
     class Meta:
         ordering = ["-created_at"]
-        indexes = [models.Index(fields=["network", "-created_at"])]
+        indexes = [
+            models.Index(fields=["finished_at"], condition=models.Q(pruned=False), name="unpruned"),
+            models.Index(fields=["network", "-created_at"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["subject"], condition=models.Q(holds_subject=True), name="one_job_a_subject"

@@ -4,19 +4,27 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeAlias
 
+from django.db.models import Model
 from django.utils.module_loading import autodiscover_modules
 
+from project.jobs import control
 from project.jobs.loop import Work
 from project.jobs.run import Run
 
 Body: TypeAlias = Callable[[Run], Work[None]]
 Chore: TypeAlias = Callable[[], None]
+Restorer: TypeAlias = Callable[[], str | None]
 
 
 class Registry:
     def __init__(self) -> None:
         self.bodies: dict[str, Body] = {}
         self.chores: list[Chore] = []
+        self.slow_modules: list[str] = []
+        """A command imports these when it needs them, and a worker before its first job."""
+        self.restorers: list[Restorer] = [control.end_interrupted]
+        self.history: dict[type[Model], int] = {}
+        """Tables whose rows are pruned with their `job`'s events, and how many at a time."""
 
     def job(self, kind: str) -> Callable[[Body], Body]:
         return lambda body: self.bodies.setdefault(kind, body)
@@ -25,6 +33,11 @@ class Registry:
         """Called every few seconds by every worker. It submits a job for anything slow."""
         self.chores.append(chore)
         return chore
+
+    def after_restore(self, restorer: Restorer) -> Restorer:
+        """Called before anything runs on a restored database. It may return a note to print."""
+        self.restorers.append(restorer)
+        return restorer
 
 
 register = Registry()

@@ -47,6 +47,7 @@ class JobReport(TypedDict):
     status: Status
     error: str
     created_at: str
+    pruned: bool
     plan: NotRequired[PlanReport]
     diagnostics: NotRequired[list[DiagnosticReport]]
     unknown_names: NotRequired[list[dict[str, Any]]]
@@ -80,6 +81,7 @@ def job_report(job: Job) -> JobReport:
         "status": job.status,
         "error": job.error,
         "created_at": job.created_at.isoformat(),
+        "pruned": job.pruned,
     }
     results = {key: job.result[key] for key in PUBLIC_RESULTS if key in job.result}
     return cast(JobReport, facts | results)

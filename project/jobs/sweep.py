@@ -5,16 +5,20 @@ import logging
 import os
 import socket
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 
 from django.db import DatabaseError, connection
 from django.db.models.functions import Now
 
+from project.db import DATABASE_AWAY
 from project.errors import Conflict
 from project.jobs import control
 from project.jobs.lease import from_now
 from project.jobs.models import Job, Worker
 from project.jobs.registry import registered
+from project.operating.pruning import prune
+from project.site import storage
 
 log = logging.getLogger(__name__)
 
@@ -31,26 +35,38 @@ def ring_for_due_jobs() -> None:
 
 def do_chores() -> None:
     Worker.objects.filter(seen_at__lt=from_now(-3600)).delete()
-    Job.objects.filter(routine=True, finished_at__lt=from_now(-86400)).delete()
+    Job.objects.filter(routine=True, finished_at__lt=from_now(-86400)).only("id").delete()
     for chore in registered().chores:
         with suppress(Conflict):
             chore()
+    prune()
 
 
-def run_forever(stop: threading.Event) -> None:
-    pulse = Worker(f"{socket.gethostname()}:{os.getpid()}")
+def run_forever(stop: threading.Event, queues: Sequence[str]) -> None:
+    """Every worker shows that it is alive. Those that take `jobs` sweep too."""
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    pulses = [Worker(f"{name}:{queue}", queue, seen_at=Now()) for queue in queues]
+    complaint = ""
     for second in itertools.count():
         try:
             if second % PULSE_EVERY == 0:
-                pulse.seen_at = Now()
-                pulse.save()
-            ring_for_due_jobs()
-            if second % CHORES_EVERY == 0:
+                for pulse in pulses:
+                    pulse.save()
+                complaint = ""
+            if "jobs" in queues:
+                ring_for_due_jobs()
+            if "jobs" in queues and second % CHORES_EVERY == 0:
                 do_chores()
+        except DATABASE_AWAY as error:
+            if complaint != (complaint := storage.for_operators(error)):
+                log.warning(complaint)  # Once, since the log may be on the disk that is full.
+            if not storage.is_full(error):  # SQLite would lack the room to open it again.
+                connection.close()
         except Exception:
             log.exception("The sweep failed, and will try again.")
             connection.close()
         if stop.wait(1):
             break
     with suppress(DatabaseError):
-        pulse.delete()
+        for pulse in pulses:
+            pulse.delete()

@@ -1,5 +1,6 @@
 """Tokens for the HTTP API."""
 
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from project.db import DATABASE_AWAY
 from project.errors import Conflict, Refused
 from project.networks import users
 from project.networks.models import ApiToken
@@ -63,5 +65,6 @@ def user_for(token: str) -> User | None:
     if not found or found.has_expired:
         return None
     if not found.last_used_at or now - found.last_used_at > PRECISION:
-        ApiToken.objects.filter(pk=found.pk).update(last_used_at=now)
+        with suppress(*DATABASE_AWAY):  # On a full disk, reading still works.
+            ApiToken.objects.filter(pk=found.pk).update(last_used_at=now)
     return found.user

@@ -36,6 +36,15 @@ def signal_hosts() -> set[str]:
         raise ImproperlyConfigured("STACKYARD_SIGNAL_HOST must be IPv4 addresses.") from None
 
 
+def keep_days() -> int:
+    text = os.environ.get("STACKYARD_KEEP_DAYS") or "90"
+    if not re.fullmatch(r"[0-9]{1,5}", text):
+        raise ImproperlyConfigured(
+            "STACKYARD_KEEP_DAYS must be a number of days under 100000, or 0 to keep everything."
+        )
+    return int(text)
+
+
 def site_url(home: Home) -> SplitResult:
     last = home.state().get("url", f"http://127.0.0.1:{DEFAULT_PORT}")
     text = os.environ.get("STACKYARD_URL") or last

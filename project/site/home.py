@@ -47,15 +47,19 @@ class Home:
         return Path("/tmp", f"stackyard-{digest}", socket.name)
 
     @contextmanager
-    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+    def lock(self, name: str, *, wait: bool = True, shared: bool = False) -> Iterator[None]:
         """Exclude other processes. The system lets go when the holder dies, however it dies."""
         with (self.path / f"{name}.lock").open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+            fcntl.flock(file, mode if wait else mode | fcntl.LOCK_NB)
             yield
 
     def state(self) -> dict[str, Any]:
         """What `up` last recorded: its address, broker, processes and problems."""
-        return json.loads(self._state.read_text()) if self._state.exists() else {}
+        try:
+            return dict(json.loads(self._state.read_text())) if self._state.exists() else {}
+        except (ValueError, TypeError):
+            raise ImproperlyConfigured(f"{self._state} is damaged. Remove it.") from None
 
     def record(self, **values: object) -> None:
         with self.lock("state"):
@@ -67,7 +71,15 @@ def write_privately(path: Path, text: str) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     draft = path.with_suffix(".draft")
     draft.touch(mode=0o600)
-    draft.write_text(text)
+    try:
+        draft.write_text(text)
+    except OSError as error:
+        error.filename = str(path)  # A failed write names no file.
+        raise
+    put_in_place(draft, path)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,8 +61,18 @@ class KeyFiles:
     def add(self) -> None:
         """Encrypt with a new key from now on. The old ones stay, since backups need them."""
         with self._home.lock("keys"):
-            keys = (new_encryption_key(), *self.encryption())
-            write_privately(self._home.encryption_keys, "\n".join(keys) + "\n")
+            self._write((new_encryption_key(), *self.encryption()))
+
+    def adopt(self, secret: str, keys: tuple[str, ...], rewrite: Callable[[], None]) -> None:
+        """Take a backup's keys. Ours stay until `rewrite` has moved what they encrypt."""
+        with self._home.lock("keys"):
+            self._write((*keys, *self.encryption()))
+            rewrite()
+            self._write(keys)
+            write_privately(self._home.secret_key, secret + "\n")
+
+    def _write(self, keys: tuple[str, ...]) -> None:
+        write_privately(self._home.encryption_keys, "\n".join(keys) + "\n")
 
 
 def load(home: Home, *, must_be_given: bool) -> Keys:
@@ -75,7 +86,7 @@ def load(home: Home, *, must_be_given: bool) -> Keys:
         )
     if len(secret) < SHORTEST_SECRET:
         raise ImproperlyConfigured(f"{SECRET_VARIABLE} needs {SHORTEST_SECRET} characters or more.")
-    return GivenKeys(secret, _parse(given, ENCRYPTION_VARIABLE))
+    return GivenKeys(secret, parse(given, ENCRYPTION_VARIABLE))
 
 
 def new_secret() -> str:
@@ -93,10 +104,10 @@ def new_variables() -> str:
 
 @cache
 def _read(path: Path, *_version: int) -> tuple[str, ...]:
-    return _parse(path.read_text(), str(path))
+    return parse(path.read_text(), str(path))
 
 
-def _parse(text: str, source: str) -> tuple[str, ...]:
+def parse(text: str, source: str) -> tuple[str, ...]:
     keys = tuple(text.replace(",", " ").split())
     if not keys or not all(re.fullmatch(r"[\w+/-]{43}=", key, re.ASCII) for key in keys):
         raise ImproperlyConfigured(

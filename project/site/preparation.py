@@ -15,6 +15,7 @@ from django.db import OperationalError, connection, transaction
 from project import vault
 from project.errors import Refused
 from project.networks.models import Network
+from project.site import storage
 from project.site.models import Installation
 from project.site.signals import prepared
 
@@ -23,31 +24,34 @@ DEFAULT_NETWORK = "default"
 ADVISORY_LOCK = int.from_bytes(b"stkyard")
 
 
-def prepare() -> None:
-    migrations = _migrations()
+def prepare() -> list[str]:
+    """Returns what there is to say, which is something only after a restore."""
+    migrations = known_migrations()
     if _is_ready(migrations):
-        return
+        return []
     with _alone():
         if _is_ready(migrations):
-            return
+            return []
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-        installation = _installation() or _install()
-        _record_key(installation)
+        row = read_installation() or _install()
+        _record_key(row)
         prepared.send(Installation)
         # Last, so that the next command takes up a preparation that was cut short.
-        Installation.objects.update(migrations=sorted({*installation.migrations, *migrations}))
+        Installation.objects.update(migrations=sorted({*row.migrations, *migrations}))
+        return _settle_restore() if row.just_restored else []
 
 
 def _is_ready(migrations: set[str]) -> bool:
-    installation = _installation()
+    installation = read_installation()
     return (
         installation is not None
+        and not installation.just_restored
         and migrations <= set(installation.migrations)
         and settings.KEYS.encryption()[0] in installation.keys
     )
 
 
-def _migrations() -> set[str]:
+def known_migrations() -> set[str]:
     """Names alone, which is much quicker than Django's loader, since that imports them."""
     return {
         f"{app.label}.{module.name}"
@@ -56,10 +60,12 @@ def _migrations() -> set[str]:
     }
 
 
-def _installation() -> Installation | None:
+def read_installation() -> Installation | None:
     try:
         tables = connection.introspection.table_names()
     except OperationalError as error:
+        if storage.is_full(error):
+            raise
         raise Refused(f"The database cannot be opened: {error}") from None
     if Installation._meta.db_table not in tables:
         return None
@@ -87,6 +93,19 @@ def _record_key(installation: Installation) -> None:
     key = settings.KEYS.encryption()[0]
     if key not in installation.keys:
         Installation.objects.update(keys=[key, *installation.keys])
+
+
+def rewrite_keys() -> None:
+    """Stores the list of keys again, under the key that is first now."""
+    Installation.objects.update(keys=Installation.objects.get().keys)
+
+
+@transaction.atomic
+def _settle_restore() -> list[str]:
+    from project.jobs.registry import registered  # Slow to import.
+
+    Installation.objects.update(just_restored=False)
+    return [note for settle in registered().restorers if (note := settle())]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """What `up` could not do, kept where the dashboard can read it."""
 
 import threading
+from contextlib import suppress
 
 from django.conf import settings
 
@@ -22,4 +23,10 @@ def report(subject: str, sentences: list[str]) -> None:
     with _lock:
         if _current.get(subject, []) != sentences:
             _current[subject] = sentences
-            settings.DATA.record(problems=[line for lines in _current.values() for line in lines])
+            note(problems=[line for lines in _current.values() for line in lines])
+
+
+def note(**values: object) -> None:
+    """Records them if it can. A full disk must not keep `up` from minding its processes."""
+    with suppress(OSError):
+        settings.DATA.record(**values)

@@ -9,6 +9,7 @@ from project.db import DATABASE_AWAY
 
 NEARLY_NOTHING = 2**20
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 SAFE = "What was stored is safe, and jobs go on by themselves"
 
 
@@ -17,7 +18,7 @@ def is_full(error: BaseException | None) -> bool:
         return error.errno in NO_SPACE
     if not isinstance(error, DATABASE_AWAY):
         return False
-    if name := getattr(error.__cause__, "sqlite_errorname", ""):
+    if name := _sqlite_code(error):
         # With no room for the files beside the database, SQLite says only that it cannot use them.
         is_vague = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
         return name == "SQLITE_FULL" or (is_vague and free_bytes() < NEARLY_NOTHING)
@@ -41,9 +42,15 @@ def for_operators(error: BaseException) -> str:
     """Empty if the error is of another sort."""
     if is_full(error):
         return f"The disk is full ({_detail(error)}). {SAFE} once you have freed some space."
+    if _sqlite_code(error).startswith(DAMAGED):
+        return f"The database is damaged ({error}). `stackyard doctor` says what to do."
     if isinstance(error, DATABASE_AWAY):
         return f"The database cannot be used: {' '.join(str(error).split())}"
     return ""
+
+
+def _sqlite_code(error: BaseException) -> str:
+    return getattr(error.__cause__, "sqlite_errorname", "")
 
 
 def _detail(error: BaseException) -> str:

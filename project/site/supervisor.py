@@ -8,8 +8,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Self, cast
 
-from django.conf import settings
-
 from project.site import status
 from project.site.services import Service
 
@@ -114,7 +112,7 @@ class Supervisor:
         with self._lock:
             processes = {name: child.process for name, child in self._children.items()}
             pids = {name: each.pid for name, each in processes.items() if each.returncode is None}
-            settings.DATA.record(pids={"up": os.getpid(), **pids})
+            status.note(pids={"up": os.getpid(), **pids})
 
     def _keep(self, service: Service) -> None:
         pause = SHORTEST_PAUSE

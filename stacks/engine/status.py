@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Replace
 from django.utils import timezone
 
@@ -30,11 +30,11 @@ def set_status(run: Run, request: Request, status: str, reason: str | None = Non
 
 def stop_resources(run: Run, request: Request) -> None:
     """A turn that starts out cancelled never reaches what the turn before it had begun."""
-    resources, reason = Resource.objects.filter(stack=request.stack_id), str(Cancelled())
-    pending, begun = (
-        resources.filter(status="PENDING"),
-        resources.filter(status__endswith="PROGRESS"),
-    )
+    resources = Resource.objects.filter(stack=request.stack_id)
+    run.ledger.then(lambda: cut_short(resources, str(Cancelled())))
+
+
+def cut_short(resources: QuerySet[Resource], reason: str) -> None:
     failed = Replace("status", Value("IN_PROGRESS"), Value("FAILED"))
-    run.ledger.then(lambda: pending.update(status="CREATE_SKIPPED", reason=reason))
-    run.ledger.then(lambda: begun.update(status=failed, reason=reason))
+    resources.filter(status="PENDING").update(status="CREATE_SKIPPED", reason=reason)
+    resources.filter(status__endswith="PROGRESS").update(status=failed, reason=reason)

@@ -169,6 +169,12 @@ class Migration(migrations.Migration):
                 fields=["network", "-created_at"], name="jobs_job_network_961139_idx"
             ),
         ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                condition=models.Q(("pruned", False)), fields=["finished_at"], name="unpruned"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="job",
             constraint=models.UniqueConstraint(

@@ -37,7 +37,7 @@ class Command(BaseCommand):
         with _only_one():
             url = listening.url(host, port)
             with listening.listen(host, port):
-                settings.DATA.record(url=url, signal_port=_signal_port())
+                settings.DATA.record(url=url, host=host, signal_port=_signal_port())
             settings.DATA.record(without=options["without"])
             parts = services.parts(options["without"])
             problems = self._install([part.missing_packages() for part in parts], yes)
@@ -99,7 +99,7 @@ def _only_one() -> Iterator[None]:
                 f"Stackyard is already running on {settings.HOME}, at {settings.SITE_URL}/. "
                 "Stop it first, or set STACKYARD_HOME to another folder."
             ) from None
-        held.callback(settings.DATA.record, pids={}, problems=[], without=[])
+        held.callback(status.note, pids={}, problems=[], without=[])
         settings.DATA.record(pids={"up": os.getpid()}, problems=[])
         yield
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand
-from django.db import connection
 from django.utils.module_loading import import_string
 
 from project.site import listening
@@ -37,9 +36,11 @@ class Command(BaseCommand):
         )
         config.load()
         import_module(settings.ROOT_URLCONF)  # Now, so that the first visitor does not wait.
+        import_module("project.celery").app.connection_for_write().transport  # noqa: B018 - Nor a job.
         if signals:
             _listen_for_signals()
-        connection.close()
+        # This thread's connection stays open. By it a restore knows that the site is running, and
+        # SQLite keeps the files without which it could not even read on a full disk.
         gc.freeze()
         with listening.listen(host, port) as listener:
             self.stdout.write(f"Listening on port {port} of {host}.")

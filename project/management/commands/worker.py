@@ -5,6 +5,7 @@ import sys
 import threading
 import warnings
 from argparse import ArgumentParser
+from importlib import import_module
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -30,14 +31,16 @@ class Command(BaseCommand):
 
         from project.celery import app
         from project.jobs import sweep
+        from project.jobs.registry import registered
 
         queues = [queue] if queue else list(SLOTS)
         stop = threading.Event()
-        sweeper = threading.Thread(target=sweep.run_forever, args=(stop,), daemon=True)
+        sweeper = threading.Thread(target=sweep.run_forever, args=(stop, queues), daemon=True)
 
         def begin(**_: Any) -> None:
-            if "jobs" in queues:
-                sweeper.start()
+            for name in registered().slow_modules if "jobs" in queues else ():
+                import_module(name)
+            sweeper.start()
             gc.freeze()
             self.stdout.write(f"Ready for {' and '.join(queues)}.")
 

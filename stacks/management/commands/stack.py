@@ -107,6 +107,8 @@ def events(shell: Shell) -> None:
     stacks = shell.access.network.stacks.filter(name=shell.options.name)
     stack = stacks.order_by("created_at").last() or _stack(shell)
     found = [event_report(each) for each in reports.events_of(stack)]
+    if stack.has_pruned_events:
+        shell.warn("The events of older jobs have been pruned.")
     shell.answer(found, lambda each: map(event, each))
 
 

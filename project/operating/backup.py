@@ -1,0 +1,67 @@
+"""Writes a backup, whether the site runs or not."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+from django.utils import timezone
+
+from project.errors import Refused
+from project.networks import users
+from project.networks.models import AuditRecord
+from project.operating import archive, databases
+from project.site import preparation
+from project.site.models import Installation
+from project.version import VERSION
+
+
+def back_up(file: Path) -> None:
+    try:
+        _refuse_to_overwrite(file)
+        with settings.DATA.lock("use", shared=True):
+            if not preparation.read_installation():  # An older one is saved before it is migrated.
+                preparation.prepare()
+            write(file.resolve())
+    except OSError as error:
+        raise Refused(f"{file} was not written: {error.strerror}.") from None
+    with suppress(DatabaseError):  # A site whose disk is full needs its backup most.
+        AuditRecord.objects.create(actor=users.SHELL, action="site.backup", target=str(file))
+
+
+def write(file: Path) -> None:
+    with TemporaryDirectory(prefix=".stackyard-backup-", dir=file.parent) as name:
+        folder = Path(name)
+        databases.current().copy_to(folder / archive.DATABASE)
+        # After the copy, so that a rotation meanwhile leaves no value without its key.
+        recorded = Installation.objects.values_list("keys", flat=True).get()
+        keys = dict.fromkeys([*settings.KEYS.encryption(), *recorded])
+        (folder / archive.ENCRYPTION).write_text("\n".join(keys) + "\n")
+        (folder / archive.SECRET).write_text(settings.KEYS.secret + "\n")
+        (folder / archive.MANIFEST).write_text(_manifest().model_dump_json(indent=2))
+        archive.pack(folder, file)
+
+
+def _manifest() -> archive.Manifest:
+    return archive.Manifest.model_validate(
+        {
+            "program": "stackyard",
+            "format": archive.FORMAT,
+            "version": VERSION,
+            "made_at": timezone.now(),
+            "database": connection.vendor,
+            "migrations": sorted(databases.applied_migrations()),
+        }
+    )
+
+
+def _refuse_to_overwrite(file: Path) -> None:
+    """An earlier backup is replaced. A slip of the hand must not cost any other file."""
+    if not file.exists() or (file.is_file() and not file.stat().st_size):
+        return
+    if file.is_file():
+        with suppress(Refused):
+            archive.manifest_of(file)
+            return
+    raise Refused(f"{file} is there already, and is not a backup. Name another file.")
