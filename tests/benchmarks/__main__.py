@@ -10,12 +10,16 @@ import time
 import traceback
 from pathlib import Path
 
+import pytest
+
 from tests.benchmarks import peers
 from tests.benchmarks.harness import Bench
 from tests.labs import namespace
 
 NAMES = ("engine", "waiting", "reading", "growth", "hosts", "pages", "watchers", "features", "idle")
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
+# A lab that lacks something ends a benchmark as it would a test.
+FAILURES = (Exception, pytest.skip.Exception, pytest.fail.Exception)
 
 
 def section(module):
@@ -52,7 +56,7 @@ def main():
         print(f"{time.strftime('%X')} {name}", file=sys.stderr, flush=True)
         try:
             text = section(module)
-        except Exception:  # The others are still worth their minutes.
+        except FAILURES:  # The others are still worth their minutes.
             print(f"## {name}\n\n**Failed.**\n", flush=True)
             traceback.print_exc()
             status = 1

@@ -14,8 +14,8 @@ FOLDER = platformdirs.user_cache_path("stackyard-tests") / "peers"
 PACKAGES = {
     "ansible": ["ansible-core==2.19.15"],
     "pyinfra": ["pyinfra==3.10.0"],
-    "cfn-lint": ["cfn-lint"],
-    "heat-translator": ["heat-translator"],
+    "cfn-lint": ["cfn-lint==1.64.0"],
+    "heat-translator": ["heat-translator==3.5.0", "tosca-parser==2.15.0"],
     "heat-engine": ["openstack-heat==27.0.1", "PyMySQL", "cheroot"],
 }
 
