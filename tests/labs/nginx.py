@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import tempfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -46,16 +45,10 @@ def install():
             print("Could not unpack nginx, so its tests cannot run.", flush=True)
 
 
-@contextmanager
 def serving(folder, site):
-    """`site` is the text of a file for `conf.d`. Yields a Process."""
+    """`site` is the text of a file for `conf.d`."""
     program = find() or needs.unavailable("nginx is missing. `./run test --all` unpacks it.")
     Path(folder, "site.conf").write_text(site)
     Path(folder, "nginx.conf").write_text(MAIN)
     command = [program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
-    server = Process(command, Path(folder, "nginx.log"), ready=["getrlimit"])
-    try:
-        server.start()
-        yield server
-    finally:
-        server.stop()
+    return Process(command, Path(folder, "nginx.log"), ready=["getrlimit"])

@@ -21,15 +21,6 @@ def find_initdb():
 
 
 @contextmanager
-def _serving(server):
-    try:
-        server.start()
-        yield server
-    finally:
-        server.stop()
-
-
-@contextmanager
 def postgres():
     """Yields a Process with a `url`, for DATABASE_URL."""
     initdb = Path(find_initdb() or needs.unavailable("PostgreSQL is not installed")).resolve()
@@ -64,7 +55,7 @@ def postgres():
             **options,
         )
         server.url = f"postgresql://stackyard@{quote(folder, safe='')}/postgres"
-        with _serving(server):
+        with server:
             yield server
 
 
@@ -77,5 +68,5 @@ def redis():
         command = [program, "--port", "0", "--unixsocket", socket, "--save", "", "--dir", folder]
         server = Process(command, Path(folder, "log"), ready=["eady to accept connections"])
         server.url = f"redis+socket://{socket}"
-        with _serving(server):
+        with server:
             yield server

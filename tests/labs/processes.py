@@ -41,6 +41,17 @@ class Process:
         self._stop_signal, self._options = stop_signal, options
         self._popen, self._offset = None, 0
 
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
     @property
     def pid(self):
         return self._popen.pid
