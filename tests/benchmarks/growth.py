@@ -1,10 +1,12 @@
 """Growth
 
 Each work has a fresh `up`, is warmed at 10 resources, and is then timed at 100, 1,000 and 10,000:
-medians of 7, 5 and 3 rounds, but one round of 10,000 volumes. The templates are those of the tables
-above; in the funnel one value reads all the others, and volumes take no time. Memory is the sum of
-the peak resident sizes of all of `up`'s processes, so it includes what they hold when idle, and
-counts shared pages for each. The ratios are from one size to the next.
+medians of 7, 5 and 3 rounds, but one round of 10,000 volumes. The ratios are from one size to the
+next. The templates are like those above. In the funnel one value reads all the others, volumes take
+no time, and TOSCA counts by its translation, in which two nodes are seven resources.
+
+Memory is the sum of the peak resident sizes of all of `up`'s processes. So it includes what they
+hold when idle, and counts a shared page once for each.
 """
 
 import itertools
@@ -27,7 +29,7 @@ WORKS = {
     "Create a funnel": (deploying(work.deploy_values, shapes.funnel), ROUNDS),
     "Create volumes": (deploying(work.deploy_volumes, shapes.independent), (7, 5, 1)),
     "Check CloudFormation": (work.check, ROUNDS),
-    "Translate TOSCA": (work.translate, ROUNDS),
+    "Translate TOSCA": (lambda bench, size: work.translate(bench, size // 7 * 2), ROUNDS),
 }
 
 
