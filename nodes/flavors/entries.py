@@ -1,6 +1,5 @@
 """What a file asks of one flavor, and the spellings of its fields."""
 
-import ast
 import json
 import re
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from django.core.exceptions import ValidationError
 from pydantic import BaseModel
 
 from nodes.models import Flavor
+from project.documents.literals import python_literal
 
 SYNONYMS: Final = {
     "flavorid": "id",
@@ -101,10 +101,7 @@ def _properties(given: Any) -> dict[str, str]:
 def _properties_in(text: str) -> Any:
     """The client prints a Python dictionary, and its older releases print a='1', b='2'."""
     if text.startswith("{"):
-        try:
-            return ast.literal_eval(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return None
+        return python_literal(text, None)
     pairs, at = {}, 0
     while found := _OLD_PAIR.match(text, at):
         pairs[found[1]], at = found[2], found.end()

@@ -14,6 +14,7 @@ from nodes.flavors.entries import READERS, WHEN_EMPTY, Entry, field_named, value
 from project.documents.diagnostics import Diagnostic, Findings, Position, Refusal, Severity
 from project.documents.document import Document, Place, decode
 
+_CORE: Final = "tag:yaml.org,2002:"
 MOST_FLAVORS: Final = 5_000
 SHAPE: Final = "A flavor file maps names to fields, as in: small: {ram: 2048, vcpus: 1, disk: 10}"
 
@@ -29,9 +30,12 @@ class TextLoader(yaml.CSafeLoader):
     """Keeps an id such as 042, or a property such as 1.10 or "no", as it was written."""
 
 
-for _tag in ("int", "float", "bool", "timestamp", "value"):
+for _tag, _made in {
+    **dict.fromkeys(("int", "float", "bool", "timestamp", "value", "binary"), "str"),
+    **{"set": "map", "omap": "seq", "pairs": "seq"},
+}.items():
     _loader: Any = TextLoader
-    _loader.add_constructor(f"tag:yaml.org,2002:{_tag}", TextLoader.construct_yaml_str)
+    _loader.add_constructor(_CORE + _tag, _loader.yaml_constructors[_CORE + _made])
 
 
 def read(file: str, content: bytes) -> list[Entry]:

@@ -112,7 +112,7 @@ class Document:
         except RecursionError:
             raise self._refusal(limits.TOO_DEEP) from None
         except UnicodeEncodeError:
-            raise self._refusal("A \\u escape holds only half of a character.") from None
+            raise self._refusal(limits.HALF_A_CHARACTER) from None
         except ValueError:
             raise self._refusal("A number has too many digits.") from None
         self._is_json = True

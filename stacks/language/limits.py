@@ -64,7 +64,10 @@ def survey(value: Value) -> Survey:
             kind = type(item)
             if kind is str:
                 characters += len(item)
-                wide = wide or not item.isascii()
+                if not item.isascii():
+                    wide = True
+                    if characters <= CHARACTERS and files.SURROGATE.search(item):
+                        raise PastLimit(files.HALF_A_CHARACTER)
                 dynamic = dynamic or (characters <= CHARACTERS and "{{resolve:" in item)
             elif kind is dict or kind is list:
                 values += len(item)

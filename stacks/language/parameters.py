@@ -121,7 +121,7 @@ def _to_json(raw: Value) -> Value:
     except json.JSONDecodeError as fault:
         raise ValueError(f"must be JSON ({fault.msg}, at character {fault.pos + 1})") from None
     except (RecursionError, ValueError, PastLimit):
-        raise ValueError("must be JSON of a usual depth and size") from None
+        raise ValueError("must be JSON of a usual depth and size, with whole characters") from None
     return value
 
 

@@ -44,9 +44,12 @@ class _Loader(yaml.SafeLoader):
         # Without this, merges of merges grow exponentially.
         node.value = list(dict.fromkeys(reversed(node.value)))[::-1]
 
+    def construct_scalar(self, node: Any) -> str:
+        return str(super().construct_scalar(node)).encode().decode()  # No half of a character.
+
 
 for _tag in ("int", "float", "bool", "timestamp"):  # A password such as 0123 is text.
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_scalar)
 
 
 def read_login(text: str, *, cloud: str, password: str, region: str, ca: str) -> Login:
@@ -80,7 +83,7 @@ def read_login(text: str, *, cloud: str, password: str, region: str, ca: str) ->
 def _parse(text: str) -> dict[Any, Any]:
     try:
         document = yaml.load(text, _Loader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f", at line {mark.line + 1}" if mark else ""
         hints = "".join(f" It has {what}." for sign, what in PASTE_FAULTS.items() if sign in text)

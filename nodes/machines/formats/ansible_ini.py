@@ -1,13 +1,11 @@
 """Ansible's INI format, which configparser cannot read."""
 
-import ast
-import json
 import re
 import shlex
-from typing import Any
 
 from nodes.machines.formats.ansible import UNGROUPED, Inventory, Variable, Variables
 from nodes.machines.listing import Listing, on_line
+from project.documents.literals import python_literal
 
 SECTION = re.compile(r"\[([^:\]\s]+)(?::(\w+))?\]\s*(?:[#;].*)?")
 LONGEST_LINE = 16_384
@@ -40,12 +38,5 @@ def _variables(number: int, pairs: list[str]) -> Variables:
     split = [pair.partition("=") for pair in pairs]
     if not all(name and equals for name, equals, _ in split):
         raise ValueError("A variable is written as NAME=VALUE.")
-    return {name.strip(): Variable(number, _typed(value.strip())) for name, _, value in split}
-
-
-def _typed(text: str) -> Any:
-    """As Ansible has it: a Python literal, or else text."""
-    try:
-        return json.loads(json.dumps(ast.literal_eval(text), allow_nan=False))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return text
+    texts = {name.strip(): value.strip() for name, _, value in split}
+    return {name: Variable(number, python_literal(text, text)) for name, text in texts.items()}

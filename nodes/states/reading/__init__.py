@@ -42,7 +42,7 @@ def _states(
 ) -> list[State]:
     findings, states = Findings(), []
     try:
-        document = Document(file_name, rendering.text.encode(errors="replace"))
+        document = Document(file_name, rendering.text.encode())
         findings.add(*(_as_error(each) for each in document.warnings))
         declared, faulty = declarations_in(document, findings)
         for each in declared:

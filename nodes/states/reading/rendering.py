@@ -14,6 +14,7 @@ from nodes.states.reading import salt
 from nodes.states.reading.meter import TooMuch
 from nodes.states.reading.sandbox import Metering, Sandbox
 from nodes.states.reading.secrecy import Secrecy
+from project.documents import limits
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
 from project.documents.document import decode
 
@@ -58,7 +59,7 @@ def render(file: str, content: bytes, pillar: dict[str, Any], secrecy: Secrecy) 
         if faults := list(_not_offered(file, tree, sandbox)):
             raise Refusal(*faults)
         template = sandbox.from_string(Metering().visit(tree).set_environment(sandbox))
-        return _gather(sandbox, template.generate(names))
+        return _gather(file, sandbox, template.generate(names))
     except Refusal:
         raise
     except TemplateSyntaxError as fault:
@@ -99,12 +100,14 @@ def _not_offered(file: str, tree: nodes.Template, sandbox: Sandbox) -> Iterator[
         yield Diagnostic(Severity.UNSUPPORTED, Position(file, node.lineno), message)
 
 
-def _gather(sandbox: Sandbox, pieces: Iterator[str]) -> Rendering:
+def _gather(file: str, sandbox: Sandbox, pieces: Iterator[str]) -> Rendering:
     """A line belongs to the first piece that puts more than spaces on it."""
     texts, lines, is_blank, size = [], [1], True, 0
     for piece in pieces:
         if (size := size + len(piece)) > CHARACTERS:
             raise TooMuch(f"its output, which is {CHARACTERS:,} characters")
+        if limits.SURROGATE.search(piece):
+            raise _refusal(file, sandbox.source[0], limits.HALF_A_CHARACTER)
         line, is_text = sandbox.source
         texts.append((piece, piece == sandbox.own_text))
         first, *others = piece.split("\n")
@@ -128,5 +131,6 @@ def _explain(fault: Exception, text: str) -> str:
 
 
 def _refusal(file: str, line: int, message: str) -> Refusal:
+    message = message.encode(errors="backslashreplace").decode()
     message += "" if message.endswith((".", "?")) else "."
     return Refusal(Diagnostic(Severity.ERROR, Position(file, line), message))
