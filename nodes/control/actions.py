@@ -1,5 +1,6 @@
 """What a person can do here besides a plain batch. Pages, the API and commands all call these."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import QuerySet
@@ -69,7 +70,8 @@ def removals(access: Access, references: Sequence[str]) -> list[Removal]:
 
 def require_role_to_remove(access: Access, nodes: Sequence[Node]) -> None:
     """An existing machine takes the role that added it, since its login and host key go too."""
-    for login in Login.objects.filter(pk__in=[n.id for n in nodes if rules.is_existing(n)]):
+    existing = [node.id for node in nodes if rules.is_existing(node)]
+    for login in Login.objects.filter(pk__in=existing).only("allow_host"):
         require_admin_of(access, login)
 
 
@@ -91,13 +93,13 @@ def forget(access: Access, references: Sequence[str]) -> list[Node]:
     access.require(Role.OPERATOR)
     with writing():
         require_role_to_remove(access, nodes := resolve(access.network, references))
+        rules.refuse_held(*nodes)
+        rules.refuse_busy(*nodes)
         for node in nodes:
-            rules.refuse_held(node)
-            rules.refuse_busy(node)
             if not (rules.is_taken_in(node) or rules.is_existing(node)):
                 raise Refused(f"Stackyard made {node}, so it can only be destroyed.")
-            errands.forget(node)
-            access.audit("node.forget", node.name, f"On {node.provider}")
+        errands.forget(access.network, nodes)
+        access.audit_each("node.forget", [(node.name, f"On {node.provider}") for node in nodes])
     return nodes
 
 
@@ -126,17 +128,19 @@ def take_in(access: Access, provider: Provider, words: Sequence[str]) -> list[No
         # Two people must not take in one machine, even through two providers.
         list(Provider.objects.select_for_update().filter(driver=provider.driver).order_by("id"))
         free = {each.outside_id: each for each in discovery.free(provider)}
-        chosen = dict.fromkeys(free.get(word) or _named(free, word) for word in words)
+        by_name = defaultdict(list)
+        for each in free.values():
+            by_name[each.name].append(each)
+        chosen = dict.fromkeys(free.get(word) or _named(by_name, word) for word in words)
         nodes = discovery.take_in(provider, list(chosen))
         names = ", ".join(node.name for node in nodes)
         access.audit("node.take-in", provider.name, names[:2000])
     return nodes
 
 
-def _named(free: dict[str, Sighting], name: str) -> Sighting:
-    found = [each for each in free.values() if each.name == name]
-    if not found:
-        hint = did_you_mean(name, [each.name for each in free.values()])
+def _named(free: dict[str, list[Sighting]], name: str) -> Sighting:
+    if not (found := free.get(name)):
+        hint = did_you_mean(name, free)
         raise Refused(f'The last discovery found no machine "{name}" that is not a node.{hint}')
     if len(found) > 1:
         ids = ", ".join(each.outside_id for each in found[:5])

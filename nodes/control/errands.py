@@ -1,6 +1,7 @@
 """The node actions, as a batch does them to each node."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -11,10 +12,10 @@ from nodes.control.removal import removal_of
 from nodes.control.status import last_look, settled
 from nodes.drivers.contract import Power
 from nodes.machines.store import forget_unused_jump_hosts
-from nodes.models import Node
+from nodes.models import Asset, Node
 from project.errors import Refused
 from project.jobs.run import Failure, Run
-from project.networks.models import Role
+from project.networks.models import Network, Role
 
 
 class Action(batch.Errand):
@@ -132,12 +133,13 @@ class Destroy(Action):
 
 def forget_in(run: Run, node: Node) -> None:
     run.commit()  # A refusal must take no other step's writes with it.
-    run.at_once(partial(forget, node))
+    run.at_once(partial(forget, run.job.network, [node]))
 
 
-def forget(node: Node) -> None:
+def forget(network: Network, nodes: Sequence[Node]) -> None:
     """Within a transaction, so that no lease can begin meanwhile."""
-    for asset in node.provider.assets.select_for_update().filter(id=node.id):
-        rules.refuse_held(node)
-        asset.delete()
-    forget_unused_jump_hosts(node.network)
+    assets = Asset.objects.filter(id__in=[node.id for node in nodes])
+    list(assets.select_for_update().values_list("id"))
+    rules.refuse_held(*nodes)
+    assets.only("id").delete()
+    forget_unused_jump_hosts(network)

@@ -32,11 +32,12 @@ def refuse_this_machine(node: Node) -> None:
         raise Refused(f"{node} is the machine that Stackyard runs on, so it is never rebooted.")
 
 
-def refuse_busy(node: Node, but: UUID | None = None) -> None:
+def refuse_busy(*nodes: Node, but: UUID | None = None) -> None:
     """A stack's job stores its nodes whole, and may itself be stopping or replacing them."""
-    rivals = Job.objects.active().filter(subject=node.owner).exclude(id__in=[but] if but else [])
-    if node.owner and (rival := rivals.only("actor", "title").first()):
-        raise Conflict(f'{node} is busy: {rival.actor} is running "{rival.title}". Wait for it.')
+    owned = {node.owner: node for node in nodes if node.owner}
+    rivals = Job.objects.active().filter(subject__in=owned).exclude(id__in=[but] if but else [])
+    for subject, actor, title in rivals.values_list("subject", "actor", "title")[:1]:
+        raise Conflict(f'{owned[subject]} is busy: {actor} is running "{title}". Wait for it.')
 
 
 def refuse_unready(node: Node) -> None:
@@ -44,8 +45,11 @@ def refuse_unready(node: Node) -> None:
         raise Refused(f"{node} is {node.status}, so its provider cannot act on it.")
 
 
-def refuse_held(node: Node) -> None:
-    if not node.is_its_own:
-        raise Refused(f"{node} belongs to a stack, and goes only through it.")
-    if is_existing(node) and Lease.objects.filter(machine__login_id=node.id).exists():
-        raise Refused(f"{node} is leased. Delete its stack and release it first.")
+def refuse_held(*nodes: Node) -> None:
+    for node in nodes:
+        if not node.is_its_own:
+            raise Refused(f"{node} belongs to a stack, and goes only through it.")
+    if existing := {node.id: node for node in nodes if is_existing(node)}:
+        for lease in Lease.objects.filter(machine__in=list(existing))[:1]:
+            node = existing[lease.machine_id]
+            raise Refused(f"{node} is leased. Delete its stack and release it first.")

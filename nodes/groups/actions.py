@@ -1,16 +1,16 @@
 """What a person can do to groups and settings. Pages, the API and commands all call these."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
 from django.db.models import Max
 
 from nodes.actions import provider_named
-from nodes.groups import marks, references, texts
-from nodes.groups.layers import Owner, layer_of, leaves, title_of
+from nodes.groups import references
+from nodes.groups.editing import Edits
+from nodes.groups.layers import Owner
 from nodes.groups.marks import Tree
 from nodes.groups.models import Group, Membership
 from nodes.groups.nesting import Nesting
@@ -67,16 +67,18 @@ def ensure(network_id: int, names: Sequence[str]) -> list[Group]:
 
 def join(node: Node, group_names: Sequence[str]) -> None:
     """Adds to the end of the node's groups. It is safe to repeat, and checks no role."""
-    _join([node.id], ensure(node.network_id, group_names))
+    join_each(node.network_id, {node.id: group_names})
 
 
-def _join(node_ids: Sequence[UUID], groups: Sequence[Group]) -> None:
-    held = Membership.objects.filter(node__in=node_ids)
+def join_each(network_id: int, names_by_node: Mapping[UUID, Sequence[str]]) -> None:
+    wanted = dict.fromkeys(name for names in names_by_node.values() for name in names)
+    groups = {each.name: each.id for each in ensure(network_id, list(wanted))}
+    held = Membership.objects.filter(node__in=list(names_by_node))
     start = (held.aggregate(last=Max("position"))["last"] or 0) + 1
     rows = (
-        Membership(node_id=node_id, group=group, position=position)
-        for node_id in node_ids
-        for position, group in enumerate(groups, start)
+        Membership(node_id=node_id, group_id=groups[name], position=position)
+        for node_id, names in names_by_node.items()
+        for position, name in enumerate(dict.fromkeys(names), start)
     )
     Membership.objects.bulk_create(rows, ignore_conflicts=True)
 
@@ -95,7 +97,7 @@ def add(access: Access, name: str, nodes: Sequence[str] = (), holds: Sequence[st
     with changing(access):
         found = references.match(access.network, nodes) if nodes else []
         [group] = ensure(access.network.id, [name])
-        _join([each.id for each in found], [group])
+        join_each(access.network.id, {each.id: [name] for each in found})
         group.holds.add(*(group_named(access.network, each) for each in holds))
         Nesting(access.network.id)
         access.audit("group.add", name, ", ".join([*nodes, *holds]))
@@ -126,49 +128,23 @@ def delete(access: Access, group: Group) -> None:
 
 
 def set_groups(access: Access, node: Node, names: Sequence[str]) -> None:
+    set_groups_of_each(access, {node: names})
+
+
+def set_groups_of_each(access: Access, wanted: Mapping[Node, Sequence[str]]) -> None:
     with changing(access):
-        node.memberships.all().delete()
-        join(node, names)
-        access.audit("node.groups", node.name[:255], ", ".join(names))
+        Membership.objects.filter(node__in=list(wanted)).delete()
+        join_each(access.network.id, {node.id: names for node, names in wanted.items()})
+        records = [(node.name[:255], ", ".join(names)) for node, names in wanted.items()]
+        access.audit_each("node.groups", records)
 
 
-def set_settings(
-    access: Access, owner: Owner, tree: Tree, version: int | None = None, *, imported: bool = False
-) -> list[str]:
-    """Replaces a layer, but for the secrets that `tree` hides, and says what changed.
-
-    `version` is that of the layer which the person saw. An import removes no secret.
-    """
+def set_settings(access: Access, owner: Owner, tree: Tree, version: int | None = None) -> list[str]:
+    """As `Edits.replace`. `version` is that of the layer which the person saw."""
     with changing(access):
-        layer = layer_of(owner)
-        if version not in (None, layer.version):
+        edits = Edits(access, [owner])
+        if version not in (None, edits.layers[owner].version):
             raise Conflict("Somebody has changed these settings since. Load them again.")
-        texts.check_size(len(json.dumps(tree)))
-        if not marks.is_map(new := marks.marked(tree)):
-            raise Refused("Settings are a map of names to values.")
-        new = marks.restored(new, layer.tree, may_lack=imported)
-        if imported:
-            new = marks.with_secrets_of(layer.tree, new)
-        if changes := list(changes_between(layer.tree, new)):
-            layer.tree, layer.version = new, layer.version + 1
-            layer.save()
-            detail = ", ".join(change.partition(":")[0] for change in changes)
-            access.audit("settings.change", title_of(owner)[:255], detail)
+        changes = edits.replace(owner, tree)
+        edits.store()
     return changes
-
-
-def changes_between(old: Tree, new: Tree) -> Iterator[str]:
-    def shown(value: object) -> str:
-        return json.dumps(marks.masked(value), ensure_ascii=False, sort_keys=True)
-
-    before, after = dict(leaves(old)), dict(leaves(new))
-    for path, value in (before | after).items():
-        name = marks.dotted(path)
-        if path not in after:
-            yield f"remove {name}"
-        elif path not in before:
-            yield f"add {name}: {shown(value)}{', which needs a value' * marks.is_unset(value)}"
-        elif json.dumps(before[path], sort_keys=True) != json.dumps(value, sort_keys=True):
-            is_hidden = any(marks.secrets_in(value))  # It may be the old value, newly marked.
-            was = "" if is_hidden else f"{shown(before[path])} → "
-            yield f"change {name}: {was}{shown(value)}"

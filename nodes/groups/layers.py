@@ -88,25 +88,30 @@ def title_of(owner: Owner) -> str:
     return f"{kind_of(owner)} {owner}"
 
 
-def place_of(owner: Owner) -> dict[str, Any]:
-    """The fields that say whose a layer is."""
-    network = owner if isinstance(owner, Network) else owner.network
+def layers_of(network: Network, owners: Iterable[Owner]) -> dict[Owner, Layer]:
+    """Where none is stored, an empty one."""
+    keys = {owner: None if isinstance(owner, Network) else owner.pk for owner in owners}
+    wanted = Q(provider=None, group=None, node=None, network=network)
+    for kind in ("provider", "group", "node"):
+        wanted |= Q((f"{kind}__in", [key for each, key in keys.items() if kind_of(each) == kind]))
+    stored = {_owner_id(each): each for each in Layer.objects.filter(wanted)}
     return {
-        "network": network,
-        "provider": None,
-        "group": None,
-        "node": None,
-        kind_of(owner): owner,
+        owner: stored.get(key) or Layer(**{"network": network, kind_of(owner): owner})
+        for owner, key in keys.items()
     }
 
 
 def layer_of(owner: Owner) -> Layer:
-    return Layer.objects.filter(**place_of(owner)).first() or Layer(**place_of(owner))
+    return layers_of(owner if isinstance(owner, Network) else owner.network, [owner])[owner]
+
+
+def _owner_id(layer: Layer) -> object:
+    return layer.node_id or layer.group_id or layer.provider_id
 
 
 def trees_of(layers: Iterable[Layer]) -> dict[object, Tree]:
     """By their owners' ids, of which only a group's is a number. The network's is under None."""
-    return {each.node_id or each.group_id or each.provider_id: each.tree for each in layers}
+    return {_owner_id(each): each.tree for each in layers}
 
 
 def of_network(network: Network) -> Merged:

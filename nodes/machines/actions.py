@@ -7,9 +7,10 @@ from django.core.exceptions import PermissionDenied
 
 from nodes.groups.actions import changing
 from nodes.groups.references import LEASED, ON, resolve_one
-from nodes.machines import importing, logins, store
+from nodes.machines import formats, importing, logins, store
 from nodes.machines.entries import Entry, Place, SignIn, check_address
 from nodes.machines.importing import Import
+from nodes.machines.listing import Listing
 from nodes.machines.models import Lease, Login, Machine, endpoint
 from nodes.models import HostKey, Node
 from nodes.reach.doors import logins_of
@@ -63,15 +64,20 @@ def _machine_of(access: Access, node: Node) -> Machine:
 
 def preview(access: Access, asked: Import) -> importing.Preview:
     access.require(Role.ADMIN)
-    return importing.preview(access, asked, logins.Locksmith(access, asked, to_preview=True))
+    smith = logins.Locksmith(access, asked, to_preview=True)
+    return importing.preview(access, asked, formats.read(asked.source, asked.format), smith)
 
 
-def add(access: Access, asked: Import) -> tuple[importing.Preview, list[Node]]:
-    """All or nothing. No machine is contacted."""
+def add(
+    access: Access, asked: Import, listing: Listing | None = None
+) -> tuple[importing.Preview, list[Node]]:
+    """All or nothing. No machine is contacted. A `listing` takes the place of the source."""
     access.require(Role.ADMIN)
-    smith = logins.Locksmith(access, asked)  # A passphrase takes its time, so outside the lock.
+    # A passphrase and a long source take their time, so outside the lock.
+    smith = logins.Locksmith(access, asked)
+    listing = listing or formats.read(asked.source, asked.format)
     with changing(access, Role.ADMIN):
-        found = importing.preview(access, asked, smith)
+        found = importing.preview(access, asked, listing, smith)
         nodes = importing.carry_out(access, found, leasable=asked.leasable)
         access.audit("node.import", found.provider.name, ", ".join(map(str, nodes)))
     return found, nodes
@@ -80,8 +86,8 @@ def add(access: Access, asked: Import) -> tuple[importing.Preview, list[Node]]:
 def try_logins(access: Access, nodes: Sequence[Node]) -> Job:
     """Signs in to each, and changes nothing there."""
     access.require(Role.OPERATOR)
-    found = logins_of([node.asset for node in nodes if node.asset])
-    ids = [str((found.get(node.id) or login_of(node)).pk) for node in nodes]
+    own = set(Login.objects.filter(pk__in=[n.id for n in nodes]).values_list("pk", flat=True))
+    ids = [str(node.id if node.id in own else login_of(node).pk) for node in nodes]
     title = f"Test the sign-in to {nodes[0] if len(nodes) == 1 else f'{len(nodes):,} nodes'}"
     payload = {"logins": ids, "providers": list({str(node.provider_id) for node in nodes})}
     return submit(access.network, "sign-in", title[:300], payload, actor=access.actor)
@@ -138,7 +144,7 @@ def set_login(access: Access, node: Node, sign_in: SignIn, address: str = "") ->
         raise logins.BadField("address", f"The node {same} is at that address and port already.")
     _refuse_unused(sign_in, smith, draft)
     draft.login.asset = node.asset
-    logins.store(draft)
+    logins.store([draft])
     if Machine.objects.filter(pk=node.id).exists():
         node.asset.refresh_from_db()
         store.describe(node.asset, node.provider, draft).save(force_update=True)

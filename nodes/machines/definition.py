@@ -1,12 +1,26 @@
 """Existing machines in a network's exported definition, without their keys."""
 
+from collections import defaultdict
+from functools import cache
 from typing import Any
+from uuid import UUID
 
+from django.db.models import F
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from nodes.machines import actions, store
+from nodes.machines.entries import (
+    Entry,
+    Place,
+    check_address,
+    check_name,
+    check_port,
+    check_user,
+    parse_jump,
+)
 from nodes.machines.importing import Import
-from nodes.machines.models import Machine, endpoint
+from nodes.machines.listing import Listing
+from nodes.machines.models import Login
 from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Network
@@ -31,16 +45,22 @@ class Section(BaseModel):
     machines: list[Defined] = []
 
 
-def _machines(network: Network) -> list[tuple[Machine, Defined]]:
-    own = Machine.objects.filter(login__asset__provider__network=network)
-    own = own.select_related("login__asset__provider", "login__jump")
-    return [(each, _defined(each)) for each in own.order_by("login__asset__label")]
+def _machines(network: Network) -> list[tuple[UUID, Defined]]:
+    own = Login.objects.filter(asset__provider__network=network, machine__isnull=False)
+    own = own.select_related("jump").defer("private_key", "jump_private_key")
+    rows = own.annotate(
+        name=F("asset__label"), provider=F("asset__provider__name"), leasable=F("machine__leasable")
+    )
+    return [
+        (each.pk, _defined(each, name=each.name, provider=each.provider, leasable=each.leasable))
+        for each in rows.order_by("name")
+    ]
 
 
-def _defined(machine: Machine) -> Defined:
-    typed, provider = machine.login.as_typed, machine.login.asset.provider.name
+def _defined(login: Login, **more: Any) -> Defined:
+    typed = login.as_typed
     del typed["certificate"]
-    return Defined(name=str(machine), provider=provider, leasable=machine.leasable, **typed)
+    return Defined(**typed, **more)
 
 
 def dump(network: Network) -> dict[str, Any]:
@@ -56,27 +76,30 @@ def load(access: Access, data: dict[str, Any]) -> list[str]:
         fault = error.errors()[0]
         raise Refused(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
     held = {(each.provider, each.name): (row, each) for row, each in _machines(access.network)}
-    changes = []
+    changes, new = [], defaultdict(list)
+    provider_of = cache(store.provider_of)
     for each in wanted:
-        each.provider = _provider(access, each.provider)
+        each.provider = provider_of(access.network, each.provider).name
         machine, now = held.get((each.provider, each.name), (None, None))
         if machine is None:
-            changes += _add(access, each)
+            new[each.provider, each.leasable].append(_entry(each))
         elif now != each:
-            node = access.network.nodes.get(id=machine.pk)
+            node = access.network.nodes.get(id=machine)
             login = each.model_dump(exclude={"name", "provider", "leasable"})
             actions.amend_login(access, node, login)
             actions.set_leasable(access, node, each.leasable)
             changes.append(f"change the machine {each.name}")
+    for (provider, leasable), entries in new.items():
+        asked = Import(source="", key=KEY, provider=provider, leasable=leasable)
+        found, nodes = actions.add(access, asked, Listing(entries))
+        changes += [f"add the machine {node}, with the key pair {KEY}" for node in nodes]
+        changes += found.notes
     return changes
 
 
-def _provider(access: Access, name: str) -> str:
-    return store.provider_of(access.network, name).name
-
-
-def _add(access: Access, each: Defined) -> list[str]:
-    line = f"{each.name} {endpoint(each.address, each.port)}"
-    rest = each.model_dump(exclude={"name", "address"})
-    found, nodes = actions.add(access, Import(source=line, format="list", key=KEY, **rest))
-    return [f"add the machine {node}, with the key pair {KEY}" for node in nodes] + found.notes
+def _entry(each: Defined) -> Entry:
+    try:
+        place = Place(check_address(each.address), check_port(each.port), check_user(each.user))
+        return Entry(check_name(each.name), place, jump=parse_jump(each.jump), sudo=each.sudo)
+    except ValueError as error:
+        raise Refused(f"machine {each.name[:100]}: {error}") from None

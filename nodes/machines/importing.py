@@ -5,7 +5,8 @@ from textwrap import shorten
 from typing import Any
 
 from nodes.groups import actions as groups
-from nodes.groups.layers import Owner, layer_of
+from nodes.groups.editing import Edits
+from nodes.groups.layers import Owner
 from nodes.groups.models import ADDED
 from nodes.machines import formats, logins, store
 from nodes.machines.entries import Entry, SignIn
@@ -50,9 +51,8 @@ class Preview:
         return {"provider": self.provider.name, "machines": machines, "notes": self.notes}
 
 
-def preview(access: Access, asked: Import, smith: logins.Locksmith) -> Preview:
+def preview(access: Access, asked: Import, listing: Listing, smith: logins.Locksmith) -> Preview:
     """Stores nothing. Raises Refused."""
-    listing = formats.read(asked.source, asked.format)
     groups.check_names([*listing.groups, *asked.groups])
     found = Preview(store.provider_of(access.network, asked.provider), listing)
     places = logins.places(Login.objects.filter(asset__provider__network=access.network))
@@ -91,20 +91,19 @@ def carry_out(access: Access, found: Preview, *, leasable: bool) -> list[Node]:
     provider, listing = found.provider, found.listing
     if provider._state.adding:
         provider.save()
-    nodes = []
-    for entry, draft in found.rows:
-        nodes.append(node := store.enrol(provider, entry.name, draft, leasable=leasable))
-        groups.join(node, entry.groups)
-        _add_settings(access, node, entry.settings)
-    _add_settings(access, provider, listing.settings)
+    drafts = {entry.name: draft for entry, draft in found.rows}
+    nodes = store.enrol(provider, drafts, leasable=leasable)
+    entries = {node: entry for node, (entry, _) in zip(nodes, found.rows, strict=True)}
+    groups.join_each(access.network.id, {node.id: each.groups for node, each in entries.items()})
+    settings: dict[Owner, dict[str, Any]] = {node: each.settings for node, each in entries.items()}
+    settings[provider] = listing.settings
     for group in groups.ensure(access.network.id, list(listing.groups)):
         given = listing.groups[group.name]
         if given.holds:
             groups.add(access, group.name, holds=given.holds)
-        _add_settings(access, group, given.settings)
+        settings[group] = given.settings
+    edits = Edits(access, [owner for owner, tree in settings.items() if tree])
+    for owner, layer in edits.layers.items():
+        edits.replace(owner, layer.tree | settings[owner])
+    edits.store()
     return nodes
-
-
-def _add_settings(access: Access, owner: Owner, settings: dict[str, Any]) -> None:
-    if settings:
-        groups.set_settings(access, owner, layer_of(owner).tree | settings)

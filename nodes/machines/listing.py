@@ -47,7 +47,7 @@ class Listing:
     def notes(self) -> list[str]:
         notes = sorted((sorted(set(lines)), words) for words, lines in self._notes.items())
         said = [
-            f"Line {first}{f' and {len(rest):,} more' if rest else ''}: {words}"
+            f"Line {first}{f' and {len(rest):,} more' if rest else ''}: {words}" if first else words
             for (first, *rest), words in notes[:MOST_NOTES]
         ]
         return said + [f"There are {len(notes) - len(said):,} more notes."] * (

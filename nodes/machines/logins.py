@@ -1,11 +1,11 @@
 """Makes and stores logins from what a person gave."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from nodes.machines.entries import Entry, SignIn, check_port, check_user, is_here, parse_jump
 from nodes.machines.known_hosts import KnownHosts
@@ -142,24 +142,33 @@ class Locksmith:
 
 def places(held: QuerySet[Login]) -> dict[Hashable, str]:
     """The name of the node at each. Two nodes for one machine could be leased to two stacks."""
-    return {_place(x, x.jump): x.asset.label for x in held.select_related("asset", "jump")}
+    held = held.select_related("jump").defer("private_key", "jump_private_key")
+    return {_place(x, x.jump): x.label for x in held.annotate(label=F("asset__label"))}
 
 
 def _place(login: Login, jump: JumpHost | None) -> Hashable:
     return login.address, login.port, str(jump)
 
 
-def store(draft: Draft) -> None:
+def store(drafts: Collection[Draft]) -> None:
     """A key that is pinned stays, until an admin accepts another."""
-    login = draft.login
-    if draft.jump:
-        draft.jump.save()
-    login.jump = draft.jump
-    login.save()
-    if draft.host_key:
-        pin, _ = HostKey.objects.get_or_create(asset_id=login.pk, defaults={"key": draft.host_key})
-        if _differ(pin.key, draft.host_key):
-            raise BadField("known_hosts", _another_key(login.address))
+    for jump in {str(each.jump): each.jump for each in drafts if each.jump}.values():
+        jump.save()
+    for each in drafts:
+        each.login.jump = each.jump
+    fields = [each.name for each in Login._meta.fields if not each.primary_key]
+    Login.objects.bulk_create(
+        (each.login for each in drafts),
+        update_conflicts=True,
+        unique_fields=["asset"],
+        update_fields=fields,
+    )
+    told = {each.login.pk: each for each in drafts if each.host_key}
+    pins = (HostKey(asset_id=asset_id, key=each.host_key) for asset_id, each in told.items())
+    HostKey.objects.bulk_create(pins, ignore_conflicts=True)
+    for asset_id, key in HostKey.objects.filter(asset__in=list(told)).values_list("asset", "key"):
+        if _differ(key, told[asset_id].host_key):
+            raise BadField("known_hosts", _another_key(told[asset_id].login.address))
 
 
 def _differ(pinned: str, told: str) -> bool:

@@ -1,6 +1,7 @@
 """The records of existing machines."""
 
 import uuid
+from collections.abc import Mapping
 
 from nodes.assets.mirror import node_of
 from nodes.drivers.kinds import Server
@@ -29,7 +30,20 @@ def provider_of(network: Network, name: str = "") -> Provider:
     return found or Provider(network=network, name=DRIVER, driver=DRIVER)
 
 
-def enrol(provider: Provider, name: str, draft: logins.Draft, *, leasable: bool) -> Node:
+def enrol(provider: Provider, drafts: Mapping[str, logins.Draft], *, leasable: bool) -> list[Node]:
+    """By the machines' names."""
+    nodes = []
+    for name, draft in drafts.items():
+        draft.login.asset = _asset(provider, name)
+        nodes.append(describe(draft.login.asset, provider, draft))
+    Asset.objects.bulk_create(draft.login.asset for draft in drafts.values())
+    Node.objects.bulk_create(nodes)
+    logins.store(drafts.values())
+    Machine.objects.bulk_create(Machine(login=x.login, leasable=leasable) for x in drafts.values())
+    return nodes
+
+
+def _asset(provider: Provider, name: str) -> Asset:
     own_id = uuid.uuid4()
     asset = Asset(
         id=own_id,
@@ -41,13 +55,7 @@ def enrol(provider: Provider, name: str, draft: logins.Draft, *, leasable: bool)
         outside_id=f"{PREFIX}{own_id.hex}",
     )
     asset.want(Server(name=name, image=None, flavor=""))
-    node = describe(asset, provider, draft)
-    asset.save(force_insert=True)
-    node.save(force_insert=True)
-    draft.login.asset = asset
-    logins.store(draft)
-    Machine.objects.create(login=draft.login, leasable=leasable)
-    return node
+    return asset
 
 
 def describe(asset: Asset, provider: Provider, draft: logins.Draft) -> Node:

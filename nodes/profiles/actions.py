@@ -4,7 +4,8 @@ import json
 import re
 
 from nodes.groups import marks, texts
-from nodes.groups.actions import changes_between, changing
+from nodes.groups.actions import changing
+from nodes.groups.editing import changes_between
 from nodes.groups.marks import Tree
 from nodes.profiles import options, resolving
 from nodes.profiles.models import Profile

@@ -47,6 +47,11 @@ class Access:
             )
 
     def audit(self, action: str, target: str, detail: str = "") -> None:
-        AuditRecord.objects.create(
-            network=self.network, actor=self.actor, action=action, target=target, detail=detail
+        self.audit_each(action, [(target, detail)])
+
+    def audit_each(self, action: str, targets_and_details: list[tuple[str, str]]) -> None:
+        common = {"network": self.network, "actor": self.actor, "action": action}
+        AuditRecord.objects.bulk_create(
+            AuditRecord(target=target, detail=detail, **common)
+            for target, detail in targets_and_details
         )
