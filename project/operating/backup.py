@@ -12,7 +12,7 @@ from project.errors import Refused
 from project.networks import users
 from project.networks.models import AuditRecord
 from project.operating import archive, databases
-from project.site import preparation
+from project.site import preparation, storage
 from project.site.models import Installation
 from project.version import VERSION
 
@@ -25,7 +25,8 @@ def back_up(file: Path) -> None:
                 preparation.prepare()
             write(file.resolve())
     except OSError as error:
-        raise Refused(f"{file} was not written: {error.strerror}.") from None
+        cause = "the disk is full" if storage.is_full(error) else error.strerror
+        raise Refused(f"{file} was not written: {cause}.") from None
     with suppress(DatabaseError):  # A site whose disk is full needs its backup most.
         AuditRecord.objects.create(actor=users.SHELL, action="site.backup", target=str(file))
 

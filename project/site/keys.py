@@ -59,7 +59,7 @@ class KeyFiles:
         return _read(self._home.encryption_keys, stat.st_mtime_ns, stat.st_size)
 
     def add(self) -> None:
-        """Encrypt with a new key from now on. The old ones stay, since backups need them."""
+        """Encrypt with a new key from now on. The old ones stay, for what they encrypted."""
         with self._home.lock("keys"):
             self._write((new_encryption_key(), *self.encryption()))
 

@@ -23,7 +23,7 @@ class Command(BaseCommand):
         AuditRecord.objects.create(actor="(command line)", action="keys.rotate", target=source)
         self.stdout.write(f"Values encrypted again with the first key in {source}: {count}.")
         if isinstance(settings.KEYS, keys.KeyFiles):
-            self.stdout.write("That key is new, so back the file up again.")
+            self.stdout.write("That key is new, so make a new backup.")
         elif len(settings.KEYS.encryption()) > 1:
             self.stdout.write("The other keys can now be taken out.")
         else:
