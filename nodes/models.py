@@ -1,5 +1,5 @@
 import uuid
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, Self
 
 from django.core.exceptions import ValidationError
@@ -131,9 +131,15 @@ class FlavorQuerySet(models.QuerySet["Flavor"]):
         return [each for each in found if each.provider_id or each.name not in own]
 
     def delete(self) -> tuple[int, dict[str, int]]:
-        for flavor in self:
-            flavor.refuse_if_used()
+        _refuse_used(self)
         return super().delete()
+
+
+def _refuse_used(flavors: Iterable["Flavor"]) -> None:
+    from nodes.flavors.uses import why_kept  # It asks apps that import this module.
+
+    for reason in why_kept(flavors).values():
+        raise Refused(reason)
 
 
 def _amount(label: str, least: int = 0) -> "models.PositiveIntegerField[int, int]":
@@ -197,7 +203,7 @@ class Flavor(models.Model):
         super().save(*args, **options)
 
     def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
-        self.refuse_if_used()
+        _refuse_used([self])
         return super().delete(*args, **options)
 
     @staticmethod
@@ -207,17 +213,22 @@ class Flavor(models.Model):
 
     def clean(self) -> None:
         self.flavor_id = self.flavor_id or rules.new_id()
-        if stored := self.pk and Flavor.objects.filter(pk=self.pk).first():
+        same = Q(name=self.name) | Q(flavor_id=self.flavor_id)
+        stored = Flavor.objects.filter(pk=self.pk).first() if self.pk else None
+        self.check_against(stored, Flavor.objects.filter(same, provider=self.provider))
+
+    def check_against(self, stored: "Flavor | None", namesakes: Iterable["Flavor"]) -> None:
+        """Against itself as it is stored, or if it is new, those with its name or its id."""
+        if stored:
             faults = [
                 rules.read_only(field)
                 for field in ("name", "provider", *rules.FIXED)
                 if getattr(self, self.column(field)) != getattr(stored, self.column(field))
             ]
         else:
-            same = Q(name=self.name) | Q(flavor_id=self.flavor_id)
             faults = [
                 f'There is already a flavor "{each}" with the id "{each.flavor_id}".'
-                for each in Flavor.objects.filter(same, provider=self.provider)
+                for each in namesakes
             ]
         if faults:
             raise ValidationError(faults)
@@ -228,15 +239,9 @@ class Flavor(models.Model):
         if self.provider and set(networks) - {self.provider.network}:
             raise ValidationError("A provider's flavor can be open only to the provider's network.")
 
-    def refuse_if_used(self) -> None:
-        from nodes.flavors.uses import why_kept  # It asks apps that import this module.
-
-        if reason := why_kept(self):
-            raise Refused(reason)
-
     def as_json(self) -> dict[str, Any]:
         """Its fields, as files call them."""
-        fields = (*rules.FIXED, "description", "properties")
+        fields = (*rules.FIXED, *rules.CHANGEABLE)
         networks = sorted(each.name for each in self.networks.all()) if self.pk else []
         return {each: getattr(self, self.column(each)) for each in fields} | {"networks": networks}
 
@@ -291,9 +296,9 @@ class Asset(models.Model):
         DELETING = "deleting"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    provider = models.ForeignKey(Provider, models.PROTECT, related_name="assets")
+    provider = models.ForeignKey(Provider, models.PROTECT, related_name="assets", db_index=False)
     kind = models.CharField(max_length=30)
-    owner = models.CharField(max_length=100, blank=True, db_index=True)
+    owner = models.CharField(max_length=100, blank=True)
     label = models.TextField(help_text="What its owner calls it.")
     state = models.CharField(max_length=10, choices=State, default=State.CREATING)
     since = models.DateTimeField(default=timezone.now, help_text="When it came into this state.")
@@ -307,6 +312,12 @@ class Asset(models.Model):
     memo = EncryptedField(default=dict, help_text="The owner's notes.")
     secrets = EncryptedField(default=list, help_text="What to mask in its logs.")
     created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["provider", "kind"], name="assets_of_a_kind"),
+            models.Index(fields=["owner", "provider"], name="assets_of_an_owner"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} {self.label}"

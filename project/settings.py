@@ -162,6 +162,7 @@ SQLITE: dict[str, Any] = {
 DATABASES = {"default": _postgresql or SQLITE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
+USE_I18N = False  # Every number, date and URL on a page would look up the language.
 
 CELERY_BROKER_URL = environment.broker_url(DATA)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
@@ -9,6 +10,7 @@ from typing_extensions import TypedDict
 from nodes.batches.models import FAILURES, Facts, Result, Status
 from project.jobs.models import Job
 
+FOLDED_BY = ("status", "exit_code", "reason", "likeness")
 _ORDER = (*FAILURES, Status.RUNNING, Status.CANCELLED, Status.SUCCEEDED, Status.SKIPPED)
 
 
@@ -50,9 +52,9 @@ def result_report(result: Result) -> ResultReport:
 
 def folded(results: Iterable[Result]) -> list[list[Result]]:
     """Those that ended alike and printed the same are together. Failures come first."""
-    folds = defaultdict(list)
+    folds, alike = defaultdict(list), attrgetter(*FOLDED_BY)
     for result in results:
-        folds[result.status, result.exit_code, result.reason, result.likeness].append(result)
+        folds[alike(result)].append(result)
     return sorted(folds.values(), key=lambda fold: _rank(fold[0].status))
 
 

@@ -5,21 +5,23 @@ from django.db.models import Count, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
-from django.utils.http import content_disposition_header
 
 from nodes.batches import actions, fetched
 from nodes.batches.forms import FORMS
 from nodes.batches.models import KIND, Result
-from nodes.batches.reports import folded, tally
+from nodes.batches.reports import FOLDED_BY, folded, tally
 from project.errors import Refused
 from project.jobs.models import Job
 from project.networks.access import Access
 from project.networks.models import Role
+from project.views.downloads import as_file
 from project.views.guard import network_action, network_view
 from project.views.live import live_page
 from project.views.paging import page_of
 
 FOLDS_ON_A_PAGE = 50
+MOST_LINKS = 400
+"""To nodes, shared among the folds of a page. The others are only named."""
 
 
 @network_view()
@@ -57,16 +59,18 @@ def batch(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job = _job(access, pk)
 
     def context() -> dict[str, Any]:
-        results = list(job.results.defer("output", "state"))
+        results = list(job.results.values_list(*FOLDED_BY, "node_id", "name", named=True))
         page = page_of(request, folded(results), FOLDS_ON_A_PAGE)
-        shown = job.results.defer("state").in_bulk([fold[0].id for fold in page])
+        firsts = job.results.defer("state").filter(node_id__in=[fold[0].node_id for fold in page])
+        shown = {each.node_id: each for each in firsts}
+        linked = [each.node_id for fold in page for each in fold[: MOST_LINKS // len(page)]]
         may_repeat = access.can_operate and job.kind == KIND and not job.is_active
         return {
             "job": job,
             "page": page,
-            "folds": [(shown[fold[0].id], fold) for fold in page],
+            "folds": [(shown[fold[0].node_id], fold) for fold in page],
             "tally": tally(results),
-            "present": set(_nodes_left(access, job)),
+            "present": set(access.network.nodes.filter(id__in=linked).values_list("id", flat=True)),
             "files": set(job.fetched.values_list("node_id", flat=True)),
             "detail": access.can_operate and job.result.get("detail"),
             "failed": may_repeat and actions.to_repeat(job, undone=False).count(),
@@ -77,11 +81,6 @@ def batch(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     state = job.status, job.steps_done, job.cancel_requested, changes
     busy = job.is_active
     return live_page(request, "batches/batch.html", context, state=state, busy=busy, final=not busy)
-
-
-def _nodes_left(access: Access, job: Job) -> list[UUID]:
-    nodes = access.network.nodes.filter(id__in=job.results.values("node_id"))
-    return list(nodes.values_list("id", flat=True))
 
 
 @network_view()
@@ -97,6 +96,4 @@ def again(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
 @network_action()
 def file(request: HttpRequest, access: Access, pk: UUID, node: UUID) -> HttpResponse:
-    name, data = fetched.one_of(access, _job(access, pk), node)
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(data, content_type="application/octet-stream", headers=headers)
+    return as_file(*fetched.one_of(access, _job(access, pk), node))

@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("kind", models.CharField(max_length=30)),
-                ("owner", models.CharField(blank=True, db_index=True, max_length=100)),
+                ("owner", models.CharField(blank=True, max_length=100)),
                 ("label", models.TextField(help_text="What its owner calls it.")),
                 (
                     "state",
@@ -253,10 +253,19 @@ class Migration(migrations.Migration):
             model_name="asset",
             name="provider",
             field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="assets",
                 to="nodes.provider",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="asset",
+            index=models.Index(fields=["provider", "kind"], name="assets_of_a_kind"),
+        ),
+        migrations.AddIndex(
+            model_name="asset",
+            index=models.Index(fields=["owner", "provider"], name="assets_of_an_owner"),
         ),
         migrations.CreateModel(
             name="Alias",

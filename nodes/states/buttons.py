@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from nodes.holdings import Holding, all_volumes
+from nodes.holdings import IN_NO_STACK, Holding, all_volumes
 from nodes.states import actions
 from nodes.states.forms import AttachForm, NewVolumeForm
 from nodes.states.runs import PREVIEW
@@ -32,8 +32,8 @@ def new(request: HttpRequest, access: Access) -> HttpResponse:
 @form_view
 def attach(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     volume = _volume(access, pk)
-    beside = access.network.nodes.filter(provider=volume.asset.provider).select_related("asset")
-    nodes = [node for node in beside.order_by("name") if node.is_its_own]
+    beside = access.network.nodes.filter(IN_NO_STACK, provider=volume.asset.provider)
+    nodes = list(beside.only("name", "network"))
     form = AttachForm(request.POST or None, [volume], nodes)
     lack = "" if nodes else f"{volume.asset.provider} has no node outside a stack."
     return _attach(request, access, form, f"Attach {volume.name}", lack)
@@ -42,7 +42,7 @@ def attach(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 @form_view
 def attach_to(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     node = get_object_or_404(access.network.nodes, pk=pk)
-    volumes = all_volumes(access, provider=node.provider_id)
+    volumes = all_volumes(access, IN_NO_STACK, provider=node.provider_id)
     spare = [each for each in volumes if each.is_free_volume and not each.node]
     form = AttachForm(request.POST or None, spare, [node])
     lack = "" if spare else f"{node.provider} has no spare volume."

@@ -8,8 +8,8 @@ from django.template.response import TemplateResponse
 
 from nodes.models import BootLog
 from nodes.views.nodes import listed
-from project.jobs.logs import Line
-from project.jobs.models import Status
+from project.jobs.logs import lines_of
+from project.jobs.models import Event, Status
 from project.networks.access import Access
 from project.views.guard import network_action, network_view
 from project.views.live import leave_for, live_page
@@ -102,8 +102,9 @@ def events(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     stack = any_stack(access, name)
 
     def context() -> dict[str, Any]:
-        page = page_of(request, reports.events_of(stack).reverse().values_list(*Line._fields))
-        return {"page": page, "events": map(Line._make, page)}
+        # Ids are in the index, so a late page skips them far sooner than whole rows.
+        page = page_of(request, reports.events_of(stack).reverse().values_list("id", flat=True))
+        return {"page": page, "events": lines_of(Event.objects.filter(id__in=list(page)).reverse())}
 
     return live_tab(request, stack, "events", context)
 

@@ -10,15 +10,17 @@ from datetime import timedelta
 from django.db import connection, transaction
 from django.utils import timezone
 
-from nodes.batches.models import KIND, Reachability, Result
+from nodes.batches.models import Reachability, Result
 from nodes.groups.models import Group, Layer, Membership
 from nodes.models import Asset, BootLog, Node
-from project.jobs.models import Event, Job, Step
+from project.jobs.models import Event, Step
 from project.networks.models import AuditRecord
 from tests.fixtures.templates import attachment, server, two_tier, volume
 from tests.fixtures.yard import hot
 
-STACKS, NODES, EVENTS, LONG_LOG, JOBS_A_STACK = 1000, 10_000, 1_000_000, 200_000, 5
+STACKS, NODES_A_STACK, JOBS_A_STACK = 1000, 10, 5
+LONG_LOG, USUAL_LOG, STEPS = 200_000, 160, 1000
+TREE = {f"setting{n}": {"port": n, "name": f"value {n}"} for n in range(10)}
 
 
 def deploy(yard):
@@ -29,22 +31,23 @@ def deploy(yard):
         large |= {f"data{n}": volume(f"data{n}"), f"mount{n}": attachment(f"data{n}", f"db{n}")}
     yard.deploy(hot({"kept": volume("kept", keys={"deletion_policy": "Retain"})}))
     yard.deploy(hot(large))
-    yard.deploy(two_tier(**{f"app{n}": server(f"app{n}") for n in range(7)}), name="usual")
+    yard.deploy(two_tier(**{f"app{n}": server(f"app{n}") for n in range(6)}), name="usual")
 
 
 @transaction.atomic
-def fill(yard, batch):
+def grow(yard, batch, stacks):
+    """Until there are so many stacks, with everything else in proportion."""
     network = yard.network
-    _stacks(network.stacks.get(name="usual"))
-    _lone_nodes(yard)
-    nodes = list(network.nodes.only("name", "network"))
-    _groups(network, nodes)
+    _stacks(network.stacks.get(name="usual"), range(network.stacks.count(), stacks))
+    _lone_nodes(yard, range(network.nodes.count(), stacks * NODES_A_STACK))
+    nodes = list(network.nodes.filter(memberships=None).only("name", "network"))
+    _settle(network, nodes)
     _results(batch, nodes)
-    _events(network)
     AuditRecord.objects.bulk_create(
         AuditRecord(network=network, actor=f"user{n % 40}", action="stack.deploy", target=f"s{n}")
-        for n in range(50_000)
+        for n in range(network.audit_records.count(), stacks * 50)
     )
+    _events(network, stacks / STACKS)
 
 
 def _like(row, **changes):
@@ -54,11 +57,11 @@ def _like(row, **changes):
     return twin
 
 
-def _stacks(usual):
+def _stacks(usual, numbers):
     assets, nodes = list(Asset.objects.filter(owner=usual.key)), list(usual.nodes)
     resources, job, rows = list(usual.resources.all()), usual.jobs.get(), defaultdict(list)
     outside = re.compile("|".join(re.escape(each.outside_id) for each in assets))
-    for n in range(STACKS - 2):
+    for n in numbers:
 
         def own(value, n=n):
             return json.loads(outside.sub(rf"\g<0>-{n}", json.dumps(value)))
@@ -91,14 +94,14 @@ def _stacks(usual):
         model.objects.bulk_create(found)
 
 
-def _lone_nodes(yard):
+def _lone_nodes(yard, numbers):
     Node.objects.bulk_create(
         Node(network=yard.network, provider=yard.provider, name=f"lone{n}", status="stopped")
-        for n in range(NODES - Node.objects.count())
+        for n in numbers
     )
 
 
-def _groups(network, nodes):
+def nest_groups(network):
     """`front` holds ten groups, each of which holds ten more, which share all the nodes."""
     teams, roles = (
         Group.objects.bulk_create(Group(network=network, name=f"{word}{n}") for n in range(count))
@@ -107,16 +110,19 @@ def _groups(network, nodes):
     network.node_groups.get(name="front").holds.add(*teams)
     for n, team in enumerate(teams):
         team.holds.add(*roles[n::10])
+    Layer.objects.bulk_create(
+        Layer(network=network, group=each, tree=TREE) for each in teams + roles
+    )
+
+
+def _settle(network, nodes):
+    roles = list(network.node_groups.filter(name__startswith="role"))
     Membership.objects.bulk_create(
         Membership(node=node, group=roles[(n + k) % 100], position=k + 1)
         for n, node in enumerate(nodes)
         for k in range(2)
     )
-    tree = {f"setting{n}": {"port": n, "name": f"value {n}"} for n in range(10)}
-    Layer.objects.bulk_create(
-        [Layer(network=network, group=each, tree=tree) for each in teams + roles]
-        + [Layer(network=network, node=each, tree=tree) for each in nodes[::10]]
-    )
+    Layer.objects.bulk_create(Layer(network=network, node=each, tree=TREE) for each in nodes[::10])
     Reachability.objects.bulk_create(
         Reachability(node=each, reachable=n % 40 > 0, checked_at=timezone.now() + timedelta(days=1))
         for n, each in enumerate(nodes)
@@ -131,7 +137,6 @@ def _groups(network, nodes):
 
 
 def _results(batch, nodes):
-    Job.objects.filter(kind=KIND).update(status="succeeded")
     output = {"stdout": ["up 3 days\n", 10]}
     Result.objects.bulk_create(
         Result(
@@ -148,7 +153,7 @@ def _results(batch, nodes):
     )
 
 
-def _events(network):
+def _events(network, share):
     long = network.stacks.get(name="app").jobs.first()
     others = network.jobs.filter(kind="deploy").exclude(subject=long.subject)
     now, second = timezone.now(), timedelta(seconds=1)
@@ -160,12 +165,12 @@ def _events(network):
             started_at=now + n // 20 * second,
             finished_at=now + (n // 20 + 1) * second,
         )
-        for n in range(1000)
+        for n in range(long.steps.count(), int(STEPS * share))
     )
-    ids = list(others.values_list("id", flat=True))
-    share = -(-(EVENTS - LONG_LOG) // len(ids))
+    counts = dict.fromkeys(others.filter(events=None).values_list("id", flat=True), USUAL_LOG)
+    counts[long.id] = int(LONG_LOG * share) - long.events.count()
     with connection.cursor() as cursor:  # The ORM would take a minute.
-        for job, count in [(long.id, LONG_LOG), *((each, share) for each in ids)]:
+        for job, count in counts.items():
             cursor.execute(
                 "WITH RECURSIVE line(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM line WHERE n < %s)"
                 f" INSERT INTO {Event._meta.db_table} (job_id, at, level, about, status, message)"

@@ -1,4 +1,4 @@
-"""Every address that `pages` asks for, and its queries before and after the site is filled."""
+"""Every address that `pages` asks for, and its queries at a tenth of the size and at all of it."""
 
 import json
 import re
@@ -88,7 +88,9 @@ def main():
     client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
     client.force_login(admin)
     urls = [*_pages(things), *ACCOUNT, *_routes(things, client)]
+    crowd.nest_groups(yard.network)
+    crowd.grow(yard, things["batch"], crowd.STACKS // 10)
     before = {url: count for url in urls if (count := _queries(client, url))}
-    crowd.fill(yard, things["batch"])
+    crowd.grow(yard, things["batch"], crowd.STACKS)
     growth = {url: _queries(client, url) - count for url, count in before.items()}
     print(json.dumps({"session": client.session.session_key, "token": token, "growth": growth}))

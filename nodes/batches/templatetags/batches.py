@@ -1,5 +1,12 @@
-from django import template
+from collections.abc import Iterable
+from html import escape
 
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+
+from nodes.batches.models import Result
 from project.templatetags.pages import status
 
 register = template.Library()
@@ -11,6 +18,20 @@ MOST_SHOWN = 20_000
 def result_status(word: str, count: int | None = None) -> str:
     tone = {"unreachable": "bad", "timed out": "bad", "skipped": "warn"}.get(word, "")
     return status(word if count is None else f"{count:,} {word}", tone)
+
+
+@register.simple_tag(takes_context=True)
+def node_names(context: template.Context, results: Iterable[Result]) -> str:
+    """A loop in the template would take half a second for 10,000."""
+    network, present = context["access"].network.name, context["present"]
+
+    def name(result: Result) -> str:
+        if result.node_id not in present:
+            return escape(result.name)
+        url = reverse("node", args=[network, result.node_id])
+        return format_html('<a href="{}">{}</a>', url, result.name)
+
+    return mark_safe(", ".join(map(name, results)))
 
 
 @register.filter
