@@ -7,7 +7,7 @@ import django_stubs_ext
 from django.http.request import split_domain_port
 
 from project.documents import limits
-from project.site import environment, keys
+from project.site import environment, keys, storage
 from project.site.home import Home
 
 django_stubs_ext.monkeypatch()  # Lets classes such as Field take type arguments.
@@ -187,6 +187,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"level": "ERROR"},  # Its warnings quote paths, and some paths are secrets.
+        "django.request": {"filters": [storage.in_one_line]},
         "paramiko": {"level": "CRITICAL"},  # It logs a traceback for each node that is not up yet.
     },
 }

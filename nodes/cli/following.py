@@ -2,6 +2,7 @@
 
 import signal
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,6 +22,7 @@ from project.jobs.turn import take_turn
 from project.jobs.waiting import while_active
 from project.shell.lines import event
 from project.shell.verbs import Shell
+from project.site import storage
 
 
 class StandIn:
@@ -58,6 +60,8 @@ class StandIn:
 def _turn(job: Job) -> None:
     try:
         take_turn(job.id)
+        if storage.free_bytes() < storage.NEARLY_NOTHING:
+            time.sleep(control.RING_AGAIN_AFTER)  # Or its complaints would flood the terminal.
     finally:
         connection.close()
 

@@ -1,6 +1,7 @@
 """Puts a full disk, or a database that is away, into words."""
 
 import errno
+import logging
 import shutil
 
 from django.conf import settings
@@ -47,6 +48,13 @@ def for_operators(error: BaseException) -> str:
     if isinstance(error, DATABASE_AWAY):
         return f"The database cannot be used: {' '.join(str(error).split())}"
     return ""
+
+
+def in_one_line(record: logging.LogRecord) -> bool:
+    """A filter for the log, which may be on the full disk itself."""
+    if record.exc_info and (error := record.exc_info[1]) and is_full(error):
+        record.msg, record.args, record.exc_info = for_operators(error), (), None
+    return True
 
 
 def _sqlite_code(error: BaseException) -> str:
