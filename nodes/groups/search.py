@@ -33,7 +33,7 @@ def listed(network: Network) -> QuerySet[Any]:
 
 def stack_names(network: Network) -> dict[str, str]:
     """By the `owner` of their nodes."""
-    return {stack.key: stack.name for stack in network.stacks.only("name", "network")}
+    return {f"stack:{key}": name for key, name in network.stacks.values_list("id", "name")}
 
 
 class Filters(BaseModel):
