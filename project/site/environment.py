@@ -70,6 +70,9 @@ def postgresql() -> dict[str, Any] | None:
 
 def broker_url(home: Home) -> str:
     if url := os.environ.get("REDIS_URL"):
+        if url.startswith("rediss://") and "ssl_cert_reqs=" not in urlsplit(url).query:
+            # Left to itself, kombu takes any certificate.
+            return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
         return url
     if home.state().get("broker") == "files":
         return "filesystem://"

@@ -1,9 +1,12 @@
+import ssl
 import threading
 from contextlib import suppress
 from queue import Empty
 
+import pytest
 from kombu import Connection
 
+from project.site import environment
 from tests.labs.site import Installation
 
 
@@ -40,3 +43,16 @@ except Exception as error:
     print(type(error).__name__)
 """
     assert Installation(tmp_path).python(code) == "OperationalError"
+
+
+@pytest.mark.parametrize(
+    ("query", "check"),
+    [
+        ("", ssl.CERT_REQUIRED),
+        ("?ssl_ca_certs=ca.pem", ssl.CERT_REQUIRED),
+        ("?ssl_cert_reqs=none", ssl.CERT_NONE),
+    ],
+)
+def test_the_certificate_of_redis_is_checked_unless_the_url_says_not_to(monkeypatch, query, check):
+    monkeypatch.setenv("REDIS_URL", f"rediss://:word@redis.invalid/0{query}")
+    assert Connection(environment.broker_url(None)).ssl["ssl_cert_reqs"] == check
