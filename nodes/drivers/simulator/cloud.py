@@ -22,9 +22,9 @@ class Cloud(Store):
     def __init__(self, account: str, settings: SimulatorSettings) -> None:
         super().__init__(account)
         self._settings = settings
+        self.has_faults = bool(settings.faults)
 
     def create(self, spec: Spec, marker: str, failure: str) -> Thing:
-        self._let_go()
         thing_id = f"{PREFIX}{spec.kind.replace('_', '-')}-{secrets.token_hex(6)}"
         row = SimulatedThing(
             id=thing_id, account=self.account, kind=spec.kind, marker=marker, failure=failure
@@ -36,8 +36,7 @@ class Cloud(Store):
         return _as_thing(row)
 
     def update(self, thing_id: str, spec: Spec) -> Thing:
-        self._let_go()
-        row = self.things.filter(id=thing_id, deleting=False).first()
+        row = self.staying(id=thing_id).first()
         if row is None:
             raise DriverError(f"There is no {spec.kind} {thing_id}.")
         for reason in spec.irreversible(row.spec).values():
@@ -50,7 +49,7 @@ class Cloud(Store):
         return self._things([row])[thing_id]
 
     def delete(self, thing_id: str) -> None:
-        row = self.things.filter(id=thing_id, deleting=False).first()
+        row = self.staying(id=thing_id).first()
         if row is None:
             return
         for user in self.things.filter(holds__digest=self.digest(thing_id)):
@@ -58,7 +57,7 @@ class Cloud(Store):
         row.deleting, row.failure = True, ""
         if delay := self._delay(row):
             row.busy_until = time.time() + delay
-            row.save()
+            row.save(update_fields=["deleting", "failure", "busy_until"])
         else:
             row.delete()
 
@@ -88,7 +87,7 @@ class Cloud(Store):
         return _as_thing(row)
 
     def machines(self) -> list[Machine]:
-        rows = list(self.things.filter(kind=Server.kind, deleting=False))
+        rows = list(self.staying(kind=Server.kind))
         things = self._things(rows)
         return [
             Machine(
@@ -107,11 +106,11 @@ class Cloud(Store):
         links = {row.spec["volume"]: {row.id: row.spec["server"]} for row in attachments}
         return [
             ListedVolume(row.id, row.spec["name"], row.spec["size"], links.get(row.id, {}))
-            for row in self.things.filter(kind=Volume.kind, deleting=False)
+            for row in self.staying(kind=Volume.kind)
         ]
 
     def _server(self, server_id: str) -> SimulatedThing:
-        for row in self.things.filter(id=server_id, kind=Server.kind, deleting=False):
+        for row in self.staying(id=server_id, kind=Server.kind):
             return row
         raise DriverError(f"There is no server {server_id}.")
 
@@ -145,21 +144,16 @@ class Cloud(Store):
             server.facts["floating_address"] = link.facts["address"]
         return things
 
-    def _let_go(self) -> None:
-        """Frees what is still held by things whose removal has ended."""
-        gone = SimulatedThing.objects.filter(deleting=True, busy_until__lte=time.time())
-        gone.filter(account=self.account).delete()
-
     def _store(self, row: SimulatedThing, spec: Spec, also_uses: Iterable[str] = ()) -> None:
         used = {*spec.uses(), *also_uses}
         own = {other for other in used if other.startswith(PREFIX)}
-        there = self.things.filter(id__in=own, deleting=False).values_list("id", flat=True)
+        there = self.staying(id__in=own).values_list("id", flat=True) if own else ()
         for absent in own.difference(there):
             raise DriverError(f"There is no {absent}.")
         row.spec = spec.model_dump(mode="json")
         row.facts |= facts_of(spec, self.account, self._settings.region)
         row.busy_until = time.time() + self._delay(row)
-        row.save()
+        row.save(force_insert=row._state.adding)
         SimulatedHold.objects.bulk_create(
             SimulatedHold(holder=row, digest=self.digest(other), exclusive=False) for other in used
         )
@@ -175,6 +169,11 @@ class Cloud(Store):
 
     def _delay(self, row: SimulatedThing) -> float:
         return self._settings.delay_of(row.spec.get("name", row.kind))
+
+
+def let_go() -> None:
+    """Frees what is still held by things whose removal has ended."""
+    SimulatedThing.objects.filter(deleting=True, busy_until__lte=time.time()).delete()
 
 
 def _as_thing(row: SimulatedThing) -> Thing:

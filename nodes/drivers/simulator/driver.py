@@ -1,8 +1,6 @@
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
-
-from django.db import connection
 
 from nodes.drivers.contract import (
     Boot,
@@ -17,10 +15,10 @@ from nodes.drivers.contract import (
 )
 from nodes.drivers.kinds import KINDS, Offering, Server, Spec, Volume
 from nodes.drivers.listing import ListedVolume, ListsVolumes
+from nodes.drivers.simulator import far_side
 from nodes.drivers.simulator.addresses import DEFAULT, ELSEWHERE, PUBLIC
 from nodes.drivers.simulator.cloud import IMAGE, Cloud
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
-from project.db import DATABASE_AWAY, writing
 
 T = TypeVar("T")
 
@@ -46,20 +44,6 @@ UPDATABLE = {
     "volume": {"name", "size", "description", "volume_type", "iops", "throughput", "tags"},
 }
 
-# The cloud has its own thread, and so its own database connection and its own commits.
-_far_side = ThreadPoolExecutor(1, "simulator")
-
-
-def _ask(request: Callable[[], T]) -> T:
-    def serve() -> T:
-        try:
-            return request()
-        except DATABASE_AWAY as error:
-            connection.close()
-            raise DriverError(f"The simulator is unavailable: {error}", passing=True) from None
-
-    return _far_side.submit(serve).result()
-
 
 class Calls:
     """The requests about one kind, each of which may meet a fault."""
@@ -69,21 +53,33 @@ class Calls:
         self._kind = kind
 
     def change(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
-        return self.call(call, name, writing()(request))
+        return self._send(far_side.change, call, name, request)
 
     def call(self, call: str, name: str, request: Callable[[Fault | None], T]) -> T:
-        def serve() -> T:
-            fault = self._cloud.fault_for(call, self._kind, name)
-            if fault and fault.effect == "throttle":
-                raise DriverError(fault.message or "Too many requests.", passing=True)
-            if fault and fault.effect == "lose_answer":
-                request(None)
-                raise DriverError(fault.message or "No answer came in time.", passing=True)
-            if fault and (fault.effect, call) != ("break", "create"):
-                raise DriverError(_words(fault))
-            return request(fault)
+        return self._send(far_side.ask, call, name, request)
 
-        return _ask(serve)
+    def name_of(self, thing_id: str) -> str:
+        """For a fault to match."""
+        cloud = self._cloud
+        return far_side.ask(lambda: cloud.name_of(thing_id)) if cloud.has_faults else ""
+
+    def _send(
+        self,
+        send: Callable[[Callable[[], T]], T],
+        call: str,
+        name: str,
+        request: Callable[[Fault | None], T],
+    ) -> T:
+        fault_for = partial(self._cloud.fault_for, call, self._kind, name)
+        fault = far_side.ask(fault_for) if self._cloud.has_faults else None
+        if fault and fault.effect == "throttle":
+            raise DriverError(fault.message or "Too many requests.", passing=True)
+        if fault and fault.effect == "lose_answer":
+            send(partial(request, None))
+            raise DriverError(fault.message or "No answer came in time.", passing=True)
+        if fault and (fault.effect, call) != ("break", "create"):
+            raise DriverError(_words(fault))
+        return send(partial(request, fault))
 
 
 class SimulatedKind(Handler[Spec]):
@@ -105,7 +101,7 @@ class SimulatedKind(Handler[Spec]):
         return self._calls.change("update", name, lambda _: self._cloud.update(thing_id, spec))
 
     def delete(self, thing_id: str) -> None:
-        name = _ask(lambda: self._cloud.name_of(thing_id))
+        name = self._calls.name_of(thing_id)
         self._calls.change("delete", name, lambda _: self._cloud.delete(thing_id))
 
     def find(self, spec: Spec, marker: Marker) -> Thing | None:
@@ -163,7 +159,7 @@ class Simulator(Driver):
         return self._settings.answer_signals
 
     def power(self, server_id: str, action: Power) -> None:
-        name = _ask(lambda: self.cloud.name_of(server_id))
+        name = self._servers.name_of(server_id)
         self._servers.change(action, name, lambda _: self.cloud.power(server_id, action))
 
     def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:

@@ -17,7 +17,10 @@ class SimulatedThing(models.Model):
     failure = models.TextField(blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["account", "kind"])]
+        # With an index of accounts, SQLite would prefer that to the one of ids, markers or holds.
+        indexes = [
+            models.Index(fields=["busy_until"], condition=models.Q(deleting=True), name="going")
+        ]
 
     def __str__(self) -> str:
         return self.id

@@ -32,17 +32,21 @@ class Store:
         everything = SimulatedThing.objects.filter(account=self.account)
         return everything.exclude(deleting=True, busy_until__lte=time.time())
 
+    def staying(self, **conditions: object) -> QuerySet[SimulatedThing]:
+        """The things whose removal has not begun."""
+        return SimulatedThing.objects.filter(account=self.account, deleting=False, **conditions)
+
     def get(self, kind: type[S], thing_id: str | None) -> Found[S] | None:
         """None for what was made elsewhere."""
         if not (thing_id and thing_id.startswith(PREFIX)):
             return None
-        for row in self.things.filter(id=thing_id, kind=kind.kind, deleting=False):
+        for row in self.staying(id=thing_id, kind=kind.kind):
             return Found(row.id, kind.model_validate(row.spec), row.facts)
         raise DriverError(f"There is no {kind.kind.replace('_', ' ')} {thing_id}.")
 
     def using(self, kind: type[S], *thing_ids: str) -> list[Found[S]]:
         digests = map(self.digest, thing_ids)
-        rows = self.things.filter(kind=kind.kind, deleting=False, holds__digest__in=digests)
+        rows = self.staying(kind=kind.kind, holds__digest__in=digests)
         return [Found(row.id, kind.model_validate(row.spec), row.facts) for row in rows]
 
     def unclaimed(self, claims: Iterable[str]) -> list[str]:

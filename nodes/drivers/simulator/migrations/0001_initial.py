@@ -34,7 +34,9 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["account", "kind"], name="simulator_s_account_53b476_idx")
+                    models.Index(
+                        fields=["busy_until"], condition=models.Q(deleting=True), name="going"
+                    )
                 ],
             },
         ),
