@@ -53,20 +53,16 @@ class Builder:
 
     async def build(self, definitions: Mapping[str, Definition]) -> None:
         definitions = tooling.with_metadata_first(definitions)
-        paths = {name: definition.path for name, definition in definitions.items()}
-        by_path = dict(zip(paths.values(), definitions.values(), strict=True))
-        needs = {
-            paths[name]: sorted(map(paths.__getitem__, each))
-            for name, each in needs_of(definitions).items()
-        }
+        by_path = {definition.path: definition for definition in definitions.values()}
+        needs = {path: sorted(each) for path, each in needs_of(definitions).items()}
         for path, definition in by_path.items():
             # Those that take time show on the page from the start.
             if path not in self._records.resources and self._matcher.takes_time(definition):
                 self._run.ledger.save(self._row(definition))
         await self._steps.graph(
             needs,
-            lambda path: self._resource(by_path[path], needs[path]),
-            lambda path: self._skip(by_path[path]),
+            lambda path: self._resource(by_path.get(path), needs[path]),
+            lambda path: self._skip(by_path[path]) if path in by_path else None,
             self._phase,
             partial(self._give_up_on_signals, Level(by_path, needs)),
         )
@@ -85,7 +81,9 @@ class Builder:
         if resource.status != (status := f"{_verb(resource)}_SKIPPED"):
             report(self._run, resource, status, reason)
 
-    async def _resource(self, definition: Definition, needs: list[str]) -> None:
+    async def _resource(self, definition: Definition | None, needs: list[str]) -> None:
+        if definition is None:
+            return  # A gate.
         resource = self._row(definition)
         with Progress(self._run, resource, _verb(resource)) as progress:
             try:

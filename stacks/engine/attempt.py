@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from nodes.jobs import lifecycle_for
@@ -102,9 +102,12 @@ class Attempt:
         scope.run.on_secret = partial(secrecy.learn_derived, self.run.mask)
         return scope
 
+    @cached_property
+    def _target(self) -> Target:
+        return Target.of(self.lifecycle.provider, self.pinned)
+
     def matcher(self) -> Matcher:
-        target = Target.of(self.lifecycle.provider, self.pinned)
-        matcher = Matcher(self.records, target, self.request.name, self.request.revisits)
+        matcher = Matcher(self.records, self._target, self.request.name, self.request.revisits)
         matcher.sizes = self.request.sizes
         if self.stack and self.request.action == "rollback":
             matcher.sizes = sizes.good_sizes(self.records, self.stack)
@@ -126,15 +129,20 @@ class Attempt:
         if plan.blocked and self._catalogue and lifecycle.driver.has_flavors:
             await refresh_offers(lifecycle)
             self._read_catalogue()
-            plan = await self.plan()
+            plan = await self._plan_again()
         if unknown := {(each.what, each.asked) for each in plan.substitutions if not each.used}:
             await refresh_offers(lifecycle)
             names = Names.of(provider, self.pinned)
             still = (each for each in unknown if not names.find(*each))
             meant = {(what, names.alias_for(what, name)) for what, name in still}
             self.pinned["found"] = await look_up(lifecycle, sorted(meant))
-            plan = await self.plan()
+            plan = await self._plan_again()
         return plan
+
+    async def _plan_again(self) -> Plan:
+        """With the names that the provider has told meanwhile."""
+        del self._target
+        return await self.plan()
 
     def _plan(self, matcher: Matcher, live: bool) -> Plan:
         found = list(self.program.diagnostics) if self.program else []

@@ -10,13 +10,13 @@ from project.jobs.run import Run
 from stacks.engine.disposal import Disposal
 from stacks.engine.farewells import needed_for_farewells, server_of
 from stacks.engine.leftovers import Fate, Occasion, is_retained
-from stacks.engine.order import WAYS_IN
+from stacks.engine.order import WAYS_IN, gates_among
 from stacks.engine.progress import Progress, report
 from stacks.engine.records import Declared, Records, Version, parent_of
 from stacks.models import Resource, SignalHandle
 
-# A resource's step is named by its path. One with members or things has a gate before them too.
-GATE = " (start)"
+# A resource's step is named by its path. One with members or things has a step before them too.
+START = " (start)"
 
 
 class Cleanup:
@@ -72,9 +72,11 @@ class Cleanup:
         for path in self._resources:
             if parent_of(path) in needs:
                 inside[parent_of(path)].append(path)
+        gates = gates_among(self._resources.values())
+        needs |= {gate: gates[gate] for gate in gates.keys() & set().union(*needs.values())}
 
         def first_step(name: str) -> str:
-            return name + GATE if name in inside else name
+            return name + START if name in inside else name
 
         after: dict[str, set[str]] = {
             name: set() for name in (*needs, *self._assets, *map(first_step, inside))
@@ -82,7 +84,7 @@ class Cleanup:
         for path, names in inside.items():
             after[path].update(names)
             for name in names:
-                after[first_step(name)].add(path + GATE)
+                after[first_step(name)].add(path + START)
         by_id = {asset.outside_id: name for name, asset in self._assets.items()}
         for name, asset in self._assets.items():
             for used in asset.spec.uses().keys() & by_id.keys() - {asset.outside_id}:
@@ -122,7 +124,7 @@ class Cleanup:
             if name in self._farewells:
                 await self._say_farewells(self._resources[name])
             self._close(self._resources[name])
-        elif (path := name.removesuffix(GATE)) not in self._staying:
+        elif (path := name.removesuffix(START)) in self._resources and path not in self._staying:
             Progress(self._run, self._resources[path], "DELETE").begin()
 
     async def _say_farewells(self, resource: Resource) -> None:

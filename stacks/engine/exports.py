@@ -4,16 +4,10 @@ from collections.abc import Collection, Iterator, Mapping
 
 from project.jobs.run import Failure
 from stacks.engine.diff import same
-from stacks.language.scope import Scope
 from stacks.language.values import Value
 from stacks.models import Export, Stack
 
 MOST_NAME = 255
-
-
-def exports_of(scope: Scope) -> dict[str, Value]:
-    outputs = [*scope.outputs().values(), *scope.nested_exports]
-    return {output.export: output.value for output in outputs if output.export}
 
 
 class Exports:

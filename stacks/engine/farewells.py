@@ -7,7 +7,7 @@ from functools import cache, partial
 from nodes.assets.lifecycle import Lifecycle
 from nodes.models import Asset
 from project.jobs.loop import Promise
-from stacks.engine.order import reachable
+from stacks.engine.order import gates_among, reachable
 from stacks.engine.records import Records, Version, parent_of
 from stacks.models import Resource
 from stacks.software import Errand, say_farewell
@@ -56,6 +56,7 @@ def needed_for_farewells(
         for path, resource in records.resources.items()
     }
     edges = defaultdict(set, {path: set(each) for path, each in needs.items()})
+    edges.update(gates_among(records.resources.values()))
     for path in needs:
         edges[parent_of(path)].add(path)
 

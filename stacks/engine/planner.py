@@ -9,7 +9,6 @@ from project.jobs.masking import Masker
 from stacks.engine import lines, secrecy, sizes, tooling
 from stacks.engine.claims import Claim, check_claims
 from stacks.engine.diff import Difference, declared_by
-from stacks.engine.exports import exports_of
 from stacks.engine.leftovers import Occasion, fates
 from stacks.engine.lines import Findings
 from stacks.engine.live import Live
@@ -40,7 +39,7 @@ class Planner:
         if scope:
             self._level(scope.resources, uncertain=False)
             try:
-                plan.outputs, plan.exports = outputs_of(scope), exports_of(scope)
+                plan.outputs, plan.exports = outputs_and_exports(scope)
             except Refusal as refusal:
                 plan.diagnostics += refusal.diagnostics
             plan.diagnostics += scope.diagnostics
@@ -164,11 +163,14 @@ class Planner:
         self._matcher.publish(reference, it)
 
 
-def outputs_of(scope: Scope) -> dict[str, dict[str, Any]]:
-    return {
+def outputs_and_exports(scope: Scope) -> tuple[dict[str, dict[str, Any]], dict[str, Value]]:
+    outputs = scope.outputs()
+    stored = {
         name: {"value": o.value, "description": o.description, "export": o.export, "error": o.error}
-        for name, o in scope.outputs().items()
+        for name, o in outputs.items()
     }
+    every = (*outputs.values(), *scope.nested_exports)
+    return stored, {each.export: each.value for each in every if each.export}
 
 
 def _unknown_again(attributes: Mapping[str, Value] | Unknown) -> Mapping[str, Value] | Unknown:

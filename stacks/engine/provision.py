@@ -1,6 +1,7 @@
 """Gives one resource its things, making way for them where it must."""
 
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import cast
@@ -58,6 +59,10 @@ class Provisioner:
                 status=BootLog.Status.RUNNING,
             ).values_list("node_id", flat=True)
         )
+        self._servers: defaultdict[str | None, set[Asset]] = defaultdict(set)
+        """By their own ids, and by those of what they use, such as ports."""
+        for asset in self._records.assets.values():
+            self._index(asset)
 
     async def provide(self, it: Instance, version: Version, progress: Progress) -> None:
         for part in self._matcher.parts(it):
@@ -73,6 +78,7 @@ class Provisioner:
                 progress.begin()
                 await self._make_way(asset, part)
             await self._lifecycle.ensure(asset, part.spec)
+            self._index(asset)
             if isinstance(part.spec, Server) and (is_new or asset.id in self._booting):
                 self._boots.append(self._run.loop.spawn(self._watch_boot(asset, is_new)))
             if isinstance(part.spec, Association) and asset.since >= self._run.job.created_at:
@@ -96,10 +102,15 @@ class Provisioner:
 
     async def follow_addresses(self, link: Association | None = None) -> None:
         """A public address has come to a server, or with None, has left some."""
+        near = (
+            self._servers[link.server] | self._servers[link.port]
+            if link
+            else set().union(*self._servers.values())
+        )
         servers = [
             asset
-            for asset in self._records.assets.values()
-            if asset.kind == Server.kind and asset.was_ready and _is_concerned(asset, link)
+            for asset in near
+            if self._records.has(asset) and asset.was_ready and _is_concerned(asset, link)
         ]
         looks = [self._run.loop.spawn(self._lifecycle.watcher.look(each)) for each in servers]
         for server, look in zip(servers, looks, strict=True):
@@ -128,6 +139,11 @@ class Provisioner:
             await self._boots.pop().ignoring_errors()
         for errand in self._errands if patiently else ():
             errand.result()
+
+    def _index(self, asset: Asset) -> None:
+        if asset.kind == Server.kind:
+            for end in (asset.outside_id, *asset.spec.uses()):
+                self._servers[end].add(asset)
 
     def _new_asset(self, part: Part, version: Version, path: str) -> Asset:
         asset = self._lifecycle.new(part.spec, self._owner, path)

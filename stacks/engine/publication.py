@@ -8,7 +8,7 @@ from django.utils import timezone
 from project.jobs.run import Failure
 from stacks.engine import exports, live
 from stacks.engine.attempt import Attempt
-from stacks.engine.planner import outputs_of
+from stacks.engine.planner import outputs_and_exports
 from stacks.language.scope import Scope
 from stacks.language.values import is_known
 from stacks.models import Stack
@@ -16,8 +16,7 @@ from stacks.models import Stack
 
 async def publish(attempt: Attempt, stack: Stack, scope: Scope | None) -> None:
     """Stores the outputs and exports. Old things may be removed after this."""
-    outputs = outputs_of(scope) if scope else {}
-    exported = exports.exports_of(scope) if scope else {}
+    outputs, exported = outputs_and_exports(scope) if scope else ({}, {})
     if (outputs or exported) and live.matters(attempt.records):
         now = await attempt.plan(live=True)
         outputs |= {name: each for name, each in now.outputs.items() if is_known(each)}

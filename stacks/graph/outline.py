@@ -55,6 +55,6 @@ def last_needs(versions: list[Version]) -> list[str]:
 
 
 def _vertices(level: Mapping[str, Definition]) -> Iterator[tuple[str, Vertex]]:
-    for name, needs in needs_of(level).items():
-        paths = sorted(level[need].path for need in needs)
-        yield level[name].path, Vertex(type=level[name].type, needs=paths)
+    needs = needs_of(level)
+    for each in level.values():
+        yield each.path, Vertex(type=each.type, needs=sorted(needs[each.path]))
