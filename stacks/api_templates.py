@@ -21,7 +21,7 @@ from stacks.language.parameters import Parameter
 from stacks.language.program import load
 from stacks.language.values import masked
 from stacks.resources import SCHEMAS
-from stacks.sources import Sources
+from stacks.sources import Sources, quoted
 
 router = Router(tags=["Catalog"])
 TEMPLATES = "networks/{network}/templates"
@@ -107,7 +107,7 @@ def check_template(request: HttpRequest, network: str, body: Source) -> Checked:
     return {
         "valid": not any(each.blocks for each in found),
         "dialect": program.dialect,
-        "diagnostics": Sources(bundle, body.parameters).quote([d.as_json() for d in found]),
+        "diagnostics": quoted(found, program, body.parameters),
         "missing": list(map(Sources.name, program.missing)),
         "parameters": list(map(_parameter, program.parameters.values())),
     }

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from project.documents.diagnostics import Findings, Refusal
+from project.documents.diagnostics import Diagnostic, Findings, Refusal
 from project.documents.document import Document
 from project.jobs.masking import MASK, Masker
 from stacks.engine.secrecy import learn_sources
@@ -16,6 +16,7 @@ from stacks.language.bundle import Bundle
 from stacks.language.environment import Environment
 from stacks.language.library import Library, read_template
 from stacks.language.parameters import looks_secret
+from stacks.language.program import Program
 from stacks.language.reading import Reader
 from stacks.language.values import Secret, Value, is_secret
 
@@ -26,12 +27,16 @@ _KEY = re.compile(r"""([\w-]{1,100})["']?\s?:""")
 
 class Sources:
     def __init__(
-        self, bundle: Bundle, *parameters: Mapping[str, Value], mask: Masker | None = None
+        self,
+        bundle: Bundle,
+        *parameters: Mapping[str, Value],
+        mask: Masker | None = None,
+        library: Library | None = None,
     ) -> None:
         """Bundles that are shown side by side share a `mask`, and hide each other's secrets."""
         self._files = bundle.files
         self.mask = mask or Masker()
-        library = Library(bundle.entry, bundle.environments, bundle.files.get)
+        library = library or Library(bundle.entry, bundle.environments, bundle.files.get)
         self._root = library.root
         self._nodes = library.tosca[0].topology.nodes if library.tosca else {}
         self._all_read = all(library.templates.values()) and not any(
@@ -96,6 +101,14 @@ class Sources:
         return quoted
 
 
+def quoted(
+    findings: list[Diagnostic], program: Program, *parameters: Mapping[str, Value]
+) -> list[dict[str, Any]]:
+    """For a bundle that has been read already."""
+    sources = Sources(program.bundle, *parameters, library=program.library)
+    return sources.quote([each.as_json() for each in findings])
+
+
 def _written_values(bundle: Bundle, library: Library) -> Iterator[tuple[str, Value]]:
     """Each file is read by itself, since a value that a later file overrides is still there."""
     reader = Reader(Findings())
@@ -104,7 +117,9 @@ def _written_values(bundle: Bundle, library: Library) -> Iterator[tuple[str, Val
             topologies = library.tosca[0].topologies.values()
             parameters = [each.parameter for held in topologies for each in held.inputs.values()]
         else:
-            parameters = list(read_template(reader, template.place.document).parameters.values())
+            if bundle.environments:
+                template = read_template(reader, template.place.document)
+            parameters = list(template.parameters.values())
         for each in parameters:
             yield each.name, Secret(each.default) if each.secret else each.default
     for file in library.files.keys() & bundle.environments:

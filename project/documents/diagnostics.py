@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Final, NamedTuple
 
-_MOST_SHOWN: Final = 1000
-_TOO_MANY: Final = f"There are more such findings than the limit of {_MOST_SHOWN:,} that are shown."
+MOST_SHOWN: Final = 1000
+_TOO_MANY: Final = f"There are more such findings than the limit of {MOST_SHOWN:,} that are shown."
 
 
 class Position(NamedTuple):
@@ -99,9 +99,9 @@ class Findings:
 
     def _keep(self, diagnostic: Diagnostic) -> None:
         self._counts[diagnostic.severity] += 1
-        if (count := self._counts[diagnostic.severity]) <= _MOST_SHOWN:
+        if (count := self._counts[diagnostic.severity]) <= MOST_SHOWN:
             self.diagnostics.append(diagnostic)
-        elif count == _MOST_SHOWN + 1:
+        elif count == MOST_SHOWN + 1:
             self.diagnostics.append(replace(diagnostic, message=_TOO_MANY))
 
     def suggest(self, word: object, choices: Collection[str]) -> str:

@@ -10,8 +10,9 @@ import yaml
 from project.documents.yaml_values import as_key, short_form_key
 
 Point: TypeAlias = tuple[int, int]
-Token: TypeAlias = tuple[str, Point, str, str | None, str | None]
-"""Kind ("{", "[", "end", "scalar" or "alias"), point, text, anchor and tag."""
+Token: TypeAlias = tuple[str, Point, Any, str | None, str | None]
+"""Kind ("{", "[", "end", "scalar" or "alias"), point, content, anchor and tag.
+A YAML scalar's content is its event: only a key is worth turning into text."""
 
 _JSON_TOKEN: Final = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+', re.S)
 _JSON_KINDS: Final = {"{": "{", "[": "[", "}": "end", "]": "end"}
@@ -47,8 +48,8 @@ def yaml_tokens(text: str) -> Iterator[Token]:
             yield kind, (0, 0), "", None, None
         elif kind:
             point = (event.start_mark.line + 1, event.start_mark.column + 1)
-            text = as_key(event) if kind == "scalar" else ""
-            yield kind, point, text, event.anchor, None if kind == "alias" else event.tag
+            content = event if kind == "scalar" else ""
+            yield kind, point, content, event.anchor, None if kind == "alias" else event.tag
 
 
 class Outline:
@@ -85,13 +86,13 @@ class Outline:
         children: dict[str | int, tuple[Point, Node]] = {}
         merged: dict[str | int, tuple[Point, Node]] = {}
         for token in self._tokens:
-            token_kind, point, text, _, _ = token
+            token_kind, point, content, _, _ = token
             if token_kind == "end":
                 break
             node = self._node(token)
             if kind == "[":
                 children[len(children)] = (point, node)
-            elif text == "<<":
+            elif (text := content if type(content) is str else as_key(content)) == "<<":
                 merged.update(self._node(next(self._tokens))[1] or {})
             else:
                 if text in children:

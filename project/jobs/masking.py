@@ -38,6 +38,8 @@ class Masker:
         return set(self._found(text).values())
 
     def __call__(self, text: str) -> str:
+        if not self.secrets:
+            return text
         for found in sorted(self._found(text), key=len, reverse=True):
             if len(found) < SHORT:
                 text = re.sub(rf"(?<![\w.]){re.escape(found)}(?!\.?\w)", MASK, text)

@@ -64,7 +64,12 @@ class Compiler:
         return Field(self.compile(raw, place), place)
 
     def arguments(self, raw: list[Any], place: Place) -> Arguments:
-        return Arguments([self.compile(item, place / index) for index, item in enumerate(raw)])
+        return Arguments(
+            [
+                self.compile(item, place / index) if type(item) in _NESTED else Constant(item)
+                for index, item in enumerate(raw)
+            ]
+        )
 
     def is_call(self, raw: Any) -> bool:
         return type(raw) is dict and len(raw) == 1 and next(iter(raw)) in self.functions

@@ -69,6 +69,9 @@ class Constant(Expression):
     def evaluate(self, scope: "Scope") -> Value:
         return self.constant
 
+    def link(self, links: "Links") -> None:
+        pass
+
 
 @dataclass(slots=True)
 class ListOf(Expression):

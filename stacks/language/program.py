@@ -25,18 +25,18 @@ class Program:
     def __init__(self, bundle: Bundle, schemas: Mapping[str, Schema]) -> None:
         self.bundle = bundle
         self._schemas = schemas
-        self._library = Library(bundle.entry, bundle.environments, bundle.files.get)
-        root = self._root = self._library.root
+        self.library = Library(bundle.entry, bundle.environments, bundle.files.get)
+        root = self._root = self.library.root
         self.dialect: Literal["cfn", "hot", "tosca"] | None = (
-            "tosca" if self._library.is_tosca else root.dialect.name if root else None
+            "tosca" if self.library.is_tosca else root.dialect.name if root else None
         )
         self.description = root.description if root else ""
         self.parameter_groups: Sequence[ParameterGroup] = root.parameter_groups if root else ()
-        self.diagnostics: list[Diagnostic] = self._library.findings.diagnostics
-        self.missing = list(self._library.missing)
+        self.diagnostics: list[Diagnostic] = self.library.findings.diagnostics
+        self.missing = list(self.library.missing)
         self.picks: Mapping[str, str] = {}
         """The flavors and images that TOSCA's latest start picked."""
-        self.set_by_environment = self._library.environment.parameters.keys()
+        self.set_by_environment = self.library.environment.parameters.keys()
 
     @cached_property
     def parameters(self) -> Mapping[str, Parameter]:
@@ -61,7 +61,7 @@ class Program:
         prepared = self._prepare(self._root, values, context, findings)
         findings.refuse_if_blocked()
         assert prepared is not None
-        return Scope(*prepared, Setting(context, self._library.environment.registry))
+        return Scope(*prepared, Setting(context, self.library.environment.registry))
 
     def rehearse(
         self, parameters: Mapping[str, Any], context: Context, findings: Findings
@@ -74,7 +74,7 @@ class Program:
         if (prepared := self._prepare(self._root, values, context, findings)) is None:
             return None
         prepared[0].checking, prepared[0].only_defaults = True, self.only_defaults(parameters)
-        return Scope(*prepared, Setting(context, self._library.environment.registry))
+        return Scope(*prepared, Setting(context, self.library.environment.registry))
 
     def translate(
         self, parameters: Mapping[str, Any], catalogue: Catalogue | None = None
@@ -97,7 +97,7 @@ class Program:
         if not self._is_sound(findings):
             findings.refuse_if_blocked()
         # A script that is not at hand keeps nothing from being translated.
-        absent = {*self._library.absences, *translation.obstacles}
+        absent = {*self.library.absences, *translation.obstacles}
         found = [
             replace(d, severity=Severity.WARNING) if d in absent else d
             for d in findings.diagnostics
@@ -105,12 +105,12 @@ class Program:
         return replace(translation, diagnostics=found)
 
     def _translate(self, values: dict[str, Any], catalogue: Catalogue | None) -> Translation | None:
-        tosca = self._library.tosca
+        tosca = self.library.tosca
         return translate(*tosca, values, catalogue) if tosca else None
 
     def _is_sound(self, findings: Findings) -> bool:
         """Whether a translation means anything, so that its own faults are worth telling."""
-        tosca = self._library.tosca
+        tosca = self.library.tosca
         is_wrong = any(each.severity is Severity.ERROR for each in findings.diagnostics)
         return tosca is not None and tosca[0].files.complete and not is_wrong
 
@@ -118,7 +118,7 @@ class Program:
         self, root: Template, values: dict[str, Any], context: Context, findings: Findings
     ) -> tuple[Run, Template, dict[str, Any]] | None:
         """What a scope is made from. None if TOSCA's faults, now in the findings, prevent it."""
-        library = self._library
+        library = self.library
         if translation := self._translate(values, context.catalogue):
             findings.add(*translation.diagnostics, *translation.obstacles)
             if not (translation.can_run and self._is_sound(findings)):
@@ -133,12 +133,12 @@ class Program:
         return aws and not parameters and not self.set_by_environment
 
     def _run(self) -> Run:
-        return Run(self._library, self._schemas, expand)
+        return Run(self.library, self._schemas, expand)
 
     def _bind(
         self, root: Template, given: Mapping[str, Any], findings: Findings, lenient: bool
     ) -> dict[str, Any]:
-        environment = self._library.environment
+        environment = self.library.environment
         written = environment.defaults | environment.parameters
 
         def place_of(name: str) -> Place:

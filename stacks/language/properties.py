@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Final
 
-from project.documents.diagnostics import Diagnostic, Findings
+from project.documents.diagnostics import MOST_SHOWN, Diagnostic, Findings
 from project.documents.document import Path, Place
 from stacks.language.scalars import aws_text, to_number
 from stacks.language.schema import Property, Shape
@@ -86,9 +86,7 @@ class Conformer:
         for key, value in given.items():
             rule = known.get(key)
             if rule is None:
-                owner = _dotted(path) if path else self.type_name
-                message = f'{owner} has no property "{key}".{self.findings.suggest(key, known)}'
-                self.faults.append(self._at(path).key(key).error(message))
+                self._no_such(key, known, path)
             elif value is not None or rule.shape == "any":
                 result[key] = self._given(value, rule, (*path, key))
             elif rule.required and not self.aws:
@@ -102,6 +100,12 @@ class Conformer:
                 owner = _dotted(path) if path else self.type_name
                 self.faults.append(self._at(path).error(f'{owner} needs the property "{key}".'))
         return result
+
+    def _no_such(self, key: str, known: Collection[str], path: Path) -> None:
+        if len(self.faults) <= MOST_SHOWN:
+            owner = _dotted(path) if path else self.type_name
+            message = f'{owner} has no property "{key}".{self.findings.suggest(key, known)}'
+            self.faults.append(self._at(path).key(key).error(message))
 
     def _given(self, value: Value, rule: Property, path: Path) -> Value:
         value = self._value(value, rule, path)

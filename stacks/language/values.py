@@ -41,11 +41,14 @@ def is_known(value: Value) -> bool:
 
 
 def secrets_in(value: Value) -> Iterator[Secret]:
-    if isinstance(value, Secret):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from secrets_in(item)
+    left = [value]
+    for item in left:
+        if isinstance(item, dict):
+            left += item.values()
+        elif isinstance(item, Secret):
+            yield item
+        elif isinstance(item, list):
+            left += item
 
 
 def is_secret(value: Value) -> bool:
@@ -54,6 +57,8 @@ def is_secret(value: Value) -> bool:
 
 def revealed(value: Value) -> Value:
     """The value without its marks."""
+    if type(value) is str:
+        return value
     if isinstance(value, dict):
         return {key: revealed(item) for key, item in value.items()}
     if isinstance(value, list):

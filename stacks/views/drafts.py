@@ -23,7 +23,7 @@ from stacks.language.bundle import Bundle, entry_candidates, environment_candida
 from stacks.language.program import load
 from stacks.models import StoredBundle
 from stacks.resources import SCHEMAS
-from stacks.sources import Sources
+from stacks.sources import Sources, quoted
 
 
 class Draft:
@@ -50,7 +50,7 @@ class Draft:
         return not any(each.blocks for each in self.program.diagnostics)
 
     def quoted_findings(self) -> list[dict[str, Any]]:
-        return Sources(self.bundle).quote([each.as_json() for each in self.findings])
+        return quoted(self.findings, self.program)
 
     def store_and_go_on(
         self, access: Access, stack_name: str, *, is_settled: bool, anyway: bool = False

@@ -48,7 +48,7 @@ def test_those_that_are_supported_deploy_and_delete_on_the_simulator(yard):
         if any(each.blocks for each in checked(entry)):
             continue
         bundle = bundle_for(entry)
-        inputs = load(bundle, SCHEMAS)._library.tosca[0].topology.inputs
+        inputs = load(bundle, SCHEMAS).library.tosca[0].topology.inputs
         given = {n: stand_in(n, each) for n, each in inputs.items() if each.parameter.required}
         given |= {n: v for n, v in (entry["parameters"] or {}).items() if n in inputs}
         job = yard.attempt(bundle, given, name=f"s{number}")

@@ -42,10 +42,13 @@ def _yaql(compiler: Compiler, site: Site, raw: Any) -> Expression:
     return queries.build(compiler, site, raw)
 
 
+_split_or_null: Final = calls(partial(text.split, passes_null=True))
+
+
 def _str_split(compiler: Compiler, site: Site, raw: Any) -> Expression | None:
     if not compiler.is_call(raw):
         expect(raw, list, "its argument")
-    return calls(partial(text.split, passes_null=True))(compiler, site, raw)
+    return _split_or_null(compiler, site, raw)
 
 
 def _repeat_form(raw: Any) -> None:

@@ -16,6 +16,7 @@ from stacks.language.values import Value, kind_of, shown
 _URL_TEXTS: Final = ("scheme", "username", "password", "host", "path", "fragment")
 _MOST_SEARCHING: Final = 500_000_000
 _MOST_STEPS: Final = 3_000_000
+_SPLIT_FORM: Final = listed("delimiter", "text", more=True)
 
 
 def strict_item(item: Value) -> str:
@@ -51,7 +52,7 @@ def join(arguments: list[Value], item: Callable[[Value], str]) -> str:
 
 
 def split(arguments: Value, *, passes_null: bool = False) -> Value:
-    listed("delimiter", "text", more=True)(arguments)
+    _SPLIT_FORM(arguments)
     delimiter, text, *index = arguments
     if text is None and passes_null:
         return None
