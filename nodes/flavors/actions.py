@@ -8,7 +8,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from nodes.drivers import driver_class
 from nodes.flavors import writing
 from nodes.flavors.entries import Entry
-from nodes.flavors.planning import Catalogue, failure
+from nodes.flavors.planning import Catalogue, failure, store
 from nodes.models import Flavor, Provider
 from nodes.states.state import Outcome
 from project.db import writing as transaction
@@ -77,15 +77,15 @@ def apply(
 
 
 def _apply_here(entries: Sequence[Entry], provider: Provider | None, test: bool) -> Outcomes:
-    catalogue, results = Catalogue(provider), Outcomes()
+    catalogue, results, plans = Catalogue(provider), Outcomes(), []
     for entry in entries:
         try:
-            plan = catalogue.plan(entry)
-            if not test:
-                plan.store()
+            plans.append(plan := catalogue.plan(entry))
             results[entry.name] = plan.outcome(provider, test)
         except (Refused, ValidationError) as error:
             results[entry.name] = failure(entry.name, error)
+    if not test:
+        store(plans)
     return results
 
 

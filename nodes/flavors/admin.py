@@ -5,7 +5,6 @@ from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
-from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 
 from nodes.admin import ProviderField
@@ -14,6 +13,7 @@ from nodes.flavors.forms import FlavorForm
 from nodes.models import Flavor, Provider
 from project.admin import AuditedAdmin
 from project.errors import Refused
+from project.views.downloads import as_file
 
 FIXED = ["name", "flavor_id", "provider", *rules.FIXED[1:]]
 
@@ -40,8 +40,7 @@ def _export(form: writing.Format) -> Any:
         except Refused as refused:
             messages.error(request, str(refused))
             return None
-        headers = {"Content-Disposition": content_disposition_header(True, f"flavors.{form}")}
-        return HttpResponse(text, writing.MEDIA_TYPES[form], headers=headers)
+        return as_file(f"flavors.{form}", text, writing.MEDIA_TYPES[form])
 
     export.__name__ = f"export_{form}"
     return admin.action(export, description=f"Export as {form.upper()}")
@@ -100,7 +99,7 @@ class FlavorAdmin(AuditedAdmin):
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         _, _, lacking, _ = super().get_deleted_objects(objs, request)
         names = [f"{each} ({self.belongs_to(each)})" for each in objs]
-        return names, {"flavors": len(names)}, lacking, list(filter(None, map(uses.why_kept, objs)))
+        return names, {"flavors": len(names)}, lacking, list(uses.why_kept(objs).values())
 
     delete_confirmation_template = "flavors/delete.html"
     delete_selected_confirmation_template = "flavors/delete_selected.html"
@@ -117,7 +116,7 @@ class FlavorAdmin(AuditedAdmin):
         return int(vars(flavor)["node_count"])
 
     def used_by(self, flavor: Flavor) -> str:
-        return uses.some(uses.users(flavor)) or "Nothing"
+        return uses.some(uses.users([flavor]).get(flavor, [])) or "Nothing"
 
     @admin.action(description="Publish to an OpenStack provider")
     def publish(self, request: HttpRequest, chosen: QuerySet[Flavor]) -> HttpResponse:

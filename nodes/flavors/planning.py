@@ -1,13 +1,15 @@
 """What an entry would change in Stackyard's list, and in a provider's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Final, Literal
 
 from django.core.exceptions import ValidationError
 
 from nodes.drivers.contract import Definition
-from nodes.flavors import rules
+from nodes.flavors import rules, uses
 from nodes.flavors.entries import Entry
 from nodes.models import Flavor, Provider
 from nodes.states.state import Outcome
@@ -54,11 +56,10 @@ class Plan:
     makes_up_id: bool = False
 
     def store(self) -> None:
-        if self.flavor and self.here.new is None:
-            self.flavor.delete()
-        elif self.flavor and self.here:
-            self.flavor.save()
-            self.flavor.networks.set(self.networks)
+        """After a wait, in which somebody may have taken the name."""
+        if self.flavor and self.here.new:
+            self.flavor.clean()
+        store([self])
 
     def outcome(self, provider: Provider | None, test: bool) -> Outcome:
         places = {"in Stackyard": self.here, f"on {provider}": self.there}
@@ -77,6 +78,22 @@ class Plan:
         )
 
 
+def store(plans: Sequence[Plan]) -> None:
+    """In the transaction in which they were made, since `Flavor.save` is not there to check."""
+    changed = [(plan.flavor, plan) for plan in plans if plan.flavor and plan.here]
+    if going := [flavor.pk for flavor, plan in changed if not plan.here.new]:
+        Flavor.objects.filter(pk__in=going).delete()
+    kept = [(flavor, plan.networks) for flavor, plan in changed if plan.here.new]
+    flavors, listed = [flavor for flavor, _ in kept], Flavor.networks.through
+    listed.objects.filter(flavor__in=[each.pk for each in flavors if each.pk]).delete()
+    Flavor.objects.bulk_create(
+        flavors, update_conflicts=True, unique_fields=["pk"], update_fields=rules.CHANGEABLE
+    )
+    listed.objects.bulk_create(
+        listed(flavor=flavor, network=each) for flavor, networks in kept for each in set(networks)
+    )
+
+
 def failure(name: str, error: Exception) -> Outcome:
     words = "; ".join(error.messages) if isinstance(error, ValidationError) else str(error)
     return Outcome(name=name, result=False, changes={}, comment=words)
@@ -90,38 +107,44 @@ class Catalogue:
         stored = Flavor.objects.filter(provider=provider).prefetch_related("networks")
         self._flavors = {each.name: each for each in stored.select_related("provider__network")}
         self._networks = {each.name: each for each in Network.objects.all()}
-        self._freed_ids: set[str] = set()
+        self._ids = {each.flavor_id: each for each in self._flavors.values()}
+        """As they will be after the plans so far."""
+
+    @cached_property
+    def _in_use(self) -> dict[Flavor, str]:
+        return uses.why_kept(self._flavors.values())
 
     def plan(self, entry: Entry, listed: Definition | None = None) -> Plan:
         """A new flavor takes what the entry leaves out from the one that the provider has `listed`.
 
         Raises Refused or ValidationError.
         """
-        flavor = self._flavors.get(entry.name)
-        old = flavor.as_json() if flavor else None
+        stored = self._flavors.get(entry.name)
+        old = stored.as_json() if stored else None
         if entry.ensure == "absent":
-            if flavor:
-                flavor.refuse_if_used()
-                self._freed_ids.add(flavor.flavor_id)
-            return Plan(entry.name, flavor, Change(old, None))
+            if stored and stored in self._in_use:
+                raise Refused(self._in_use[stored])
+            self._ids.pop(stored.flavor_id if stored else "", None)
+            return Plan(entry.name, stored, Change(old, None))
         wanted = (old or (fields_of(listed) if listed else {})) | entry.fields
         if missing := [each for each in ("ram", "vcpus") if each not in wanted]:
             raise Refused(f"A new flavor needs {' and '.join(missing)}.")
-        flavor = flavor or Flavor(name=entry.name, provider=self.provider)
+        flavor = copy(stored) or Flavor(name=entry.name, provider=self.provider)
         names = wanted.pop("networks", None)
         for key, value in wanted.items():
             setattr(flavor, Flavor.column(key), value)
         if names is None:
             names = [self.provider.network.name] if self.provider and not flavor.is_public else []
+        flavor.flavor_id = flavor.flavor_id or rules.new_id()
         plan = Plan(entry.name, flavor, Change(old, flavor.as_json() | {"networks": names}))
         plan.makes_up_id = "id" not in wanted
         if plan.here:
             flavor.clean_fields(["provider"])
-            if old or flavor.flavor_id not in self._freed_ids:  # A preview has removed nothing.
-                flavor.clean()
+            flavor.check_against(stored, filter(None, [self._ids.get(flavor.flavor_id)]))
             plan.networks = list(map(self._network, names))
             flavor.check_access(plan.networks)
             plan.here.new = flavor.as_json() | {"networks": names}
+            self._ids[flavor.flavor_id] = flavor
         return plan
 
     def _network(self, name: str) -> Network:

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 
 FIXED: Final = ("id", "ram", "vcpus", "disk", "ephemeral", "swap", "rxtx_factor", "is_public")
 """With the name and the provider, what cannot change: nodes were made to it."""
+CHANGEABLE: Final = ("description", "properties")
 MOST: Final = 2**31 - 1
 _ID: Final = re.compile(r"(?! )[a-zA-Z0-9. _-]{1,255}(?<! )")
 _KEY: Final = re.compile(r"[a-zA-Z0-9_:. -]{1,255}")

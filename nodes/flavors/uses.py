@@ -1,80 +1,100 @@
 """Who uses a flavor. Things name their flavor, so a use is a name that means it."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from typing import Final
+from functools import cache
+from typing import Final, NamedTuple
+from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count
 
 from nodes.machines import sizes
 from nodes.machines.models import Machine
-from nodes.models import Alias, Flavor, Node, Provider
+from nodes.models import Alias, Flavor, Node
 from project.errors import Refused
 from project.networks.models import Network
 
 MOST_NAMED: Final = 10
 
 
-def providers_of(flavor: Flavor) -> QuerySet[Provider]:
-    """Those on which its name means it."""
-    if flavor.provider_id:
-        return Provider.objects.filter(id=flavor.provider_id)
-    return Provider.objects.exclude(flavors__name=flavor.name)
+class Mention(NamedTuple):
+    word: str
+    providers: Collection[UUID]
+    """Those on which it may be looked up."""
+    user: str
+    may_be_an_id: bool = True
 
 
-def _nodes(flavor: Flavor) -> Iterator[str]:
-    nodes = Node.objects.filter(flavor=flavor.name, provider__in=providers_of(flavor))
-    for network, name in nodes.values_list("network__name", "name"):
-        yield f"the node {name} in {network}"
+def _nodes(words: Collection[str]) -> Iterator[Mention]:
+    nodes = Node.objects.filter(flavor__in=words)
+    for word, on, network, name in nodes.values_list("flavor", "provider", "network__name", "name"):
+        yield Mention(word, [on], f"the node {name} in {network}", may_be_an_id=False)
 
 
-def _machines(flavor: Flavor) -> Iterator[str]:
-    """A site-wide flavor would fit nearly any, so only a provider's own counts."""
-    machines = Machine.objects.filter(leasable=True, login__asset__provider=flavor.provider_id)
-    for machine in machines.select_related("login__asset"):
-        if sizes.fits(machine.size, flavor.size):
-            yield f"the leasable machine {machine}"
+def _aliases(words: Collection[str]) -> Iterator[Mention]:
+    aliases = Alias.objects.filter(what=Alias.What.FLAVOR, target__in=words)
+    for each in aliases.select_related("provider__network"):
+        user = f"the alias {each.pattern} of {each.provider.full_name}"
+        yield Mention(each.target, [each.provider_id], user)
 
 
-def _aliases(flavor: Flavor) -> Iterator[str]:
-    aliases = Alias.objects.filter(
-        what=Alias.What.FLAVOR,
-        target__in=(flavor.name, flavor.flavor_id),
-        provider__in=providers_of(flavor),
-    )
-    for alias in aliases.select_related("provider__network"):
-        yield f"the alias {alias.pattern} of {alias.provider.full_name}"
-
-
-def _profiles(flavor: Flavor) -> Iterator[str]:
+def _profiles(words: Collection[str]) -> Iterator[Mention]:
     from nodes.profiles import resolving  # Slow, and every command loads the admin site.
 
-    providers = set(providers_of(flavor))
-    for network in Network.objects.filter(
-        providers__in=providers, profiles__isnull=False
-    ).distinct():
+    provider_meant = cache(resolving.provider_meant)
+    for network in Network.objects.filter(profiles__isnull=False).distinct():
         profiles = resolving.profiles_of(network)
+        anywhere = list(network.providers.values_list("id", flat=True))
         for name in profiles:
             with suppress(Refused):  # One that cannot be launched uses nothing.
                 options, _ = resolving.resolve(profiles, name)
-                if options.get("flavor") not in (flavor.name, flavor.flavor_id):
-                    continue
-                meant = options.get("provider")  # Without one, any may be chosen at a launch.
-                if not meant or resolving.provider_meant(network, meant) in providers:
-                    yield f"the profile {name} in {network}"
+                if isinstance(word := options.get("flavor"), str) and word in words:
+                    meant = options.get("provider")  # Without one, any may be chosen at a launch.
+                    on = [provider_meant(network, meant).id] if meant else anywhere
+                    yield Mention(word, on, f"the profile {name} in {network}")
 
 
-USES: Final[tuple[Callable[[Flavor], Iterable[str]], ...]] = (
-    _nodes,
-    _machines,
-    _aliases,
-    _profiles,
-)
+def _naming(flavors: Collection[Flavor]) -> Iterator[tuple[Flavor, str]]:
+    called = defaultdict(list)
+    for flavor in flavors:
+        for word in {flavor.name, flavor.flavor_id}:
+            called[word].append(flavor)
+    own = _own_names()
+
+    def means(flavor: Flavor, provider: UUID) -> bool:
+        return flavor.provider_id == (provider if (provider, flavor.name) in own else None)
+
+    for each in (*_nodes(called), *_aliases(called), *_profiles(called)):
+        for flavor in called[each.word]:
+            is_named = each.may_be_an_id or each.word == flavor.name
+            if is_named and any(means(flavor, provider) for provider in each.providers):
+                yield flavor, each.user
 
 
-def users(flavor: Flavor) -> list[str]:
-    return [each for find in USES for each in find(flavor)]
+def _fitting(flavors: Collection[Flavor]) -> Iterator[tuple[Flavor, str]]:
+    """A site-wide flavor would fit nearly any machine, so only a provider's own counts."""
+    own = [(each, each.size) for each in flavors if each.provider_id]
+    providers = {flavor.provider_id for flavor, _ in own}
+    machines = Machine.objects.filter(leasable=True, login__asset__provider__in=providers)
+    for machine in machines.select_related("login__asset"):
+        has, provider = machine.size, machine.login.asset.provider_id
+        for flavor, size in own:
+            if flavor.provider_id == provider and sizes.fits(has, size):
+                yield flavor, f"the leasable machine {machine}"
+
+
+def _own_names() -> set[tuple[UUID | None, str]]:
+    """Each hides the site-wide flavor of that name from its provider."""
+    return set(Flavor.objects.exclude(provider=None).values_list("provider", "name"))
+
+
+def users(flavors: Iterable[Flavor]) -> dict[Flavor, list[str]]:
+    """Of those that are in use. More flavors take no more queries."""
+    flavors, found = list(flavors), defaultdict(list)
+    for flavor, user in (*_naming(flavors), *_fitting(flavors)):
+        found[flavor].append(user)
+    return dict(found)
 
 
 def some(names: list[str]) -> str:
@@ -82,14 +102,13 @@ def some(names: list[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
-def why_kept(flavor: Flavor) -> str:
-    found = users(flavor)
-    return f"{flavor} is in use by {some(found)}." if found else ""
+def why_kept(flavors: Iterable[Flavor]) -> dict[Flavor, str]:
+    return {each: f"{each} is in use by {some(found)}." for each, found in users(flavors).items()}
 
 
 def node_counts() -> Counter[tuple[object, str]]:
     """By a flavor's provider's id and its name, in two queries."""
-    own = set(Flavor.objects.exclude(provider=None).values_list("provider", "name"))
+    own = _own_names()
     counts = Counter[tuple[object, str]]()
     for provider, name, count in Node.objects.values_list("provider", "flavor").annotate(
         Count("id")

@@ -41,7 +41,7 @@ def write(chosen: QuerySet[Flavor], form: Format) -> str:
             raise Refused(f'{count} of these are called "{name}". Export one provider at a time.')
     by_name = {each.name: each.as_json() for each in flavors}
     if form == "yaml":
-        return yaml.safe_dump(by_name, sort_keys=False, allow_unicode=True)
+        return yaml.dump(by_name, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)
     if form == "json":
         return json.dumps(by_name, indent=2) + "\n"
     for name, row in by_name.items():

@@ -106,7 +106,8 @@ def test_a_use_by_id_counts(yard):
     apply(yard, "g1: {id: x7, ram: 1, vcpus: 1}")
     yard.provider.aliases.create(what="flavor", pattern="t2.*", target="x7")
     yard.network.profiles.create(name="base", options={"flavor": "x7"})
-    assert len(uses.users(Flavor.objects.get(name="g1"))) == 2
+    [users] = uses.users(Flavor.objects.filter(name="g1")).values()
+    assert len(users) == 2
 
 
 def test_a_preview_knows_that_an_id_will_be_free(yard):
@@ -114,3 +115,13 @@ def test_a_preview_knows_that_an_id_will_be_free(yard):
     done = apply(yard, "old: {ensure: absent}\nnew: {id: x7, ram: 2, vcpus: 1}", test=True)
     assert [each["result"] for each in done.values()] == [None, None]
     assert Flavor.objects.get(flavor_id="x7").name == "old"
+
+
+def test_a_long_file_takes_few_queries(yard, django_assert_max_num_queries):
+    private = f"{{ram: 1, vcpus: 1, is_public: false, networks: [{yard.network}]}}"
+    for fields, kept in ((private, 200), ("{description: new}", 200), ("{ensure: absent}", 0)):
+        with django_assert_max_num_queries(30):
+            outcomes = apply(yard, "".join(f"f{n}: {fields}\n" for n in range(200)))
+        assert all(each["result"] and each["changes"] for each in outcomes.values())
+        assert yard.network.private_flavors.count() == kept
+        assert Flavor.objects.filter(description="new").count() == 200 * ("new" in fields)
