@@ -40,6 +40,11 @@ if settings.CELERY_BROKER_URL == "filesystem://":
     )
 
 
+def load_for_sending() -> None:
+    """Celery imports these on first use, for which the first job would wait 0.15 s."""
+    _ = app.connection_for_write().transport, app.backend, app.AsyncResult
+
+
 @signals.task_postrun.connect
 def _close_connections(**_: Any) -> None:
     """An idle slot holds no connection, so none goes stale when the database restarts."""

@@ -41,7 +41,9 @@ def submit(
     access: Access, errand: Errand, references: Sequence[str], pace: Pace = IN_PARALLEL
 ) -> Job:
     access.require(errand.role)
-    return submit_on(access, errand, resolve(access.network, references), pace)
+    # Assets are costly to decrypt, and only what a provider does depends on them.
+    nodes = resolve(access.network, references, assets=not errand.needs_ssh)
+    return submit_on(access, errand, nodes, pace)
 
 
 def submit_on(

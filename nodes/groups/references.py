@@ -51,10 +51,11 @@ def split(text: str) -> list[str]:
     return [quoted or bare for quoted, bare in _WORD.findall(text)]
 
 
-def resolve(network: Network, references: Sequence[str]) -> list[Node]:
-    """Each node once, in the order named, with `asset` and `provider` loaded. Raises Refused."""
+def resolve(network: Network, references: Sequence[str], *, assets: bool = True) -> list[Node]:
+    """Each node once, in the order named, with `provider` and `asset` loaded. Raises Refused."""
     ids = [each.id for each in match(network, references)]
-    nodes = network.nodes.select_related("asset").prefetch_related("provider").in_bulk(ids)
+    held = network.nodes.select_related("asset") if assets else network.nodes.all()
+    nodes = held.prefetch_related("provider").in_bulk(ids)
     return [nodes[each] for each in ids if each in nodes]
 
 

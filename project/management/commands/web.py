@@ -36,7 +36,7 @@ class Command(BaseCommand):
         )
         config.load()
         import_module(settings.ROOT_URLCONF)  # Now, so that the first visitor does not wait.
-        import_module("project.celery").app.connection_for_write().transport  # noqa: B018 - Nor a job.
+        import_module("project.celery").load_for_sending()
         if signals:
             _listen_for_signals()
         # This thread's connection stays open. By it a restore knows that the site is running, and
