@@ -6,6 +6,7 @@ any point and simply called again.
 
 import uuid
 from collections.abc import Awaitable, Callable
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -17,6 +18,7 @@ from nodes.drivers.contract import Driver, Handler, Marker, State, Thing
 from nodes.drivers.kinds import Server, Spec
 from nodes.groups import heirs
 from nodes.models import AbandonedMarker, Asset, BootLog, Provider
+from nodes.names import Names
 from project.jobs.run import Failure, Run
 
 T = TypeVar("T")
@@ -28,6 +30,11 @@ class Lifecycle:
         self.provider = provider
         self.driver = driver
         self.watcher = Watcher(run, driver)
+
+    @cached_property
+    def names(self) -> Names:
+        """Read once for all the nodes of a turn, since a site may have thousands of flavors."""
+        return Names.of(self.provider)
 
     def new(self, spec: Spec, owner: str, label: str) -> Asset:
         """An asset that is stored when `ensure` first acts on it."""

@@ -119,11 +119,10 @@ async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
 
 async def resolve_recipe(lifecycle: Lifecycle, recipe: Recipe) -> Resolution:
     """A name that the provider's last listing lacks may be newer than the listing."""
-    provider = lifecycle.provider
-    names = Names.of(provider)
+    provider, names = lifecycle.provider, lifecycle.names
     if _unknown(names, recipe) or not (provider.listed_at or names.accepts_any):
         await refresh_offers(lifecycle)
-        names = Names.of(provider)
+        names = lifecycle.names = Names.of(provider)
     if unknown := _unknown(names, recipe):
         meant = [(what, names.alias_for(what, name)) for what, name in unknown if name]
         names = Names.of(provider, {"found": await look_up(lifecycle, meant)})
