@@ -1,106 +1,102 @@
-"""Times one command on 100 sshd hosts, beside Ansible and pyinfra, which must be on PATH:
+"""One command on 100 hosts.
 
-    pytest --slow -s tests/benchmarks/hosts.py
-
-`docs/batches.md` has the method and the figures.
+`echo ok` runs on 100 real sshd hosts on this machine, each with its own host key, which every tool
+knows beforehand. Stackyard is timed from the request until it has given all the output: the first
+time on an `up` that was just started, and again on the connections that it keeps. Ansible runs
+`raw` with 50 forks and OpenSSH's quickest key exchange, the second time through control masters.
+pyinfra keeps no connection, so it has one figure. Files are random bytes. Each figure is a median.
 """
 
+import base64
 import os
-import resource
-import statistics
 import subprocess
-import time
-from pathlib import Path
+from functools import partial
 
-import pytest
+from tests.labs.sshd import USER, Lab
 
-from tests.fixtures.machines import add_to_site
-from tests.labs.site import Site
-from tests.labs.sshd import USER
-
-pytestmark = pytest.mark.slow
-
-HOSTS, ROUNDS, COMMAND = 100, int(os.environ.get("ROUNDS", "3")), "echo ok"
+PEERS = ("ansible", "pyinfra")
+HOSTS, COMMAND, BATCHES = 100, "echo ok", "networks/default/batches"
 
 
-def children_cpu():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+def batch(bench, kind, references, **body):
+    job = bench.api("POST", f"{BATCHES}/{kind}", {"references": references, **body})["job"]
+    shown = bench.api("GET", f"{BATCHES}/{job['id']}?wait=120&limit={HOSTS}")
+    assert shown["status"] == "succeeded", shown["error"]
+    return [each["stdout"] for each in shown["results"]["items"]]
 
 
-def cpu_of(pids):
-    ticks = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in pids)
-    return sum(int(each[11]) + int(each[12]) for each in ticks) / os.sysconf("SC_CLK_TCK")
+def stackyard(bench):
+    def command():
+        assert batch(bench, "command", ["all"], command=COMMAND) == ["ok\n"] * HOSTS
+
+    def afresh():
+        bench.site.restart()
+        bench.api("GET", BATCHES)
+
+    return bench.median(command, 3, afresh), bench.median(command, 7)
 
 
-def measure(name, work, cpu, before=lambda: None):
-    samples = []
-    for _ in range(ROUNDS):
-        before()
-        used, began = cpu(), time.perf_counter()
-        work()
-        samples.append((time.perf_counter() - began, cpu() - used))
-    wall, used = map(statistics.median, zip(*samples, strict=True))
-    print(f"\n{name}: {wall:.2f} s, {used:.2f} s of CPU", end="")
+def peer(bench, *command, **more):
+    """All that a program printed."""
+    environment = os.environ | {"HOME": str(bench.folder), "LC_ALL": "C.UTF-8"} | more
+    options = {"cwd": bench.folder, "env": environment, "input": "", "text": True}
+    done = subprocess.run(command, capture_output=True, check=True, **options)
+    return done.stdout + done.stderr
 
 
-@pytest.fixture(scope="module")
-def hosts(sshd_lab):
-    with sshd_lab.for_a_while():
-        yield sshd_lab.hosts(HOSTS)
-
-
-@pytest.fixture
-def peer(hosts, tmp_path):
-    """Runs a program in a folder with the key and the known hosts, and gives what it printed."""
-    (tmp_path / "key").write_text(hosts[0].lab.key.private)
-    (tmp_path / "key").chmod(0o600)
-    (tmp_path / "known").write_text("".join(host.known_hosts for host in hosts))
-
-    def run(*command, **more):
-        environment = os.environ | {"HOME": str(tmp_path), "LC_ALL": "C.UTF-8"} | more
-        options = {"cwd": tmp_path, "env": environment, "input": "", "text": True}
-        return subprocess.run(command, capture_output=True, check=True, **options).stdout
-
-    return run
-
-
-def test_stackyard(hosts, tmp_path):
-    with Site(tmp_path) as site:
-        add_to_site(site, hosts)
-        route, body = "networks/default/batches", {"references": ["all"], "command": COMMAND}
-
-        def batch():
-            job = site.api("POST", f"{route}/command", body).json()["job"]
-            shown = site.api("GET", f"{route}/{job['id']}?wait=60&limit=1000").json()
-            results = shown["results"]["items"]
-            assert [each["stdout"] for each in results] == ["ok\n"] * HOSTS
-
-        def afresh():
-            site.restart()
-            site.api("GET", route)
-
-        measure("Stackyard, first", batch, lambda: cpu_of(site.pids().values()), afresh)
-        measure("Stackyard, again", batch, lambda: cpu_of(site.pids().values()))
-
-
-def test_ansible(hosts, peer, tmp_path):
-    """With OpenSSH's quickest key exchange. The CPU time leaves out its control masters."""
+def ansible(bench, hosts):
+    if not (program := bench.program("ansible")):
+        return None, None
     inventory = ",".join(host.address for host in hosts)
+    command = [program, "all", "-i", inventory, "-u", USER, "-f50", "-mraw", "-a", COMMAND]
     ssh = "-F none -i key -o UserKnownHostsFile=known -o KexAlgorithms=curve25519-sha256"
     shared = f"{ssh} -o ControlMaster=auto -o ControlPersist=60 -o ControlPath=%h"
 
     def play(arguments):
-        command = ["ansible", "all", "-i", inventory, "-u", USER, "-f50", "-mraw", "-a", COMMAND]
-        assert peer(*command, ANSIBLE_SSH_ARGS=arguments).count("rc=0") == HOSTS
+        assert peer(bench, *command, ANSIBLE_SSH_ARGS=arguments).count("rc=0") == HOSTS
 
-    measure("Ansible raw, first", lambda: play(ssh), children_cpu)
+    first = bench.median(partial(play, ssh), 3)
     play(shared)
-    measure("Ansible raw, again", lambda: play(shared), children_cpu)
+    return first, bench.median(partial(play, shared), 3)
 
 
-def test_pyinfra(hosts, peer, tmp_path):
+def pyinfra(bench, hosts):
+    if not (program := bench.program("pyinfra")):
+        return None
     data = {"ssh_user": USER, "ssh_key": "key", "ssh_known_hosts_file": "known"}
     data |= {"ssh_config_file": "/dev/null", "ssh_allow_agent": False, "ssh_look_for_keys": False}
-    (tmp_path / "inventory.py").write_text(f"hosts = {[(host.address, data) for host in hosts]!r}")
-    command = ["pyinfra", "-y", "--parallel", "50", "inventory.py", "exec", "--", COMMAND]
-    measure("pyinfra", lambda: peer(*command), children_cpu)
+    listed = [(host.address, data) for host in hosts]
+    (bench.folder / "inventory.py").write_text(f"hosts = {listed!r}")
+    command = [program, "-y", "--parallel", "50", "inventory.py", "exec", "--", COMMAND]
+
+    def execute():
+        assert peer(bench, *command).count("] ok\n") == HOSTS
+
+    return bench.median(execute, 3)
+
+
+def files(bench, names):
+    for megabytes in (1, 10):
+        content = base64.b64encode(os.urandom(megabytes * 10**6)).decode()
+        put = partial(batch, bench, "upload", names, path="file", content=content)
+        get = partial(batch, bench, "download", names, path="file")
+        bench.limit(f"Put {megabytes} MB on {len(names)} hosts", bench.median(put, 3))
+        bench.limit(f"Get {megabytes} MB from {len(names)} hosts", bench.median(get, 3))
+
+
+def run(bench):
+    lab = bench.enter_context(Lab())
+    hosts = lab.hosts(HOSTS)
+    (bench.folder / "key").write_text(lab.key.private)
+    (bench.folder / "key").chmod(0o600)
+    (bench.folder / "known").write_text(known := "".join(host.known_hosts for host in hosts))
+    source = "".join(f"{host.name} {USER}@{host.address}\n" for host in hosts)
+    machines = {"source": source, "private_key": lab.key.private, "known_hosts": known}
+    bench.job("POST", "networks/default/machines", machines)
+    first, again = stackyard(bench)
+    by_pyinfra, by_ansible = pyinfra(bench, hosts), ansible(bench, hosts)
+    bench.compare("The first time", first, "Ansible", by_ansible[0], 2)
+    bench.compare("The first time", first, "pyinfra", by_pyinfra, 1)
+    bench.compare("Again", again, "Ansible", by_ansible[1], 5)
+    bench.compare("Again", again, "pyinfra", by_pyinfra, 4)
+    files(bench, [host.name for host in hosts[:10]])
