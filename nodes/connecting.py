@@ -26,4 +26,5 @@ def ssh_command(access: Access, node: Node) -> str:
     identity = ["-i", file_name(access, key)] if key else []
     port = ["-p", str(way.port)] if way.port != 22 else []
     jump = ["-J", way.jump] if way.jump else []
-    return shlex.join(["ssh", *identity, *port, *jump, f"{way.user}@{way.address}"])
+    no_option = ["--"] if way.user.startswith("-") else []
+    return shlex.join(["ssh", *identity, *port, *jump, *no_option, f"{way.user}@{way.address}"])

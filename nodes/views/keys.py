@@ -2,13 +2,13 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.utils.http import content_disposition_header
 
 from nodes import key_pairs
 from nodes.forms import PublicKeyForm
 from nodes.ssh.keys import fingerprint
 from project.networks.access import Access
 from project.networks.models import Role
+from project.views.downloads import as_file
 from project.views.guard import network_action, network_view
 
 
@@ -26,9 +26,7 @@ def keys(request: HttpRequest, access: Access) -> HttpResponse:
 @network_action()
 def download(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
     key = key_pairs.download(access, pk)
-    name = key_pairs.file_name(access, key)
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(key.private_key, content_type="application/octet-stream", headers=headers)
+    return as_file(key_pairs.file_name(access, key), key.private_key)
 
 
 @network_action()

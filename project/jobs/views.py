@@ -9,6 +9,7 @@ from django.template.response import TemplateResponse
 from project.jobs import control, logs
 from project.jobs.timeline import timeline_of
 from project.networks.access import Access
+from project.views.downloads import as_file
 from project.views.guard import network_action, network_view
 from project.views.live import live_page
 from project.views.paging import page_of
@@ -48,8 +49,7 @@ def job(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 @network_view()
 def log(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job = get_object_or_404(access.network.jobs.only("id", "network"), pk=pk)
-    headers = {"Content-Disposition": f'attachment; filename="job-{job.id}.log"'}
-    return HttpResponse(logs.as_lines(job), "text/plain; charset=utf-8", headers=headers)
+    return as_file(f"job-{job.id}.log", logs.as_lines(job), "text/plain; charset=utf-8")
 
 
 @network_action()

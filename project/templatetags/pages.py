@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -110,7 +111,11 @@ def is_link(value: Any) -> bool:
         URLValidator(["http", "https"])(value)
     except ValidationError:
         return False
-    return urlsplit(value).hostname not in {host.strip("[]") for host in settings.ALLOWED_HOSTS}
+    parts = urlsplit(value)
+    if "\\" in parts.netloc or not parts.netloc.isascii():  # A browser would read another host.
+        return False
+    host = f"[{ip_address(parts.hostname)}]" if ":" in parts.hostname else parts.hostname
+    return host not in settings.ALLOWED_HOSTS
 
 
 @register.filter

@@ -8,10 +8,10 @@ from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
-from django.utils.http import content_disposition_header
 
 from project.networks.access import Access
 from project.networks.models import Role
+from project.views.downloads import as_file
 from project.views.guard import network_view
 from project.views.paging import page_of
 from stacks import translations
@@ -49,8 +49,7 @@ def of_plan(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
 
 def _download(name: str, text: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}_hot.yaml")}
-    return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
+    return as_file(f"{name}_hot.yaml", text, "application/yaml; charset=utf-8")
 
 
 def _shown(request: HttpRequest, name: str, text: str) -> dict[str, Any]:

@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.utils.http import content_disposition_header
 
 from nodes.groups import exporting, importing
 from nodes.groups.forms import ImportForm, showing_refusals
@@ -15,12 +14,12 @@ from project.documents import limits
 from project.networks.access import Access
 from project.networks.models import Role
 from project.views import previews
+from project.views.downloads import as_file
 from project.views.guard import network_action, network_view
 
 
 def _download(name: str, text: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return HttpResponse(text, content_type="application/yaml; charset=utf-8", headers=headers)
+    return as_file(name, text, "application/yaml; charset=utf-8")
 
 
 @network_view()

@@ -1,11 +1,11 @@
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
-from django.utils.http import content_disposition_header
 
 from project.networks import audit
 from project.networks.access import Access
 from project.networks.forms import AuditFilter
 from project.networks.models import Role
+from project.views.downloads import as_file
 from project.views.guard import network_view
 from project.views.paging import page_of
 
@@ -17,8 +17,8 @@ def trail(request: HttpRequest, access: Access) -> HttpResponse:
         return TemplateResponse(request, "networks/audit.html", {"form": form})
     records = audit.search(access, **form.cleaned_data)
     if request.GET.get("format") == "csv":
-        disposition = content_disposition_header(True, f"{access.network}-audit.csv")
-        headers = {"Content-Type": "text/csv; charset=utf-8", "Content-Disposition": disposition}
-        return HttpResponse(audit.as_csv(records), headers=headers)
+        return as_file(
+            f"{access.network}-audit.csv", audit.as_csv(records), "text/csv; charset=utf-8"
+        )
     context = {"form": form, "page": page_of(request, records)}
     return TemplateResponse(request, "networks/audit.html", context)
