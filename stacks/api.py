@@ -114,6 +114,7 @@ def retry_stack(
 ) -> Started:
     """Go on after a failure."""
     access, stack = find_stack(request, network, name)
+    access.require(Role.OPERATOR)
     return _deploy(access, actions.request_retry(stack), body)
 
 
@@ -123,6 +124,7 @@ def roll_back(
 ) -> Started:
     """Go back after a failure."""
     access, stack = find_stack(request, network, name)
+    access.require(Role.OPERATOR)
     return _deploy(access, actions.request_rollback(stack), body)
 
 

@@ -11,6 +11,7 @@ from project.api.waiting import Wait, awaited
 from project.jobs import control
 from project.jobs.models import Job
 from project.jobs.reports import JobReport, Started, job_report, started
+from project.networks.access import Access
 from project.networks.models import Network
 from stacks import actions
 from stacks.api_bodies import Options
@@ -23,10 +24,24 @@ def find_job(request: HttpRequest, job_id: uuid.UUID) -> Job:
     return get_object_or_404(Job, id=job_id, network__in=networks)
 
 
+def report_for(access: Access, job: Job) -> JobReport:
+    """As on the pages, a viewer sees how a plan's job went, and not the plan."""
+    report = job_report(job)
+    if not access.can_operate:
+        report.pop("plan", None)
+    return report
+
+
 @router.get("jobs/{uuid:job_id}")
 def show_job(request: HttpRequest, job_id: uuid.UUID, wait: Wait = 0) -> JobReport:
-    """Show a job, or wait for its end."""
-    return job_report(awaited(find_job(request, job_id), wait))
+    """Show a job, or wait for its end.
+
+    Only an operator gets its `plan`.
+    """
+    job = awaited(find_job(request, job_id), wait)
+    if "plan" not in job.result:
+        return job_report(job)
+    return report_for(access_to(request, job.network.name), job)
 
 
 @router.post("jobs/{uuid:job_id}/cancel")

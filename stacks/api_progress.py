@@ -1,6 +1,7 @@
 """The routes that tell how jobs are going, and how they went."""
 
 from datetime import datetime
+from functools import partial
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -11,11 +12,11 @@ from project.api import access_to
 from project.api.paging import Page, Paging
 from project.jobs import control, logs
 from project.jobs.models import Status
-from project.jobs.reports import EventReport, JobReport, event_report, job_report
+from project.jobs.reports import EventReport, JobReport, event_report
 from project.jobs.timeline import Bar, timeline_of
 from project.networks.models import Role
 from project.site.status import problems
-from stacks.api_jobs import find_job
+from stacks.api_jobs import find_job, report_for
 
 router = Router(tags=["Jobs"])
 JOB = "jobs/{uuid:job_id}"
@@ -75,7 +76,7 @@ def list_jobs(
     access.require(Role.OPERATOR if routine else Role.VIEWER)
     jobs = access.network.jobs.defer("payload")
     jobs = jobs if routine else jobs.filter(routine=False)
-    return paging.of(jobs.filter(status=status) if status else jobs, job_report)
+    return paging.of(jobs.filter(status=status) if status else jobs, partial(report_for, access))
 
 
 @router.get(f"{JOB}/events")

@@ -14,6 +14,7 @@ from project.api import access_to
 from project.api.paging import Page, Paging
 from project.api.reading import Body
 from project.jobs.reports import Started, job_report, started
+from project.networks.models import Role
 
 router = Router(tags=["Node actions"])
 NODES = "networks/{network}/actions"
@@ -118,7 +119,9 @@ def list_discovered(
     request: HttpRequest, network: str, provider: str, paging: Query[Paging]
 ) -> Page[reports.MachineReport]:
     """List the machines that were discovered."""
-    free = discovery.free(provider_named(access_to(request, network).network, provider))
+    access = access_to(request, network)
+    access.require(Role.OPERATOR)
+    free = discovery.free(provider_named(access.network, provider))
     return paging.of(free, reports.machine_report)
 
 

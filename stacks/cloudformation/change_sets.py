@@ -46,6 +46,7 @@ def _find(caller: Caller, given: Fields) -> ChangeSet | None:
 
 
 def _get(caller: Caller, given: Fields) -> ChangeSet:
+    caller.access.require(Role.OPERATOR)  # It is a plan.
     if found := _find(caller, given):
         return found
     raise Fault("ChangeSetNotFound", f"ChangeSet [{given['ChangeSetName']}] does not exist", 404)
@@ -164,7 +165,6 @@ def list_change_sets(caller: Caller, given: Fields) -> Fields:
 
 @call("ExecuteChangeSet", "ChangeSetName", "StackName", "DisableRollback")
 def execute(caller: Caller, given: Fields) -> Fields:
-    caller.access.require(Role.OPERATOR)
     with writing():
         change_set = _get(caller, given)
         status, execution, _ = _state(caller, change_set)

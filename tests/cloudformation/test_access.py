@@ -24,13 +24,13 @@ def test_roles_and_protection_hold(cfn, connect, yard):
         *((viewer.create_change_set, NEW | more), (viewer.signal_resource, signal)),
         *((viewer.cancel_update_stack, APP), (viewer.rollback_stack, APP)),
         (viewer.continue_update_rollback, APP),
+        *((viewer.describe_change_set, more), (viewer.get_template, more)),
         (cfn.update_termination_protection, lift),
     ]:
         assert refusal(call, **given).startswith("AccessDenied")
     assert "protected" in refusal(cfn.delete_stack, **APP)
     assert cfn.get_template(**APP)["TemplateBody"] == TEMPLATE
-    for given in (APP, more):
-        assert viewer.get_template(**given)["TemplateBody"] == TEMPLATE.replace(SECRET, "******")
+    assert viewer.get_template(**APP)["TemplateBody"] == TEMPLATE.replace(SECRET, "******")
 
     actions.protect(yard.access, yard.stack(), False)
     cfn.update_termination_protection(**lift)  # It changes nothing, so needs no admin.
@@ -126,8 +126,7 @@ def test_no_answer_holds_a_hidden_value(cfn, connect):
     cfn.create_stack(**new(SECRET, sound))
     for name, template in {"sound": sound, "wrong": HIDING}.items():
         cfn.create_change_set(**new(f"{SECRET}-2", template), ChangeSetName=name)
-        for call in (viewer.describe_change_set, viewer.get_template):
-            answers.append(call(**APP, ChangeSetName=name))
+        answers.append(cfn.describe_change_set(**APP, ChangeSetName=name))
     for call in (
         *(viewer.describe_stacks, viewer.describe_stack_events, viewer.describe_stack_resources),
         *(viewer.list_stack_resources, viewer.list_change_sets),

@@ -1,20 +1,17 @@
 import base64
 import io
 import json
-import re
 import zipfile
 
 import pytest
 from django.contrib.auth.models import User
 
-from project.api import api
 from project.jobs.models import Job
 from project.networks import tokens
 from project.networks.models import Role
 from stacks import catalog
 from tests.fixtures.templates import attr, outputs, param, value, volume
-from tests.fixtures.yard import Yard, hot
-from tests.routes import AREAS
+from tests.fixtures.yard import hot
 
 STACK = "networks/test/stacks/app"
 GREETING = hot(
@@ -139,34 +136,3 @@ def test_a_csar_is_deployed_from_an_archive(yard, run, call):
     assert run("PUT", STACK, body)["status"] == "succeeded"
     assert yard.statuses()["app_create_deploy"] == "CREATE_COMPLETE"
     assert "either" in call("PUT", STACK, body | {"template": hot()}).json()["error"]
-
-
-def test_every_route_holds_to_roles(yard, client, caller, run):
-    planned = run("POST", f"{STACK}/plan", {"template": hot()})
-    run("PUT", STACK, {"template": hot()})
-    yard.network.stacks.update(status="UPDATE_FAILED")
-    viewer, outsider = caller(Role.VIEWER), caller(Role.ADMIN, Yard("other").network)
-    fill = {"network": "test", "name": "app", "uuidstr:job_id": planned["id"], "int:number": "1"}
-    bodies = {}
-    for area in AREAS:
-        fill |= {name: str(each) for name, each in area.things(yard).items()}
-        bodies |= area.BODIES
-    routes = [
-        (method, path)
-        for _, router in api._routers
-        for path, view in router.path_operations.items()
-        for operation in view.operations
-        for method in operation.methods
-    ]
-    assert len(routes) > 10
-    for method, path in routes:
-        body = {"template": hot()} if method == "PUT" or path.endswith("/plan") else None
-        body = {"resource": "pool"} if path.endswith("/scale") else body
-        body, viewers_get = bodies.get((method, path), (body, 200 if method == "GET" else 403))
-        path = re.sub(r"\{(.*?)\}", lambda m: fill.get(m[1]) or fill[m[1].split(":")[-1]], path)
-        assert client.generic(method, f"/api/v1/{path}").status_code == 401
-        is_ones_own = not path.startswith(("networks/", "jobs/"))
-        outsiders_get = viewers_get if is_ones_own else 404
-        assert outsider(method, path, body).status_code == outsiders_get, path
-        assert viewer(method, path, body).status_code == viewers_get, path
-    assert viewer("GET", f"{STACK}?reveal=true").status_code == 403

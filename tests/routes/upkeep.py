@@ -1,4 +1,4 @@
-"""The API's routes for the pages that `tests/pages/test_access.py` lists by itself."""
+"""The API's routes for the pages that `tests/security/routes.py` lists by itself."""
 
 import uuid
 
