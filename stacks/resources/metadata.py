@@ -16,6 +16,11 @@ from stacks.language.scope import Definition
 from stacks.language.values import Value, is_known, revealed
 
 _NAMED: Final = re.compile(r"""(?:(?<![\w-])(?:--resource|-r)[\s=\\'"]+|Resources\.)(\$|[\w-]+)""")
+# `cp -r app /srv` must not hand the node the metadata of a resource called "app".
+_OF_ANOTHER_PROGRAM: Final = re.compile(
+    r"(?<![\w$.-])(?:rm|s?cp|rsync|[ef]?grep|g?zip|diff|ls|read|sed|jq|pip3?|(?:user|group)add)"
+    r"(?: +-[\w-]+){0,9}? +-r\b"
+)
 _WINDOWS: Final = re.compile(r"cfn-(?:init|signal)\.exe|^\s*<(?:powershell|script)>")
 
 
@@ -42,7 +47,7 @@ def words_in(text: str) -> set[str]:
 
 def named_in(text: str, siblings: Mapping[str, Definition]) -> set[str]:
     """The resources that the tools' options and hooks name. A variable may stand for any word."""
-    named = set(_NAMED.findall(text))
+    named = set(_NAMED.findall(_OF_ANOTHER_PROGRAM.sub("", text)))
     if re.search(r"""(?:--resource|cfn-init.* -r)[\s=\\'"]+\$""", text):
         named |= words_in(text)
     return {name for name in named if name in siblings}

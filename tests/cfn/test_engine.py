@@ -53,6 +53,14 @@ def test_only_a_server_that_uses_the_tools_is_prepared(yard):
     assert len(compose(spec.user_data, KEY, [KEY], spec.preparation)) < EC2_MOST_BYTES / 2
 
 
+def test_a_server_is_given_only_the_metadata_that_its_tools_name(yard):
+    script = f"cp -a -r Copied /srv; /bin/rm -r Removed\n{set_up('Web', 'Named')}"
+    others = {name: holder(writes(name)) for name in ("Named", "Copied", "Removed", "Unnamed")}
+    yard.deploy(stack(Web=instance(script), **others))
+    [version] = yard.stack().resources.get(path="Web").versions
+    assert sorted(version["drawn"]["view"]["metadata"]) == ["Named", "Web"]
+
+
 def test_metadata_updates_in_place_just_the_servers_that_read_it(yard):
     template = stack(
         ["Word"],
