@@ -32,7 +32,9 @@ class TextLoader(yaml.CSafeLoader):
 
 for _tag, _made in {
     **dict.fromkeys(("int", "float", "bool", "timestamp", "value", "binary"), "str"),
-    **{"set": "map", "omap": "seq", "pairs": "seq"},
+    "set": "map",
+    "omap": "seq",
+    "pairs": "seq",
 }.items():
     _loader: Any = TextLoader
     _loader.add_constructor(_CORE + _tag, _loader.yaml_constructors[_CORE + _made])

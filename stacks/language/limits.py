@@ -44,6 +44,11 @@ def check_size(*, characters: int = 0, values: int = 0) -> None:
         raise PastLimit(f"A computed value has more than the limit of {files.VALUES:,} parts.")
 
 
+def _check_whole(text: str) -> None:
+    if files.SURROGATE.search(text):
+        raise PastLimit(files.HALF_A_CHARACTER)
+
+
 class Survey(NamedTuple):
     values: int
     characters: int
@@ -64,10 +69,9 @@ def survey(value: Value) -> Survey:
             kind = type(item)
             if kind is str:
                 characters += len(item)
-                if not item.isascii():
+                if not item.isascii() and characters <= CHARACTERS:
                     wide = True
-                    if characters <= CHARACTERS and files.SURROGATE.search(item):
-                        raise PastLimit(files.HALF_A_CHARACTER)
+                    _check_whole(item)
                 dynamic = dynamic or (characters <= CHARACTERS and "{{resolve:" in item)
             elif kind is dict or kind is list:
                 values += len(item)
