@@ -133,5 +133,5 @@ def _starting() -> Iterator[None]:
     gc.disable()
     yield
     gc.freeze()
-    gc.set_threshold(50_000)
+    gc.set_threshold(100_000, 3)
     gc.enable()
