@@ -23,22 +23,28 @@ LONG_LOG, USUAL_LOG, STEPS = 200_000, 160, 1000
 TREE = {f"setting{n}": {"port": n, "name": f"value {n}"} for n in range(10)}
 
 
-def deploy(yard):
-    """`app` is the large stack, with 500 resources, and `usual` is what the others are like."""
-    large = {}
+def large():
+    """A template of 500 resources."""
+    resources = {}
     for n in range(125):
-        large |= {f"web{n}": server(f"web{n}"), f"db{n}": server(f"db{n}")}
-        large |= {f"data{n}": volume(f"data{n}"), f"mount{n}": attachment(f"data{n}", f"db{n}")}
-    yard.deploy(hot({"kept": volume("kept", keys={"deletion_policy": "Retain"})}))
-    yard.deploy(hot(large))
-    yard.deploy(two_tier(**{f"app{n}": server(f"app{n}") for n in range(6)}), name="usual")
+        resources |= {name: server(name) for name in (f"web{n}", f"db{n}")}
+        resources[f"data{n}"] = volume(f"data{n}")
+        resources[f"mount{n}"] = attachment(f"data{n}", f"db{n}")
+    return hot(resources)
+
+
+def deploy(yard):
+    """`app` is what the other stacks will be like."""
+    for template in (hot(), large()):
+        yard.deploy(template, name="large")
+    yard.deploy(two_tier(**{f"app{n}": server(f"app{n}") for n in range(6)}))
 
 
 @transaction.atomic
 def grow(yard, batch, stacks):
     """Until there are so many stacks, with everything else in proportion."""
     network = yard.network
-    _stacks(network.stacks.get(name="usual"), range(network.stacks.count(), stacks))
+    _stacks(network.stacks.get(name="app"), range(network.stacks.count(), stacks))
     _lone_nodes(yard, range(network.nodes.count(), stacks * NODES_A_STACK))
     nodes = list(network.nodes.filter(memberships=None).only("name", "network"))
     _settle(network, nodes)
@@ -59,14 +65,14 @@ def _like(row, **changes):
 
 def _stacks(usual, numbers):
     assets, nodes = list(Asset.objects.filter(owner=usual.key)), list(usual.nodes)
-    resources, job, rows = list(usual.resources.all()), usual.jobs.get(), defaultdict(list)
+    resources, job, rows = list(usual.resources.all()), usual.jobs.first(), defaultdict(list)
     outside = re.compile("|".join(re.escape(each.outside_id) for each in assets))
     for n in numbers:
 
         def own(value, n=n):
             return json.loads(outside.sub(rf"\g<0>-{n}", json.dumps(value)))
 
-        status = "UPDATE_FAILED" if n % 50 == 0 else usual.status
+        status = "UPDATE_FAILED" if n % 10 == 0 else usual.status
         stack = _like(usual, name=f"service-{n}", status=status, drifted=n % 70 == 0)
         made = {
             each.id: _like(
@@ -154,7 +160,7 @@ def _results(batch, nodes):
 
 
 def _events(network, share):
-    long = network.stacks.get(name="app").jobs.first()
+    long = network.stacks.get(name="large").jobs.first()
     others = network.jobs.filter(kind="deploy").exclude(subject=long.subject)
     now, second = timezone.now(), timedelta(seconds=1)
     Step.objects.bulk_create(

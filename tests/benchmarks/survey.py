@@ -1,8 +1,7 @@
 """Every address that `pages` asks for, and its queries at a tenth of the size and at all of it."""
 
 import json
-import re
-import uuid
+from collections import defaultdict
 
 from django.contrib.auth.models import User
 from django.db import connection
@@ -14,10 +13,9 @@ from project.jobs.models import Job
 from project.networks import tokens
 from stacks import actions
 from tests.benchmarks import crowd
-from tests.fixtures.templates import two_tier
 from tests.fixtures.yard import Yard
-from tests.pages.test_access import PAGES
-from tests.routes import AREAS
+from tests.pages.visitor import Visitor
+from tests.security.routes import PAGES, VIEWER, furnish, operations
 
 # By a page's name, what is asked of it besides the plain page. Page 9999 is the last one.
 QUERIES = {
@@ -25,7 +23,7 @@ QUERIES = {
         "page=9999",
         "q=db",
         "group=front&status=running&q=app&page=50",
-        "stack=app",
+        "stack=large",
         "status=unreachable",
     ],
     "job": ["q=package-77", "q=nowhere", "before=100000"],
@@ -42,21 +40,20 @@ ACCOUNT = ["/", "/account/tokens/", "/admin/"]
 
 
 def _things(yard):
-    stack, network = yard.stack(), yard.network
-    things = {
-        "network": network.name,
-        "job": stack.jobs.first().pk,
-        "node": stack.nodes.first().pk,
-        "driver": "simulator",
-        "asset": yard.provider.assets.get(owner="").pk,
+    """Those of the route tables, and large ones where size matters."""
+    things = furnish(yard, Visitor(yard, "viewer", VIEWER))
+    plan = yard.finish(actions.plan(yard.access, yard.request(crowd.large(), name="planned")))
+    crowd.deploy(yard)
+    stack = yard.network.stacks.get(name="large")
+    return things | {
+        "network": yard.network.name,
+        "plan": plan.pk,
         "bundle": stack.revision.bundle_id,
-        "plan": yard.finish(actions.plan(yard.access, yard.request(two_tier(2)))).pk,
+        "node": stack.nodes.first().pk,
+        "number": 2,
         **dict.fromkeys(("stack", "name"), stack.name),
-        "number": 1,
+        **dict.fromkeys(("job", "job_id"), stack.jobs.first().pk),
     }
-    for area in AREAS:
-        things |= area.things(yard)
-    return things | {"job_id": things["job"]}
 
 
 def _pages(things):
@@ -66,10 +63,10 @@ def _pages(things):
             yield from (path, *(f"{path}?{query}" for query in QUERIES.get(name, ())))
 
 
-def _routes(things, client):
-    for path, methods in client.get(reverse("openapi")).json()["paths"].items():
-        if "get" in methods:
-            yield re.sub(r"\{(\w+)\}", lambda name: str(things.get(name[1], uuid.uuid4())), path)
+def _routes(things):
+    for method, path, _ in operations():
+        if method == "GET":
+            yield "/api/v1" + path.format_map(defaultdict(str, things))
 
 
 def _queries(client, url):
@@ -81,16 +78,16 @@ def _queries(client, url):
 
 
 def main():
-    crowd.deploy(yard := Yard())
-    things, admin = _things(yard), User.objects.get(username="admin")
+    things, admin = _things(yard := Yard()), User.objects.get(username="admin")
     Job.objects.active().update(status="succeeded")  # Or `up` would run the tables' samples.
     token = tokens.create(admin)
     client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {token}"})
     client.force_login(admin)
-    urls = [*_pages(things), *ACCOUNT, *_routes(things, client)]
+    urls = [*_pages(things), *ACCOUNT, *_routes(things)]
     crowd.nest_groups(yard.network)
     crowd.grow(yard, things["batch"], crowd.STACKS // 10)
     before = {url: count for url in urls if (count := _queries(client, url))}
     crowd.grow(yard, things["batch"], crowd.STACKS)
     growth = {url: _queries(client, url) - count for url, count in before.items()}
-    print(json.dumps({"session": client.session.session_key, "token": token, "growth": growth}))
+    found = {"growth": growth, "left_out": [url for url in urls if url not in growth]}
+    print(json.dumps(found | {"session": client.session.session_key, "token": token}))
