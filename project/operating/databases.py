@@ -125,7 +125,7 @@ def _address() -> str:
     from psycopg.conninfo import make_conninfo  # Slow to import.
 
     given = connection.get_connection_params()
-    plain = {name: value for name, value in given.items() if isinstance(value, str | int)}
+    plain = {name: str(value) for name, value in given.items() if type(value) in (str, int)}
     return "--dbname=" + make_conninfo(**{n: v for n, v in plain.items() if "password" not in n})
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Model, OuterRef, Q
 from django.utils import timezone
 
 from project.jobs.models import Event, Job, JobQuerySet, Step
@@ -27,12 +27,12 @@ def prune() -> None:
 
 
 def _transactions() -> Iterator[None]:
-    now = timezone.now()
-    if expired := list(Session.objects.filter(expire_date__lt=now).values_list("pk")[:ROWS]):
-        Session.objects.filter(pk__in=[key for (key,) in expired]).delete()
+    expired = Session.objects.filter(expire_date__lt=timezone.now()).values("pk")[:ROWS]
+    Session.objects.filter(pk__in=expired).delete()
     _drop_expired_cache_entries()
+    history: dict[type[Model], int] = {Event: ROWS, Step: ROWS}
     while settings.KEEP_DAYS and (ids := list(_old_jobs().values_list("id", flat=True)[:JOBS])):
-        for model, rows in {Event: ROWS, Step: ROWS, **registered().history}.items():
+        for model, rows in (history | registered().history).items():
             table = model._default_manager
             some = table.filter(job__in=ids).order_by().values("pk")[:rows]
             while table.filter(pk__in=some).delete()[0]:
@@ -51,7 +51,7 @@ def _old_jobs() -> JobQuerySet:
 
 def _drop_expired_cache_entries() -> None:
     """Django drops them only once the table is at its limit."""
-    table = connection.ops.quote_name(settings.CACHES["default"]["LOCATION"])
+    table = connection.ops.quote_name(str(settings.CACHES["default"]["LOCATION"]))
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     some = f"SELECT cache_key FROM {table} WHERE expires < %s LIMIT {ROWS}"
     with connection.cursor() as cursor:

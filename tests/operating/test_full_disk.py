@@ -44,7 +44,7 @@ def filled(disk):
 
 def until_refused(write):
     """The write-ahead log may have room left, from before the disk was full."""
-    answers = (write(number) for number in range(2000))
+    answers = (write(number) for number in range(300))
     return next(answer for answer in answers if answer.status_code >= 400)
 
 
@@ -69,7 +69,7 @@ def test_a_stopped_site_says_so_and_loses_nothing(disk, tmp_path):
 def test_a_running_site_says_so_and_its_deploy_ends_once_there_is_room(disk, tmp_path):
     with Site(tmp_path) as site, requests.Session() as browser:
         site.command("provider", "set", "simulator", "least_delay=1", "most_delay=8")
-        browser.get(site.sign_in_link())
+        browser.get(site.sign_in_link(), headers={"Upgrade-Insecure-Requests": "1"})
         browser.get(page := f"{site.url}/account/tokens/")
         form = {"csrfmiddlewaretoken": browser.cookies["stackyard_csrf"], "days": 30}
         body = {"provider": "simulator", "template": json.dumps(template(servers=30))}
