@@ -64,7 +64,7 @@ def states(bench, network, scale):
 def profiles(bench, network, scale):
     count, route = 500 * scale, f"networks/{network}/profiles"
     base = {"provider": "simulator", "image": "debian", "size": "m1.small"}
-    file = {f"p{n}": {"extends": "base", "groups": [f"g{n % 9}"]} for n in range(count)}
+    file = {f"p{n}": {"extends": "base", "groups": [f"g{n % 9}"]} for n in range(1, count)}
     body = {"text": yaml.dump({"base": base} | file)}
     yield f"Import {count:,} profiles", lambda: bench.api("POST", route, body)
     yield f"List {count:,} profiles", lambda: bench.api("GET", route)

@@ -12,6 +12,8 @@ import os
 import subprocess
 from functools import partial
 
+from django.conf import settings
+
 from tests.labs.sshd import USER, Lab
 
 PEERS = ("ansible", "pyinfra")
@@ -85,6 +87,8 @@ def files(bench, names):
 
 
 def run(bench):
+    settings.configure(HOME=bench.folder)  # The lab asks the container driver for its image.
+    (bench.folder / "containers").mkdir()  # Not the system's engine.
     lab = bench.enter_context(Lab())
     hosts = lab.hosts(HOSTS)
     (bench.folder / "key").write_text(lab.key.private)
