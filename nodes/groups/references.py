@@ -12,6 +12,7 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
+from nodes.groups.models import Membership
 from nodes.groups.nesting import Nesting
 from nodes.machines.models import THIS_MACHINE
 from nodes.models import Node
@@ -161,8 +162,8 @@ class _Finder:
     def _members(self, name: str) -> list[Match]:
         if name == ALL:
             return self._all
-        members = self._nodes.filter(memberships__group__in=self._nesting.within(name))
-        return _matches(members.distinct())
+        members = Membership.objects.filter(group__in=self._nesting.within(name))
+        return _matches(self._nodes.filter(id__in=members.values("node")))
 
     def _globbed(self, glob: str) -> list[Match]:
         """The database narrows it down by the glob's longest plain piece."""
