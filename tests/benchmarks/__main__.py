@@ -4,6 +4,7 @@ import argparse
 import importlib
 import inspect
 import re
+import signal
 import sys
 import tempfile
 import time
@@ -51,6 +52,7 @@ def main():
         for peer in getattr(module, "PEERS", ()):
             peers.install(peer)
     namespace.enter()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers stop too.
     status = 0
     for name, module in modules.items():
         print(f"{time.strftime('%X')} {name}", file=sys.stderr, flush=True)
