@@ -5,7 +5,8 @@ at once: first unwatched, and then with 200 clients on their job pages and stack
 has a session of its own, as one of 20 viewers, operators and admins, and polls as its page's `hx-`
 attributes say. An event's delay runs from its recorded time until a client has a page that is as
 new as the event. Beside those jobs, a stack of 1,000 values, which never waits, is created five
-times, and the median counts. The clients run on the same cores as Stackyard.
+times, and the median counts. The clients run on the same cores as Stackyard. Only updates are
+measured, so the clients of a page share its first load.
 """
 
 import asyncio
@@ -49,11 +50,12 @@ class Browser:
         self.port, self.job, self.path, self.seen = port, job, path, []
         self.cookie = f"stackyard_session={session}; stackyard_csrf={session}"
 
-    async def watch(self, after):
-        await asyncio.sleep(after)
+    async def watch(self, loads):
         self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
         try:
-            page = await self._get(self.path, {})
+            if self.path not in loads:
+                loads[self.path] = asyncio.create_task(self._get(self.path, {}))
+            page = await loads[self.path]
             while live := LIVE.search(page):
                 path, every, unit, headers = (html.unescape(g.decode()) for g in live.groups())
                 period = int(every) / (1000 if unit == "ms" else 1)
@@ -88,15 +90,16 @@ class Browser:
 
 @contextmanager
 def watching(browsers):
-    """They open their pages over a few seconds, and stay until the block has ended."""
+    """The block starts when each has had an update."""
     opened, leave, failures = threading.Event(), threading.Event(), []
 
     async def watch():
-        tabs = [asyncio.create_task(each.watch(n / 40)) for n, each in enumerate(browsers)]
+        loads = {}
+        tabs = [asyncio.create_task(each.watch(loads)) for each in browsers]
         while not leave.is_set():
             await asyncio.sleep(0.1)
             failures[:] = [tab.exception() for tab in tabs if tab.done() and tab.exception()]
-            if failures or all(each.seen for each in browsers):
+            if all(each.seen or tab.done() for each, tab in zip(browsers, tabs, strict=True)):
                 opened.set()
 
     (thread := threading.Thread(target=asyncio.run, args=[watch()])).start()
