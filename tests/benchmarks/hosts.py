@@ -39,11 +39,10 @@ def stackyard(bench):
 
 
 def peer(bench, *command, **more):
-    """All that a program printed."""
+    """What a program printed. Each of them exits with an error if a host fails."""
     environment = os.environ | {"HOME": str(bench.folder), "LC_ALL": "C.UTF-8"} | more
     options = {"cwd": bench.folder, "env": environment, "input": "", "text": True}
-    done = subprocess.run(command, capture_output=True, check=True, **options)
-    return done.stdout + done.stderr
+    return subprocess.run(command, capture_output=True, check=True, **options).stdout
 
 
 def ansible(bench, hosts):
@@ -70,11 +69,7 @@ def pyinfra(bench, hosts):
     listed = [(host.address, data) for host in hosts]
     (bench.folder / "inventory.py").write_text(f"hosts = {listed!r}")
     command = [program, "-y", "--parallel", "50", "inventory.py", "exec", "--", COMMAND]
-
-    def execute():
-        assert peer(bench, *command).count("] ok\n") == HOSTS
-
-    return bench.median(execute, 3)
+    return bench.median(partial(peer, bench, *command), 3)
 
 
 def files(bench, names):
