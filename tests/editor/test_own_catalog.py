@@ -73,7 +73,8 @@ def test_the_api_saves_compares_deploys_and_removes(yard, call):
     for word in ("one", "two"):
         call("POST", "catalog/site/versions", {"template": template(word), "note": word})
     assert [each["note"] for each in call("GET", "catalog").json()["items"]] == ["two"]
-    assert '"two"' in call("GET", "catalog/site/versions/1/diff/2").json()["lines"][-1]
+    lines = call("GET", "catalog/site/versions/1/diff/2").json()["lines"]
+    assert any(line.startswith("+") and '"two"' in line for line in lines)
     job = call("PUT", "stacks/app", {"catalog": "site", "version": 1}).json()["job"]
     yard.finish(Job.objects.get(id=job["id"]))
     assert yard.outputs() == {"word": "one"}
