@@ -1,7 +1,10 @@
 """A provider such as AWS may not show a thing for some time after it has made it."""
 
+from dataclasses import replace
+
 import pytest
 
+from nodes.drivers.contract import State
 from nodes.drivers.simulator.driver import SimulatedKind, Simulator
 from nodes.models import AbandonedMarker
 from project.jobs.models import Job
@@ -15,7 +18,10 @@ TEMPLATE = hot({"data": volume("data", 1)})
 @pytest.fixture
 def late(yard, monkeypatch):
     monkeypatch.setattr(Simulator, "late_seconds", 300)
-    yard.simulate(least_delay=0.05)
+    create = SimulatedKind.create
+    monkeypatch.setattr(
+        SimulatedKind, "create", lambda *a: replace(create(*a), state=State.PENDING)
+    )
     return yard
 
 
