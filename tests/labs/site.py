@@ -34,9 +34,10 @@ class Installation:
         self.environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("STACKYARD_", "DATABASE_URL", "REDIS_URL", "DOCKER_HOST"))
+            if not name.startswith(("STACKYARD_", "DATABASE_URL", "REDIS_URL"))
         }
         self.environment["STACKYARD_HOME"] = str(self.home)
+        self.environment["DOCKER_HOST"] = f"unix://{self.home}/no-engine"  # Never the machine's.
         self.environment["STACKYARD_SIGNAL_PORT"] = str(self.signal_port)
         self.environment.update(environment or {})
 
