@@ -8,6 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from django.db.models import F
+
 from nodes.drivers.contract import Driver, DriverError
 from nodes.machines.models import JumpHost, Lease, Login
 from nodes.machines.route import Route
@@ -96,9 +98,16 @@ def doors_of(
 def logins_of(assets: Sequence[Asset]) -> dict[UUID, Login]:
     """By asset, for those that have one. A leased server's is that of its machine."""
     own = Login.objects.select_related("jump").in_bulk([asset.id for asset in assets])
-    others = {asset.outside_id: asset.id for asset in assets if asset.id not in own}
-    leases = Lease.objects.exclude(state=Lease.State.ENDED).select_related("machine__login__jump")
-    return own | {others[key]: each.machine.login for key, each in leases.in_bulk(others).items()}
+    others = {(each.provider_id, each.outside_id): each.id for each in assets if each.id not in own}
+    leases = (
+        Lease.objects.exclude(state=Lease.State.ENDED)
+        .select_related("machine__login__jump")
+        .annotate(provider=F("machine__login__asset__provider"))
+        .in_bulk([outside_id for _, outside_id in others])
+    )
+    # By provider too: a cloud chooses its servers' ids, and may give one that a lease has.
+    lent = {(each.provider, each.id): each.machine.login for each in leases.values()}
+    return own | {others[key]: lent[key] for key in others.keys() & lent.keys()}
 
 
 def door_by(login: Login, pinned: HostKey | None) -> Door:
