@@ -1,6 +1,7 @@
 """What this machine's own networks, resolvers and package mirrors are."""
 
 import json
+import os
 import re
 import shutil
 import socket
@@ -17,6 +18,9 @@ from nodes.drivers.contract import DriverError
 # The second is where systemd-resolved lists the servers behind its loopback stub.
 RESOLVER_FILES = (Path("/etc/resolv.conf"), Path("/run/systemd/resolve/resolv.conf"))
 LOCAL_CERTIFICATES = Path("/usr/local/share/ca-certificates")
+CERTIFICATE = re.compile(
+    r"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----", re.ASCII
+)
 WEB_PORTS = {"http": 80, "https": 443}
 
 
@@ -135,5 +139,8 @@ def _addresses(host: str) -> list[IPv4Address]:
 
 
 def certificates() -> str:
-    """The authorities that this machine trusts beyond the usual ones, in PEM."""
-    return "".join(path.read_text() + "\n" for path in sorted(LOCAL_CERTIFICATES.rglob("*.crt")))
+    """The authorities that this machine trusts beyond the usual ones, in PEM. Nothing else that
+    their files hold, such as a private key, is for nodes to see."""
+    paths = (path for path in LOCAL_CERTIFICATES.rglob("*.crt") if os.access(path, os.R_OK))
+    texts = (path.read_text("latin-1") for path in sorted(paths))
+    return "".join(f"{found}\n" for text in texts for found in CERTIFICATE.findall(text))
