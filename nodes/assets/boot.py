@@ -24,7 +24,8 @@ MOST_BOOT_SECONDS = 6 * 3600
 async def read_boot(lifecycle: Lifecycle, asset: Asset) -> BootLog:
     run, log = lifecycle.run, BootLog(node_id=asset.id)
     try:
-        log.status, text = await _ask(lifecycle, asset)
+        boot = await _ask(lifecycle, asset)
+        log.status, text = boot.status, boot.uncut_log
     except (Failure, WrongHostKey) as error:
         log.status, text = BootLog.Status.UNKNOWN, f"The log could not be read: {error}"
     log.text = Masker(asset.secrets)(run.mask(text))

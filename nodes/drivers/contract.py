@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 S = TypeVar("S", bound=Spec)
 Power = Literal["start", "stop", "reboot"]
+LOG_LIMIT = 256 * 1024
 
 
 class DriverError(Exception):
@@ -130,7 +131,13 @@ class Boot(NamedTuple):
 
     status: Literal["running", "succeeded", "failed"]
     log: str
-    """The end of its output, 256 KiB at most."""
+    """The end of its output, `LOG_LIMIT` bytes at most."""
+
+    @property
+    def uncut_log(self) -> str:
+        """Without a first line that may have been cut, where half a secret would not be masked."""
+        is_cut = len(self.log.encode(errors="replace")) > LOG_LIMIT * 0.99  # Decoding drops some.
+        return self.log.partition("\n")[2] if is_cut else self.log
 
 
 class Offer(NamedTuple):

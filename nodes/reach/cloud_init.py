@@ -3,10 +3,9 @@
 import re
 from contextlib import suppress
 
-from nodes.drivers.contract import Boot
+from nodes.drivers.contract import LOG_LIMIT, Boot
 from nodes.ssh.keys import check_public
 
-LOG_LIMIT = 256 * 1024
 BOOT_COMMAND = (
     "tr -d ' \\n' </run/cloud-init/result.json | head -c 4096; echo; "
     f"sudo -n tail -c {LOG_LIMIT} /var/log/cloud-init-output.log"

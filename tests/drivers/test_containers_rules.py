@@ -12,7 +12,7 @@ from nodes.drivers import kinds
 from nodes.drivers.containers import disk, host, surroundings
 from nodes.drivers.containers.driver import Containers
 from nodes.drivers.containers.network import firewall, rules
-from nodes.drivers.contract import DriverError
+from nodes.drivers.contract import LOG_LIMIT, DriverError
 from nodes.drivers.kinds import Disk, Interface, Rule, SecurityGroup
 from tests.drivers.yard import server, tcp
 
@@ -132,8 +132,18 @@ def test_a_resolver_on_loopback_gives_way_to_those_behind_it(monkeypatch, tmp_pa
     assert surroundings.resolvers() == [IPv4Address("192.168.1.1")]
 
 
+def test_nodes_get_only_the_certificates_of_the_machines_own_authorities(tmp_path, monkeypatch):
+    certificate = "-----BEGIN CERTIFICATE-----\nMIIB+/9=\n-----END CERTIFICATE-----\n"
+    with_key = f"\ufeff{certificate}{certificate.replace('CERTIFICATE', 'PRIVATE KEY')}"
+    (tmp_path / "with-key.crt").write_text(with_key, newline="\r\n")
+    (tmp_path / "der.crt").write_bytes(b"\x30\x82\x03\xff")
+    (tmp_path / "dangling.crt").symlink_to("absent")
+    monkeypatch.setattr(surroundings, "LOCAL_CERTIFICATES", tmp_path)
+    assert surroundings.certificates() == certificate
+
+
 def test_endless_output_is_read_only_up_to_the_limit():
     entry = tarfile.TarInfo("stackyard/output")
     entry.size = 2**32
     endless = itertools.chain([entry.tobuf()], itertools.repeat(b"x" * io.DEFAULT_BUFFER_SIZE))
-    assert disk.read_results(endless) == ("running", "x" * disk.LOG_LIMIT)
+    assert disk.read_results(endless) == ("running", "x" * LOG_LIMIT)

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from nodes.drivers.containers import surroundings
 from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.containers.records import ServerRecord
-from nodes.drivers.contract import Boot
+from nodes.drivers.contract import LOG_LIMIT, Boot
 from nodes.drivers.kinds import Server
 from nodes.ssh.keys import KeyMaterial
 
@@ -19,7 +19,6 @@ GUEST = Path(__file__).with_name("guest")
 SYSTEMD = ["/sbin/init"]
 PLAIN = ["/bin/sh", "/etc/stackyard/boot", "plain"]
 RESULTS = "/var/log/stackyard"
-LOG_LIMIT = 256 * 1024
 READ_LIMIT = 32 * 1024 * 1024
 
 UNITS = "etc/systemd/system"

@@ -11,7 +11,7 @@ from nodes.drivers.containers import copies, disk, folders, image
 from nodes.drivers.containers.engine import Container, Engine, labels
 from nodes.drivers.containers.network.firewall import MANAGEMENT_PORT
 from nodes.drivers.containers.records import ServerRecord
-from nodes.drivers.contract import Boot, State
+from nodes.drivers.contract import LOG_LIMIT, Boot, State
 from nodes.drivers.kinds import Size
 
 # Enough to be root over files and processes. NET_ADMIN, NET_RAW or SYS_ADMIN would open the fence.
@@ -121,5 +121,5 @@ def boot(engine: Engine, node: Container) -> Boot:
         result = disk.read_results(api.get_archive(node.id, disk.RESULTS)[0])
     if result.status == "running" and not node.running:
         stopped = "The node stopped before its user data had ended.\n"
-        return Boot("failed", result.log[len(stopped) - disk.LOG_LIMIT :] + stopped)
+        return Boot("failed", result.log[len(stopped) - LOG_LIMIT :] + stopped)
     return result

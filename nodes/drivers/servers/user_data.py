@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from nodes.cfn import kit
-from nodes.drivers.contract import Boot
+from nodes.drivers.contract import LOG_LIMIT, Boot
 from nodes.drivers.kinds import Server
 from nodes.reach import kept
-from nodes.reach.cloud_init import LOG_LIMIT
 from nodes.reach.user_data import GUEST, holds
 from nodes.ssh.keys import check_public
 
