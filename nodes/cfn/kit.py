@@ -44,7 +44,7 @@ def preparation(user_data: str, listener: str, token: str, key: str, *, fetches:
     installers = sorted({name for line in lines for name in _INSTALLER.findall(line)})
     settings = {
         "installers": " ".join(installers),
-        "listener": listener,
+        "listener": listener,  # The script never reads it, but `needs_receiver` does.
         "key": key if fetches else "",
         "parcel": json.dumps(f"{listener}/parcel/{token}") if fetches else "",
     }

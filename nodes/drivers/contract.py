@@ -221,7 +221,10 @@ class Handler(ABC, Generic[S]):
         return {*self.harmless, *(spec.hints - self.honours)}
 
     def objections(self, spec: S) -> Iterable[Objection]:
-        """Values that cannot be honoured. Asks nobody; text may still be "(known after deploy)"."""
+        """Values that cannot be honoured. Asks nobody.
+
+        Text may still be "(known after deploy)". A plan drops what is said of a field with such.
+        """
         return ()
 
     @abstractmethod
@@ -298,9 +301,12 @@ class Driver(ABC):
     @abstractmethod
     def boot(self, server_id: str) -> Boot: ...
 
-    @abstractmethod
     def signal_host(self) -> str:
-        """The address at which this provider's nodes reach the signal listener. Makes no call."""
+        """An address of this machine at which the nodes reach the signal listener. Makes no call.
+
+        For nodes elsewhere, where the listener binds is the site's choice, never a provider's.
+        """
+        return "127.0.0.1"
 
     def signal_url(self, port: int) -> str:
         """What a handle's URL starts with, given the listener's port. Makes no call."""

@@ -38,10 +38,6 @@ class CloudDriver(Driver):
         """As far as the console tells. `nodes.assets.boot` asks the node itself where it can."""
         return cloud_init.boot_from_console(self.console(server_id))
 
-    def signal_host(self) -> str:
-        """Where else the listener binds is the site's choice, never a provider's."""
-        return "127.0.0.1"
-
     def signal_url(self, port: int) -> str:
         return self.reach.signal_url or kept.URL
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from nodes.ssh.client import Session
 
 USER = "stackyard"
+_AS_ROOT = 'if [ "$(id -u)" = 0 ]; then sh -s; else sudo -n sh -s; fi'
 
 
 class NoWayIn(Exception):
@@ -45,6 +46,11 @@ class Door:
     sudo: bool = True
     route: Route | None = None
     """Where a `Login` says how to get there, and no driver does."""
+
+    @property
+    def root_shell(self) -> str:
+        """Runs a script from standard input, as root where the login has sudo."""
+        return _AS_ROOT if self.sudo else "sh -s"
 
     @contextmanager
     def session(self, timeout: float) -> Iterator["Session"]:

@@ -42,6 +42,11 @@ def holds(user_data: str, text: str) -> bool:
     return any(isinstance(content, bytes) and text.encode() in content for content in contents)
 
 
+def needs_receiver(own: str, preparation: str) -> bool:
+    """Whether the node may send a signal that is to be kept on it."""
+    return kept.URL in preparation or holds(own, kept.URL)
+
+
 def _is_mime(user_data: str) -> bool:
     return b"mime-version:" in user_data.encode()[:4096].lower()  # As cloud-init decides it.
 
@@ -56,7 +61,7 @@ def _parts(
     theirs = [own if _is_mime(own) else _part("part-001", own, squeeze)] if own else []
     ours = []
     if management_key:
-        receives = kept.URL in preparation or holds(own, kept.URL)
+        receives = needs_receiver(own, preparation)
         ours.append(_part("stackyard", _boothook(management_key, receives), squeeze))
     if preparation:
         ours.append(_part("stackyard-preparation", f"#cloud-boothook\n{preparation}", squeeze))

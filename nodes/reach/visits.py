@@ -20,7 +20,6 @@ T = TypeVar("T")
 
 COMMAND_SECONDS = 20
 MOST_BYTES = 16 * 1024 * 1024
-AS_ROOT = 'if [ "$(id -u)" = 0 ]; then sh -s; else sudo -n sh -s; fi'
 
 InThread: TypeAlias = Callable[[Callable[[], Any]], Awaitable[Any]]
 """`Run.read`, `Run.call` or `Run.wind_up`."""
@@ -32,35 +31,26 @@ def was_reached(asset: Asset) -> bool:
 
 async def run_on(lifecycle: Lifecycle, asset: Asset, command: str) -> str:
     """What a command that changes nothing printed, however it ended."""
-    return (await _run(lifecycle, asset, lambda _: command, "", lifecycle.run.read)).stdout
+    door = _door_of(lifecycle, asset)
+    return (await visit(lifecycle, asset, door, _running(command), lifecycle.run.read)).stdout
 
 
 async def run_as_root(lifecycle: Lifecycle, asset: Asset, script: str, in_thread: InThread) -> str:
     """What a shell script printed. It goes by standard input, so it may hold secrets."""
-    result = await _run(lifecycle, asset, _root_shell, script, in_thread)
+    door = _door_of(lifecycle, asset)
+    result = await visit(lifecycle, asset, door, _running(door.root_shell, script), in_thread)
     if result.exit_code:
         raise Failure(f"{asset.label} could not work as root. {result.stderr.strip()[-500:]}")
     return result.stdout
 
 
-def _root_shell(door: Door) -> str:
-    return AS_ROOT if door.sudo else "sh -s"
-
-
-async def _run(
-    lifecycle: Lifecycle,
-    asset: Asset,
-    command: Callable[[Door], str],
-    stdin: str,
-    in_thread: InThread,
-) -> "Result":
+def _door_of(lifecycle: Lifecycle, asset: Asset) -> Door:
     drivers = {asset.provider_id: lifecycle.driver}
-    door = doors_of(lifecycle.run.job.network, [asset], drivers)[asset.id]
+    return doors_of(lifecycle.run.job.network, [asset], drivers)[asset.id]
 
-    def work(session: "Session") -> "Result":
-        return session.run(command(door), MOST_BYTES, stdin.encode(errors="replace"))
 
-    return await visit(lifecycle, asset, door, work, in_thread)
+def _running(command: str, stdin: str = "") -> Callable[["Session"], "Result"]:
+    return lambda session: session.run(command, MOST_BYTES, stdin.encode(errors="replace"))
 
 
 async def visit(

@@ -91,28 +91,14 @@ class Session(NamedTuple):
         return exit_code
 
 
-def run(
-    sock: socket.socket,
-    *,
-    host_key: str,
-    user: str,
-    private_key: str,
-    command: str,
-    timeout: float,
-    output_limit: int = OUTPUT_LIMIT,
-) -> Result:
-    """Closes the socket. The timeout, in seconds, covers signing in and the command."""
-    with connected(
-        sock, host_key=host_key, user=user, private_key=private_key, timeout=timeout
-    ) as session:
-        return session.run(command, output_limit)
-
-
 @contextmanager
 def connected(
     sock: socket.socket, *, host_key: str | None, user: str, private_key: str, timeout: float
 ) -> Iterator[Session]:
-    """With no `host_key` this is a first contact, and the caller pins the session's."""
+    """Closes the socket. The timeout, in seconds, covers signing in and all that is then done.
+
+    With no `host_key` this is a first contact, and the caller pins the session's.
+    """
     with sock, deadline(sock, timeout), paramiko.Transport(sock) as transport:
         sign_in(transport, host_key, user, private_key)
         yield Session(transport)

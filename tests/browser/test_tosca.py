@@ -25,10 +25,10 @@ def site(tmp_path_factory):
 
 def runs(site):
     return site.python(
-        "from nodes.models import Asset; from nodes.ssh import client\n"
+        "from nodes.models import Asset; from tests.fixtures.ssh import run_over\n"
         "for node in Asset.objects.filter(kind='server').order_by('label'):\n"
         "    key = node.provider.network.key_pairs.get(is_management=True).private_key\n"
-        "    print(client.run(node.provider.connect().dial(node.outside_id), user='stackyard',"
+        "    print(run_over(node.provider.connect().dial(node.outside_id), user='stackyard',"
         " host_key=node.facts['host_key'], private_key=key, timeout=20,"
         " command='sudo find /var/lib/stackyard/runs -name status | wc -l').stdout)"
     ).split()

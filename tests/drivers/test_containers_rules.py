@@ -14,6 +14,7 @@ from nodes.drivers.containers.driver import Containers
 from nodes.drivers.containers.network import firewall, rules
 from nodes.drivers.contract import LOG_LIMIT, DriverError
 from nodes.drivers.kinds import Disk, Interface, Rule, SecurityGroup
+from stacks.language.values import LATER
 from tests.drivers.yard import server, tcp
 
 
@@ -53,7 +54,7 @@ def group(**rule):
         (kinds.ServerGroup(name="a", policy="soft-anti-affinity"), []),
         (kinds.PublicAddress(address="198.51.100.1"), ["address"]),
         (subnet("10.0.0.0/8"), []),
-        (subnet(rules.UNKNOWN, gateway=rules.UNKNOWN), []),
+        (subnet(LATER, gateway="10.0.0.1"), ["cidr"]),
         (subnet("10.200.5.0/24"), ["cidr"]),
         (subnet("127.0.0.0/24"), ["cidr"]),
         (subnet("fd00::/64"), ["cidr"]),
@@ -64,7 +65,7 @@ def group(**rule):
         (route("10.1.0.0/16", "internet_gateway"), ["destination"]),
         (route("0.0.0.0/0", "server"), ["via"]),
         (server(authorized_keys=["a\nb"]), ["authorized_keys"]),
-        (group(cidr=rules.UNKNOWN, protocol=rules.UNKNOWN), []),
+        (group(cidr=LATER, protocol=LATER), ["rules", "rules"]),
         (group(cidr="10.0.0.0/33"), ["rules"]),
         (group(protocol="256"), ["rules"]),
         (group(protocol="tcp", from_port=90, to_port=80), ["rules"]),

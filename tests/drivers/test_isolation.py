@@ -12,6 +12,7 @@ from nodes.ssh import client, keys
 from tests.drivers import world
 from tests.drivers.world import HOST_PORT, LISTEN, at, python, reached
 from tests.drivers.yard import ALL_OUT, marker, server, tcp, together
+from tests.fixtures.ssh import run_over
 
 pytestmark = pytest.mark.usefixtures("outside")
 
@@ -147,7 +148,7 @@ def test_a_group_opens_its_ports_to_the_host_and_changes_on_a_running_node(yard)
     def sign_in(port):
         sock = socket.create_connection((web.facts["address"], port), 5)
         who = {"user": web.facts["user"], "private_key": key.private}
-        return client.run(sock, host_key=web.facts["host_key"], command="id -un", timeout=10, **who)
+        return run_over(sock, host_key=web.facts["host_key"], command="id -un", timeout=10, **who)
 
     with pytest.raises(client.SSHError, match="refused the key"):
         sign_in(MANAGEMENT_PORT)

@@ -6,6 +6,7 @@ import pytest
 
 from nodes.ssh import client, keys
 from tests.drivers.yard import MANAGEMENT_KEY, server
+from tests.fixtures.ssh import run_over
 
 RSA_KEY = keys.generate("rsa")
 
@@ -21,7 +22,7 @@ def run(provider):
             "private_key": MANAGEMENT_KEY.private,
             "timeout": 30,
         }
-        yield lambda command, sock=None, **changes: client.run(
+        yield lambda command, sock=None, **changes: run_over(
             sock or yard.driver.dial(node.id), command=command, **usual | changes
         )
 

@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from nodes.drivers.contract import Marker, State
 from nodes.drivers.kinds import Rule, SecurityGroup, Server, Size
-from nodes.ssh import client, keys
+from nodes.ssh import keys
+from tests.fixtures.ssh import run_over
 from tests.labs.processes import wait_until
 
 MANAGEMENT_KEY = keys.generate()
@@ -83,7 +84,7 @@ class Yard:
         return self.driver.boot(node.id)
 
     def run(self, node, command):
-        return client.run(
+        return run_over(
             self.driver.dial(node.id),
             host_key=node.facts["host_key"],
             user="stackyard",

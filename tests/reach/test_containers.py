@@ -12,8 +12,9 @@ from nodes import actions as node_actions
 from nodes.drivers.contract import DriverError
 from nodes.models import Asset, BootLog, HostKey
 from nodes.reach import user_data
-from nodes.ssh import client, keys
+from nodes.ssh import keys
 from stacks import actions
+from tests.fixtures.ssh import run_over
 from tests.fixtures.templates import attr, outputs, ref, resource, waiting
 from tests.fixtures.yard import hot
 from tests.labs import containers
@@ -76,7 +77,7 @@ def server(label):
 
 def run(cloud, label, command, user, private_key):
     driver, server_id = cloud.provider.connect(), server(label).outside_id
-    return client.run(
+    return run_over(
         driver.dial(server_id),
         host_key=driver.real_host_key(server_id),
         user=user,

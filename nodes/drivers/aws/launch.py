@@ -7,26 +7,26 @@ from nodes.drivers.aws.api import Item, given
 from nodes.drivers.aws.volumes import device_name, free_device, type_faults
 from nodes.drivers.contract import DriverError, Objection
 from nodes.drivers.kinds import Disk, Server
+from nodes.reach.user_data import EC2_MOST_BYTES
 
-MOST_USER_DATA = 16 * 1024
 TOO_MUCH = "AWS takes 16 KiB of user data. With Stackyard's part, this is more even if compressed."
 
 
 def _packed(user_data: str) -> bytes:
     """cloud-init unpacks gzip by itself."""
     data = user_data.encode()
-    return data if len(data) <= MOST_USER_DATA else gzip.compress(data, mtime=0)
+    return data if len(data) <= EC2_MOST_BYTES else gzip.compress(data, mtime=0)
 
 
 def user_data_for(text: str) -> bytes | None:
-    if len(data := _packed(text)) > MOST_USER_DATA:
+    if len(data := _packed(text)) > EC2_MOST_BYTES:
         raise DriverError(TOO_MUCH)
     return data or None
 
 
 def faults(spec: Server, user_data: str) -> Iterator[Objection]:
     """`user_data` is all that will be sent."""
-    if len(_packed(user_data)) > MOST_USER_DATA:
+    if len(_packed(user_data)) > EC2_MOST_BYTES:
         yield Objection("user_data", TOO_MUCH)
     if spec.public and (len(spec.interfaces) > 1 or any(each.port for each in spec.interfaces)):
         reason = "AWS gives a public address only to a server with one interface, which is no port."
@@ -38,10 +38,6 @@ def faults(spec: Server, user_data: str) -> Iterator[Objection]:
             yield Objection("disks", reason)
         elif disk.image and not disk.boot:
             yield Objection("disks", "On AWS only the boot disk can be made from an image.")
-
-
-def image_name(spec: Server) -> str:
-    return next((disk.image for disk in spec.disks if disk.boot and disk.image), spec.image or "")
 
 
 def placed(disks: Iterable[Disk], root: str) -> dict[str, Disk]:

@@ -61,7 +61,7 @@ class Servers(Tagged[Server]):
             return launch.faults(spec, spec.user_data)
 
     def start(self, spec: Server, marker: Marker) -> str:
-        if not (image := find_image(self.account, name := launch.image_name(spec))):
+        if not (image := find_image(self.account, name := spec.boot_image)):
             raise DriverError(f'AWS has no image "{name}" in {self.account.settings.region}.')
         cards, tags = self._cards(spec)
         zone = None if spec.zone in ANY_ZONE else spec.zone  # AWS refuses a port in another.
@@ -127,10 +127,8 @@ class Servers(Tagged[Server]):
         if _is_monitored(item) != spec.monitoring:
             operation = "monitor_instances" if spec.monitoring else "unmonitor_instances"
             self.ec2(operation, InstanceIds=[item[INSTANCE.id]])
-        if (
-            not (options := launch.metadata_options(spec)).items()
-            <= item["MetadataOptions"].items()
-        ):
+        options = launch.metadata_options(spec)
+        if not options.items() <= item["MetadataOptions"].items():
             call("modify_instance_metadata_options", **options)
         self._grow_root(item, spec)
         self._resize(item, spec.flavor)

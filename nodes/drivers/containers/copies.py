@@ -37,7 +37,7 @@ class Copies:
         name, tag = self._name(marker), image.NAME if is_debian(runs) else OTHER
         errands.clear(self.engine, self.account, marker.attempt)
         with self.engine.calling() as api:
-            self._commit(node.id, name, DRAFT)
+            self.engine.commit(node.id, name, DRAFT)
             errand = api.create_container(
                 f"{name}:{DRAFT}",
                 ["-ec", CLEAR_UP],
@@ -52,7 +52,7 @@ class Copies:
                 api.start(errand)
                 if api.wait(errand)["StatusCode"]:
                     raise DriverError("The first node's secrets could not be taken off the image.")
-                self._commit(errand, name, tag)
+                self.engine.commit(errand, name, tag)
             finally:
                 api.remove_container(errand, force=True)
                 self._remove(f"{name}:{DRAFT}")
@@ -69,14 +69,6 @@ class Copies:
 
     def _name(self, marker: Marker) -> str:
         return f"{PREFIX}{self.account}-{marker.attempt}"
-
-    def _commit(self, container_id: str, name: str, tag: str) -> None:
-        """The SDK's own `commit` would give up on a large disk after two minutes."""
-        asked = {"container": container_id, "repo": name, "tag": tag, "pause": "true"}
-        with self.engine.calling() as api:
-            answer = api.post(f"{api.base_url}/commit", params=asked, json={}, timeout=None)
-            if not answer.ok:
-                raise APIError("commit", answer, answer.json()["message"])
 
     def _remove(self, reference: str) -> None:
         with self.engine.calling() as api, suppress(NotFound):

@@ -11,7 +11,6 @@ from nodes.drivers.containers import host, image, node, power, revival
 from nodes.drivers.containers.copies import Copies
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.containers.handlers import groups, networks, notional, public, routing, storage
-from nodes.drivers.containers.handlers.disks import image_of
 from nodes.drivers.containers.handlers.key_pairs import KeyPairs
 from nodes.drivers.containers.handlers.servers import Servers
 from nodes.drivers.containers.records import (
@@ -134,7 +133,7 @@ class Containers(Driver):
         power.switch(self.servers.sidecars, self.servers.container(server_id), action)
 
     def make_image(self, server_id: str, name: str, marker: Marker) -> Thing:
-        runs = image_of(self.store.load().get(ServerRecord, server_id).spec)
+        runs = self.store.load().get(ServerRecord, server_id).spec.boot_image
         return self.copies.make(self.servers.container(server_id), runs, marker)
 
     def find_image(self, name: str, marker: Marker) -> Thing | None:

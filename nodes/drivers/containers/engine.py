@@ -107,8 +107,16 @@ class Engine:
 
     def libpod(self, path: str, body: Mapping[str, Any]) -> None:
         """Posts to Podman's own API, for what its Docker API lacks."""
+        self._post(f"v4.3.0/libpod/{path}", json=body, timeout=TIMEOUT)
+
+    def commit(self, container_id: str, name: str, tag: str) -> None:
+        """The SDK's own `commit` would give up on a large disk after two minutes."""
+        asked = {"container": container_id, "repo": name, "tag": tag, "pause": "true"}
+        self._post("commit", params=asked, json={}, timeout=None)
+
+    def _post(self, path: str, **request: Any) -> None:
         with self.calling() as api:
-            answer = api.post(f"{api.base_url}/v4.3.0/libpod/{path}", json=body, timeout=TIMEOUT)
+            answer = api.post(f"{api.base_url}/{path}", **request)
             if not answer.ok:
                 raise APIError(path, answer, answer.json()["message"])
 

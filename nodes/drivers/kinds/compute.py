@@ -118,6 +118,12 @@ class Server(Spec):
     tags: dict[str, str] = {}
 
     @property
+    def boot_image(self) -> str:
+        """Its boot disk's image, or else its own. Nothing if it has neither."""
+        images = (disk.image for disk in self.disks if disk.boot and disk.image)
+        return next(images, self.image or "")
+
+    @property
     def takes_data_with_it(self) -> bool:
         """A further disk is a volume, though no resource stands for it."""
         return any(disk.goes_with_server and not disk.boot for disk in self.disks)

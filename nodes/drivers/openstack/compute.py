@@ -10,6 +10,8 @@ from nodes.drivers.openstack.api import NOVA, Api, Row
 from nodes.drivers.openstack.base import Base
 
 SPECS = "os-extra_specs"
+EPHEMERAL = "OS-FLV-EXT-DATA:ephemeral"
+PUBLIC = "os-flavor-access:is_public"
 
 
 def size_of(row: Row) -> Size:
@@ -78,8 +80,8 @@ class Flavors(Base[Flavor]):
             "id": flavor_id,
             "name": spec.name,
             "description": labels.stamped("", marker.attempt, unfinished=True),
-            "OS-FLV-EXT-DATA:ephemeral": spec.ephemeral,
-            "os-flavor-access:is_public": spec.public,
+            EPHEMERAL: spec.ephemeral,
+            PUBLIC: spec.public,
         }
         row = flavors.create(fields | spec.size.model_dump())
         if not spec.public:
@@ -105,8 +107,8 @@ class Flavors(Base[Flavor]):
         actual = {
             "name": row["name"],
             "size": size_of(row).model_dump(),
-            "ephemeral": row["OS-FLV-EXT-DATA:ephemeral"],
-            "public": row["os-flavor-access:is_public"],
+            "ephemeral": row[EPHEMERAL],
+            "public": row[PUBLIC],
             "properties": properties_of(self.api, row["id"]),
         }
         state = State.PARTIAL if labels.is_unfinished(row["description"]) else State.READY

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Final
 from nodes.drivers.contract import Definition, DriverError, Publisher
 from nodes.drivers.openstack import compute, labels
 from nodes.drivers.openstack.api import Api, Row
+from nodes.drivers.openstack.compute import EPHEMERAL, PUBLIC
 
 if TYPE_CHECKING:
     from nodes.drivers.openstack.driver import OpenStack
 
 WITH_PROPERTIES: Final = "2.61"
-EPHEMERAL: Final = "OS-FLV-EXT-DATA:ephemeral"
-PUBLIC: Final = "os-flavor-access:is_public"
 
 
 def listing(api: Api) -> list[Definition]:

@@ -2,7 +2,7 @@ import ssl
 from typing import Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from nodes.drivers.openstack.clouds_file import Login, read_login
 from nodes.reach.settings import CloudSettings
@@ -11,8 +11,6 @@ MOST_CHARACTERS = 65536
 
 
 class OpenStackSettings(CloudSettings):
-    model_config = ConfigDict(hide_input_in_errors=True)
-
     region: str = Field(
         default="us-east-1",
         title="AWS region",

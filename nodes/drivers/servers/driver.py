@@ -51,10 +51,6 @@ class Servers(Driver):
         except NoWayIn as error:
             return Boot("running", f"The machine does not answer. {error}")
 
-    def signal_host(self) -> str:
-        """Where else the listener binds is the site's choice, never a provider's."""
-        return "127.0.0.1"
-
     def signal_url(self, port: int) -> str:
         return self._settings.signal_url or kept.URL
 

@@ -11,8 +11,8 @@ from nodes.drivers.servers import user_data
 from nodes.drivers.servers.books import Books
 from nodes.machines import sizes
 from nodes.machines.models import Lease, Machine
-from nodes.reach.doors import NoWayIn, WrongHostKey
-from nodes.reach.visits import AS_ROOT, COMMAND_SECONDS
+from nodes.reach.doors import Door, NoWayIn, WrongHostKey
+from nodes.reach.visits import COMMAND_SECONDS
 from nodes.ssh.keys import check_public
 
 if TYPE_CHECKING:
@@ -106,17 +106,16 @@ class Leases(Handler[Server]):
 
     def as_root(self, machine: Machine, script: str) -> str:
         """What the script printed. Raises NoWayIn."""
-        shell = AS_ROOT if machine.login.sudo else "sh -s"
+        door = self._books.door(machine)
         guard = '[ "$(id -u)" = 0 ] || { echo "Its login has no sudo." >&2; exit 1; }\n'
-        with self._session(machine) as session:
-            result = session.run(shell, stdin=(guard + script).encode(errors="replace"))
+        with self._session(door) as session:
+            result = session.run(door.root_shell, stdin=(guard + script).encode(errors="replace"))
         if result.exit_code:
             raise DriverError(f"It could not work as root. {result.stderr.strip()[-300:]}")
         return result.stdout
 
     @contextmanager
-    def _session(self, machine: Machine) -> Iterator["Session"]:
-        door = self._books.door(machine)
+    def _session(self, door: Door) -> Iterator["Session"]:
         with door.session(COMMAND_SECONDS) as session:
             if not door.proven:
                 self._books.pin(door, door.host_key or session.host_key)
@@ -141,7 +140,7 @@ class Leases(Handler[Server]):
 
         def measure(machine: Machine) -> None:
             try:
-                with self._session(machine) as session:
+                with self._session(self._books.door(machine)) as session:
                     self._books.note_size(machine, sizes.measure(session))
             except NoWayIn as error:
                 faults[str(machine)] = str(error)

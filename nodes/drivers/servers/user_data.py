@@ -9,7 +9,7 @@ from nodes.cfn import kit
 from nodes.drivers.contract import LOG_LIMIT, Boot
 from nodes.drivers.kinds import Server
 from nodes.reach import kept
-from nodes.reach.user_data import GUEST, holds
+from nodes.reach.user_data import GUEST, needs_receiver
 from nodes.ssh.keys import check_public
 
 LEASES = "/var/lib/stackyard/leases"
@@ -48,7 +48,7 @@ def start(spec: Server, lease_id: str, user: str) -> str:
 def _unpacking(spec: Server, user: str) -> Iterator[str]:
     # Or the cfn tools would take an earlier lease's stack for this one.
     yield f"rm -rf {kit.HOME}/tools.zip {kit.STATE}"
-    receives = kept.URL in spec.preparation or holds(spec.user_data, kept.URL)
+    receives = needs_receiver(spec.user_data, spec.preparation)
     parts = [_receiver(user) if receives else "", spec.preparation, *scripts(spec.user_data)]
     for number, text in enumerate(filter(None, parts)):
         name = f"part-{number:04}"

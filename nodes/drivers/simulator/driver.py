@@ -151,9 +151,6 @@ class Simulator(Driver):
     def boot(self, server_id: str) -> Boot:
         return Boot("succeeded", "This node is simulated. Its user data was not run.\n")
 
-    def signal_host(self) -> str:
-        return "127.0.0.1"
-
     @property
     def answers_signals(self) -> bool:
         return self._settings.answer_signals

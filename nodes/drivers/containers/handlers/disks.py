@@ -10,11 +10,6 @@ from nodes.drivers.contract import Marker, Objection
 from nodes.drivers.kinds import Attachment, Server, Volume
 
 
-def image_of(spec: Server) -> str:
-    images = (disk.image for disk in spec.disks if disk.boot and disk.image)
-    return next(images, spec.image or "")
-
-
 def objections(spec: Server) -> Iterator[Objection]:
     for disk in spec.disks:
         yield from device_objections("disks", disk.device)
@@ -28,7 +23,7 @@ def objections(spec: Server) -> Iterator[Objection]:
         if not (disk.goes_with_server or disk.volume):
             reason = "A disk that is made for a node goes with it. Declare a volume to keep data."
             yield Objection("disks", reason)
-    if not image_of(spec):
+    if not spec.boot_image:
         yield Objection("image", "A node here needs an image.")
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from nodes.drivers.containers.handlers.base import RecordHandler
-from nodes.drivers.containers.network.rules import UNKNOWN
 from nodes.drivers.containers.records import KeyRecord
 from nodes.drivers.containers.store import Records
 from nodes.drivers.contract import DriverError, Objection
@@ -14,8 +13,7 @@ from nodes.ssh.keys import check_public
 def key_objections(field: str, keys: Iterable[str]) -> Iterable[Objection]:
     for key in keys:
         try:
-            if UNKNOWN not in key:
-                check_public(key)
+            check_public(key)
         except ValueError as error:
             yield Objection(field, str(error))
 

@@ -8,7 +8,6 @@ from nodes.drivers.containers.handlers.base import ONE_ZONE, RecordHandler
 from nodes.drivers.containers.handlers.groups import group_ids
 from nodes.drivers.containers.network.addresses import is_host_in
 from nodes.drivers.containers.network.bridge import hardware_address
-from nodes.drivers.containers.network.rules import UNKNOWN
 from nodes.drivers.containers.records import DEFAULT, NetworkRecord, PortRecord, SubnetRecord
 from nodes.drivers.containers.store import Records
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection
@@ -22,7 +21,7 @@ def address_objections(
     field: str, texts: Iterable[str | None], within: IPv4Network | None = None
 ) -> Iterator[Objection]:
     for text in texts:
-        if text is None or UNKNOWN in text:
+        if text is None:
             continue
         try:
             address = IPv4Address(text)
@@ -46,7 +45,7 @@ def _range(text: str | None) -> IPv4Network | None:
 
 
 def _range_objections(text: str | None) -> Iterator[Objection]:
-    if text is None or UNKNOWN in text:
+    if text is None:
         return
     if (cidr := _range(text)) is None:
         yield Objection("cidr", f'"{text}" is not an IPv4 range. Nodes here have no IPv6.')

@@ -7,7 +7,6 @@ from nodes.drivers import kinds
 from nodes.drivers.containers import records as kept
 from nodes.drivers.containers.handlers.base import RecordHandler
 from nodes.drivers.containers.handlers.networks import default_objections, refuse_overlap
-from nodes.drivers.containers.network.rules import UNKNOWN
 from nodes.drivers.containers.store import Records
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection
 
@@ -102,7 +101,7 @@ class DefaultRoutes(RecordHandler[kinds.Route, kept.RouteRecord]):
     honours = frozenset(kinds.Route.model_fields)
 
     def objections(self, spec: kinds.Route) -> Iterable[Objection]:
-        if spec.destination != "0.0.0.0/0" and UNKNOWN not in spec.destination:
+        if spec.destination != "0.0.0.0/0":
             yield Objection("destination", "This provider has only routes to 0.0.0.0/0.")
         if spec.via not in GATEWAYS:
             yield Objection("via", "Nodes here cannot forward, so a route must lead to a gateway.")

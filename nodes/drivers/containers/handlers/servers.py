@@ -78,7 +78,6 @@ class Servers(RecordHandler[Server, ServerRecord]):
         addresses = self.addresses(records)
         places = _places(spec, addresses, records)
         subnet = records.find(SubnetRecord, places[0].subnet)
-        runs = disks.image_of(spec)
         return {
             "groups": group_ids(spec.security_groups or [DEFAULT], marker.owner, records),
             "subnet": self.settings.subnet,
@@ -86,7 +85,7 @@ class Servers(RecordHandler[Server, ServerRecord]):
             "places": places,
             "public": bool(subnet and subnet.spec.public) if spec.public is None else spec.public,
             "hostname": _hostname(spec.name),
-            "user": "debian" if copies.is_debian(runs) else "cloud-user",
+            "user": "debian" if copies.is_debian(spec.boot_image) else "cloud-user",
         }
 
     def revised(self, old: ServerRecord, spec: Server, records: Records) -> dict[str, Any]:
@@ -98,7 +97,7 @@ class Servers(RecordHandler[Server, ServerRecord]):
     def create(self, spec: Server, marker: Marker) -> Thing:
         self.check(spec)
         image.ensure(self.engine, progress=lambda _: None)
-        if (runs := disks.image_of(spec)).startswith(copies.PREFIX):
+        if (runs := spec.boot_image).startswith(copies.PREFIX):
             copies.Copies(self.engine, self.account).need(runs)
         elif runs != image.NAME:
             image.pull(self.engine, runs)
@@ -178,7 +177,7 @@ class Servers(RecordHandler[Server, ServerRecord]):
                 server.id,
                 server.name,
                 self.facts(server, records) | {"running": one.running},
-                disks.image_of(server.spec),
+                server.spec.boot_image,
                 server.spec.flavor,
             )
             for one in nodes

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from nodes.drivers.containers import errands
 from nodes.drivers.containers.folders import CONTENT, IN_NODE, Folders
 from nodes.drivers.containers.handlers.base import ONE_ZONE, RecordHandler
-from nodes.drivers.containers.network.rules import UNKNOWN
 from nodes.drivers.containers.records import (
     AttachmentRecord,
     FolderRecord,
@@ -28,7 +27,7 @@ SPEED = "A volume is as fast as this machine's disk."
 
 
 def device_objections(field: str, device: str | None) -> Iterable[Objection]:
-    if device and UNKNOWN not in device and not re.fullmatch(r"(/dev/)?\w{1,32}", device, re.ASCII):
+    if device and not re.fullmatch(r"(/dev/)?\w{1,32}", device, re.ASCII):
         yield Objection(field, f'"{device}" is not the name of a device, such as /dev/vdb.')
 
 

@@ -11,7 +11,6 @@ from nodes.drivers.kinds import Rule
 ICMP, TCP, UDP, DCCP, SCTP, UDP_LITE = 1, 6, 17, 33, 132, 136
 PROTOCOLS = {"icmp": ICMP, "tcp": TCP, "udp": UDP, "sctp": SCTP, "icmpv6": 58}
 WITH_PORTS = (TCP, UDP, DCCP, SCTP, UDP_LITE)
-UNKNOWN = "(known after deploy)"
 DEFAULT_RULES = (Rule(group=DEFAULT), Rule(direction="egress"))
 EVERYTHING = (Rule(), Rule(direction="egress"))
 
@@ -33,15 +32,14 @@ def ports(rule: Rule) -> range:
 
 
 def faults(rule: Rule) -> Iterator[str]:
-    if rule.cidr is not None and UNKNOWN not in rule.cidr:
+    if rule.cidr is not None:
         try:
             ip_network(rule.cidr, strict=False)
         except ValueError:
             yield f'"{rule.cidr}" is not an address range such as 10.0.0.0/24.'
     if rule.cidr and rule.group:
         yield "A rule names an address range or a group, not both."
-    if UNKNOWN not in (rule.protocol or ""):
-        yield from _protocol_faults(rule)
+    yield from _protocol_faults(rule)
 
 
 def _protocol_faults(rule: Rule) -> Iterator[str]:
