@@ -33,7 +33,8 @@ class Machine(Type):
         if it.definition is None:
             return LATER
         configs = (each.definition for each in it.needed() if not each.type.kind)
-        return " ".join(map(metadata.as_written, filter(None, [it.definition, *configs])))
+        entries = map(metadata.entry_of, filter(None, [it.definition, *configs]))
+        return "\n".join(map(metadata.texts_in, entries))
 
     def uses_tools(self, it: Instance) -> bool:
         """A script may fetch another that calls them, so what only they can serve counts too."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Final
 
@@ -13,44 +13,38 @@ from nodes.cfn.guest.packages import MANAGERS
 from project.documents.diagnostics import Diagnostic, did_you_mean
 from project.documents.document import Place
 from stacks.language.scope import Definition
-from stacks.language.values import Value, is_known, revealed
+from stacks.language.values import Value, is_known, revealed, unmarked
+from stacks.resources.tool_calls import resources_named
 
-_NAMED: Final = re.compile(r"""(?:(?<![\w-])(?:--resource|-r)[\s=\\'"]+|Resources\.)(\$|[\w-]+)""")
-# `cp -r app /srv` must not hand the node the metadata of a resource called "app".
-_OF_ANOTHER_PROGRAM: Final = re.compile(
-    r"(?<![\w$.-])(?:rm|s?cp|rsync|[ef]?grep|g?zip|diff|ls|read|sed|jq|pip3?|(?:user|group)add)"
-    r"(?: +-[\w-]+){0,9}? +-r\b"
-)
 _WINDOWS: Final = re.compile(r"cfn-(?:init|signal)\.exe|^\s*<(?:powershell|script)>")
 
 
 def texts_in(value: Value) -> str:
-    value = revealed(value)
-    if isinstance(value, dict | list):
-        return " ".join(map(texts_in, value.values() if isinstance(value, dict) else value))
+    """A list may be one command, or the parts of a join. A map's values never are."""
+    value = unmarked(value)[0]
+    if isinstance(value, dict):
+        return "\n".join(map(texts_in, value.values()))
+    if isinstance(value, list):
+        return " ".join(map(texts_in, value))
     return value if isinstance(value, str) else ""
 
 
-def as_written(definition: Definition) -> str:
-    """All the text of its entry, before any function is evaluated."""
+def entry_of(definition: Definition) -> Value:
+    """As it is in the file, before any function is evaluated."""
     place = definition.entry.place
     data = place.document.data
     with suppress(LookupError, TypeError):  # An entry that a loop made has no text of its own.
         for step in place.path:
             data = data[step]
-    return json.dumps(data, default=str).replace("\\n", " ")
+    return data
+
+
+def as_written(definition: Definition) -> str:
+    return json.dumps(entry_of(definition), default=str).replace("\\n", " ")
 
 
 def words_in(text: str) -> set[str]:
     return set(re.findall(r"[\w-]+", text))
-
-
-def named_in(text: str, siblings: Mapping[str, Definition]) -> set[str]:
-    """The resources that the tools' options and hooks name. A variable may stand for any word."""
-    named = set(_NAMED.findall(_OF_ANOTHER_PROGRAM.sub("", text)))
-    if re.search(r"""(?:--resource|cfn-init.* -r)[\s=\\'"]+\$""", text):
-        named |= words_in(text)
-    return {name for name in named if name in siblings}
 
 
 def read_by(server: Definition, user_data: str, own: Value) -> dict[str, Value]:
@@ -58,7 +52,7 @@ def read_by(server: Definition, user_data: str, own: Value) -> dict[str, Value]:
     siblings, found = server.scope.resources, {server.name: own}
     texts = [user_data, texts_in(own)]
     while texts:
-        for name in sorted(named_in(texts.pop(), siblings) - found.keys()):
+        for name in sorted((resources_named(texts.pop()) - found.keys()) & siblings.keys()):
             has_some = "metadata" in siblings[name].entry.settings
             found[name] = siblings[name].resolve().metadata if has_some else {}
             texts.append(texts_in(found[name]))

@@ -54,7 +54,7 @@ def test_only_a_server_that_uses_the_tools_is_prepared(yard):
 
 
 def test_a_server_is_given_only_the_metadata_that_its_tools_name(yard):
-    script = f"cp -a -r Copied /srv; /bin/rm -r Removed\n{set_up('Web', 'Named')}"
+    script = f"cp -a -r Copied /srv; ./tidy -r Removed\n{set_up('Web', 'Named')}"
     others = {name: holder(writes(name)) for name in ("Named", "Copied", "Removed", "Unnamed")}
     yard.deploy(stack(Web=instance(script), **others))
     [version] = yard.stack().resources.get(path="Web").versions
