@@ -302,3 +302,34 @@ def test_images_of_which_nothing_is_known_are_said_to_be_so():
     translation = program(compute()).translate({}, Catalogue(CLOUD.flavors, {"mystery": {}}))
     (finding,) = translation.diagnostics
     assert finding.message.startswith("No image has a known system. The closest is mystery")
+
+
+def with_an_input_as(name, kind, network="PRIVATE"):
+    topology = f"""
+        inputs: {{given: {{type: {kind}}}}}
+        node_templates:
+          s:
+            type: Nova
+            properties: {{{name}: {{get_input: given}}}}
+            capabilities: {{endpoint: {{properties: {{port: 22, network_name: {network}}}}}}}
+        policies: [near: {{type: tosca.policies.Placement, targets: [s]}}]
+    """
+    definition = f"{{derived_from: Compute, properties: {{{name}: {{type: {kind}}}}}}}"
+    return tosca(topology, f"node_types: {{Nova: {definition}}}")
+
+
+def test_security_groups_from_an_input_stay_beside_that_of_the_endpoints(yard):
+    yard.deploy(with_an_input_as("security_groups", "list"), {"given": ["strict"]})
+    (server,) = yard.things("server").values()
+    assert server["security_groups"] == ["strict", *yard.things("security_group")]
+
+
+def test_hints_from_an_input_stay_beside_a_placement():
+    server = translated(with_an_input_as("scheduler_hints", "map"))["resources"]["s"]
+    both = [{"get_param": "given"}, {"group": {"get_resource": "near"}}]
+    assert server["properties"]["scheduler_hints"] == {"map_merge": both}
+
+
+def test_networks_from_an_input_do_not_give_way_to_a_public_endpoint():
+    found = program(with_an_input_as("networks", "list", "PUBLIC")).translate({}).diagnostics
+    assert any('"networks" must be written out' in each.message for each in found)

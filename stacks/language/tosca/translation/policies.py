@@ -5,7 +5,7 @@ from typing import Any, Final
 from stacks.language.tosca.topology.model import COMPUTE, PORT, VOLUME, Node, Policy
 from stacks.language.tosca.translation.functions import Functions, View
 from stacks.language.tosca.translation.nesting import move_into_group
-from stacks.language.tosca.translation.sheet import bare, present, resource_id
+from stacks.language.tosca.translation.sheet import Call, bare, present, resource_id
 from stacks.language.tosca.written import Written
 
 _POLICIES: Final = "tosca.policies."
@@ -56,11 +56,13 @@ def _place(functions: Functions, policy: Policy) -> None:
     draft.add(group, "OS::Nova::ServerGroup", entity, {"name": group, "policies": [soft + rule]})
     for server in (name for node in _computes(policy) for name in draft.copies.get(node, ())):
         properties = draft.sheet.resources[server].properties
-        hints = bare(properties.get("scheduler_hints"))
-        hints = hints if type(hints) is dict else {}
-        if "group" in hints:
+        hints, own = bare(properties.get("scheduler_hints")), {"group": resource_id(group)}
+        if type(hints) is dict and "group" in hints:
             draft.shapes.unsupported(entity.place, f'"{server}" can be in only one server group.')
-        properties["scheduler_hints"] = hints | {"group": resource_id(group)}
+        if type(hints) is dict or hints is None:
+            properties["scheduler_hints"] = (hints or {}) | own
+        else:
+            properties["scheduler_hints"] = Call(map_merge=[properties["scheduler_hints"], own])
 
 
 def _scale(functions: Functions, policy: Policy, scaled: set[Node]) -> None:

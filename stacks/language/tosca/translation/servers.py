@@ -67,13 +67,16 @@ def add_servers(functions: Functions, node: Node, guests: list[Node]) -> None:
         if ports:
             own["networks"] = [{"port": draft.reference(port, index)} for port in ports]
         for holder in (holders or [own]) if groups else ():
-            earlier = bare(holder.get("security_groups"))
-            holder["security_groups"] = [
-                *(earlier if type(earlier) is list else ["default"]),
-                *groups,
-            ]
+            holder["security_groups"] = _with_groups(holder.get("security_groups"), groups)
         if public:
             _add_public_address(functions, node, index, public, ports)
+
+
+def _with_groups(given: Written | None, groups: list[Call]) -> Any:
+    own = bare(given) or "default"
+    if type(own) is Call:
+        return Call(list_concat=[given, groups])
+    return [*(own if type(own) is list else [own]), *groups]
 
 
 def _key_name(functions: Functions) -> Any:
@@ -102,10 +105,12 @@ def _add_public_address(
         for network in ports[0].targets(NETWORK):
             made.depends_on += networks.way_out(draft, network, external)
         return
-    given = bare(server.properties.get("networks"))
-    first, *rest = (
-        given if type(given) is list and type(given[0]) is dict else [{"allocate_network": "auto"}]
-    )
+    given = bare(server.properties.get("networks")) or [{"allocate_network": "auto"}]
+    if type(given) is not list or type(given[0]) is not dict:
+        message = 'With a public endpoint, "networks" must be written out as a list of maps.'
+        draft.shapes.unsupported(node.properties["networks"].place, message)
+        return
+    first, *rest = given
     server.properties["networks"] = [first | {"floating_ip": resource_id(address)}, *rest]
 
 

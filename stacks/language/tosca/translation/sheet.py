@@ -11,7 +11,12 @@ from stacks.language.functions.table import functions_of
 from stacks.language.tosca.definitions.normative import BUILT_IN
 from stacks.language.tosca.written import Written
 
-_NEEDS_VERSION: Final = {"str_split": "2015-10-15", "map_replace": "2016-10-14"}
+_NEEDS_VERSION: Final = {
+    "str_split": "2015-10-15",
+    "map_merge": "2016-04-08",
+    "map_replace": "2016-10-14",
+    "list_concat": "2017-09-01",
+}
 _RESERVED: Final = frozenset(functions_of(Dialect("hot", HOT_VERSIONS[-1]), "values"))
 
 
