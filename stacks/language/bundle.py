@@ -11,6 +11,7 @@ from project.documents.document import Document
 from project.documents.uploads import is_url, locate, unpack
 from stacks.language.environment import SECTIONS, Environment, is_parameter_file
 from stacks.language.library import Library, is_template, read_template
+from stacks.language.query_text import QueryText
 from stacks.language.reading import Reader
 from stacks.language.tosca.csar import declared_entry
 from stacks.language.tosca.definitions.files import imported_by, is_tosca
@@ -47,8 +48,9 @@ def entry_candidates(files: Mapping[str, bytes]) -> list[str]:
             return [entry]
     templates: dict[str, int] = {}
     named: set[str | None] = set()
+    query_text = QueryText()
     for document in _documents(files):
-        reader, environment = Reader(Findings()), Environment()
+        reader, environment = Reader(Findings(), query_text=query_text), Environment()
         mentions = environment.mentions
         with suppress(Refusal):
             if is_template(document.data):

@@ -18,6 +18,7 @@ from stacks.language.expressions import (
     Site,
 )
 from stacks.language.limits import PastLimit
+from stacks.language.query_text import QueryText
 from stacks.language.template import Field, Mention
 from stacks.language.values import UNKNOWN
 
@@ -46,12 +47,10 @@ class Compiler:
     names: Names
     functions: Mapping[str, Builder]
     mentions: list[Mention]
+    query_text: QueryText
     for_conditions: "Compiler | None" = None
     """None in the compiler that is itself for conditions."""
     deferred: list[Diagnostic] = field(default_factory=list)
-    queries: set[str] = field(default_factory=set)
-    """The yaql expressions so far. Parsing them is slow, so their length has a limit."""
-    query_characters: int = 0
 
     @property
     def conditions(self) -> "Compiler":

@@ -14,9 +14,9 @@ TOTAL_CHARACTERS: Final = 200 * files.MEGABYTE
 TRANSLATED_VALUES: Final = 1_000_000  # In all that is computed from one TOSCA template.
 PATTERN_SECONDS: Final = 0.5
 YAQL_SECONDS: Final = 1.0
-TOTAL_YAQL_SECONDS: Final = 20.0
+TOTAL_YAQL_SECONDS: Final = 3.0
 YAQL_ITEMS: Final = 10_000
-TOTAL_YAQL_CHARACTERS: Final = 250_000  # Of the different expressions in one file.
+TOTAL_YAQL_CHARACTERS: Final = 250_000  # Of the expressions in a bundle.
 
 TOO_MANY_RESOURCES: Final = f"The stack has more than the limit of {RESOURCES:,} resources."
 TOO_MANY_DECLARATIONS: Final = (

@@ -13,6 +13,7 @@ from stacks.language.context import Context, pseudo_parameters
 from stacks.language.functions.table import functions_of
 from stacks.language.parameters import Parameter
 from stacks.language.patterns import PatternClock
+from stacks.language.query_text import QueryText
 from stacks.language.template import Field, Template
 from stacks.language.values import kind_of
 
@@ -21,6 +22,7 @@ from stacks.language.values import kind_of
 class Reader:
     findings: Findings
     clock: PatternClock = field(default_factory=PatternClock)
+    query_text: QueryText = field(default_factory=QueryText)
 
     def error(self, place: Place, message: str) -> None:
         self.findings.add(place.error(message))
@@ -108,7 +110,7 @@ def check_count(resources: Collection[str], place: Place) -> None:
         raise LimitReached(place.error(limits.TOO_MANY_RESOURCES))
 
 
-def compiler_for(template: Template, findings: Findings, names: Names) -> Compiler:
+def compiler_for(template: Template, reader: Reader, names: Names) -> Compiler:
     dialect = template.dialect
     names.parameters = {
         *template.parameters,
@@ -117,10 +119,11 @@ def compiler_for(template: Template, findings: Findings, names: Names) -> Compil
     inner = Compiler(
         template.place,
         dialect,
-        findings,
+        reader.findings,
         names,
         functions_of(dialect, "conditions"),
         template.mentions,
+        reader.query_text,
     )
     return replace(inner, functions=functions_of(dialect, "values"), for_conditions=inner)
 

@@ -11,6 +11,7 @@ from stacks.language import limits
 from stacks.language.composites import COMPOSITES
 from stacks.language.library import Library, absence
 from stacks.language.mentions import names_a_file
+from stacks.language.query_text import QueryText
 from stacks.language.real_types import real_families, real_types
 from stacks.language.registry import Registry, Target
 from stacks.language.schema import Property, Schema
@@ -49,6 +50,7 @@ class Run:
     nested_exports: list["Output"] = field(default_factory=list)
     late_templates: dict[tuple[str, bytes], Template] = field(default_factory=dict)
     """Those that only a computed URL or text names."""
+    late_query_text: QueryText = field(default_factory=QueryText)
     on_secret: Callable[[Value], None] = lambda _: None
     """Is given each argument that holds a secret, which the result may show as part of a text."""
     resources: int = 0

@@ -1,6 +1,8 @@
 import pytest
 
 from project.documents.diagnostics import Refusal
+from stacks.language import limits
+from stacks.language.functions import queries
 from tests.language.walker import findings, outputs, program_of
 
 
@@ -108,6 +110,25 @@ def test_a_template_past_a_limit_is_refused_with_the_limit(name):
 def test_a_check_stops_at_the_first_limit():
     (finding,) = findings(PAST_A_LIMIT["groups in groups"])
     assert "limit of 10,000 resources" in finding
+
+
+def test_too_much_yaql_is_refused_before_any_is_parsed(monkeypatch):
+    monkeypatch.delattr(queries, "_parse")
+    (finding,) = findings(PAST_A_LIMIT["yaql text"])
+    assert "limit of 250,000 characters" in finding
+
+
+def test_the_yaql_of_a_bundles_files_counts_together():
+    files = {f"{n}.yaml": query(f"'{'a' * 40_000}'") for n in range(7)}
+    (found,) = program_of(hot({name: {"type": name} for name in files}), files).diagnostics
+    assert (found.position.file, "limit of 250,000" in found.message) == ("6.yaml", True)
+
+
+def test_parsing_a_computed_expression_counts_as_its_time(monkeypatch):
+    monkeypatch.setattr(limits, "TOTAL_YAQL_SECONDS", 0.001)
+    broken = {"yaql": {"expression": {"list_join": ["", ["1 + " * 2000]]}}}
+    found = findings(hot(outputs={name: {"value": broken} for name in "ab"}))
+    assert "for all of a stack's expressions" in found[-1]
 
 
 def test_a_chain_of_5000_resources_works():

@@ -65,7 +65,7 @@ def read_cfn(outer: Reader, root: Place) -> Template:
     sections = [reader.part(dict, data, name, root) for name in _BODY]
     template.mentions += _mentions(sections[1], root / "Resources")
     compiler = compiler_for(
-        template, reader.findings, Names((), sections[1], sections[0], template.mappings)
+        template, reader, Names((), sections[1], sections[0], template.mappings)
     )
     template.assertions += _assertions(reader, compiler, reader.part(dict, data, "Rules", root))
     transforms = data.get("Transform") or []
@@ -144,7 +144,7 @@ def _mentions(resources: dict[str, Any], place: Place) -> Iterator[Mention]:
 
 def _unroll(template: Template, sections: list[dict[str, Any]], scope: "Scope") -> Body:
     reader, names = Reader(Findings()), Names(mappings=template.mappings)
-    compiler = compiler_for(replace(template, mentions=[]), reader.findings, names)
+    compiler = compiler_for(replace(template, mentions=[]), reader, names)
     unroller = Unroller(compiler, scope)
     # What a loop of resources or outputs runs over may depend on a condition.
     names.conditions = conditions = unroller.entries(sections[0], template.place / _BODY[0], {})

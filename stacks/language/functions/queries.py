@@ -31,19 +31,9 @@ _PARSER_LOCK: Final = threading.Lock()
 def build(compiler: Compiler, site: Site, raw: Any) -> Expression:
     keyed("expression", optional=("data",))(raw)
     if not compiler.is_call(raw["expression"]):
-        _admit(compiler, expect(raw["expression"], str, "its expression"))
+        compiler.query_text.admit(site.place.document)
+        _parse(expect(raw["expression"], str, "its expression"))
     return Call(site, _evaluate, compiler.compile(raw, site.place), scoped=True)
-
-
-def _admit(compiler: Compiler, expression: str) -> None:
-    if expression in compiler.queries:
-        return
-    compiler.query_characters += min(len(expression), _LONGEST_EXPRESSION)
-    if compiler.query_characters > limits.TOTAL_YAQL_CHARACTERS:
-        most = f"{limits.TOTAL_YAQL_CHARACTERS:,} characters"
-        raise PastLimit(f"The file's expressions are longer than the limit of {most}.")
-    _parse(expression)
-    compiler.queries.add(expression)
 
 
 @lru_cache(maxsize=256)
@@ -60,21 +50,19 @@ def _parse(expression: str) -> Any:
 
 
 def _evaluate(arguments: dict[str, Value], scope: "Scope", place: Place) -> Value:
-    statement = _parse(expect(arguments.get("expression"), str, "its expression"))
+    expression = expect(arguments.get("expression"), str, "its expression")
     context, started = _context().create_child_context(), time.thread_time()
-    ALLOWANCE.set(
-        Allowance(
-            started + min(limits.YAQL_SECONDS, limits.TOTAL_YAQL_SECONDS - scope.run.yaql_seconds)
-        )
-    )
+    left = limits.TOTAL_YAQL_SECONDS - scope.run.yaql_seconds
+    ALLOWANCE.set(allowance := Allowance(started + min(limits.YAQL_SECONDS, left)))
     try:
-        return _as_json(statement.evaluate({"data": arguments.get("data", {})}, context))
+        allowance.check_time()
+        return _as_json(_parse(expression).evaluate({"data": arguments.get("data", {})}, context))
     except (exceptions.CollectionTooLargeException, exceptions.MemoryQuotaExceededException):
         message = (
             f"The expression is past the limit of {limits.YAQL_ITEMS:,} items or of its memory."
         )
         raise PastLimit(message) from None
-    except PastLimit:
+    except (PastLimit, Misuse):
         raise
     except Exception as fault:  # Each of Python's operators and methods can fail in there.
         raise Misuse("failed", f"{type(fault).__name__}: {fault}"[:200]) from None

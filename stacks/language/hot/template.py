@@ -42,7 +42,7 @@ def read_hot(reader: Reader, root: Place) -> Template:
     for name, raw, place in reader.entries(parameters, root / "parameters", "type"):
         template.parameters[name] = read_parameter(reader, name, raw, place, version)
     read_groups(reader, template, data)
-    compiler = compiler_for(template, reader.findings, Names((), resources, conditions))
+    compiler = compiler_for(template, reader, Names((), resources, conditions))
     for name, raw in conditions.items():
         place = root / "conditions" / name
         template.body.conditions[name] = compiler.conditions.field(raw, place)
