@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from typing import Any, Final
 
 from stacks.language.schema import Property
@@ -56,8 +57,8 @@ def place_of(it: Instance) -> dict[str, Any]:
 def grants_of(it: Instance) -> dict[str, Any]:
     """The fields for the properties in GRANTS."""
     given = it.properties
-    names = [each["PolicyName"] for each in given.get("Policies", ())]
-    for name in {name for name in names if name != LATER and names.count(name) > 1}:
+    names = Counter(each["PolicyName"] for each in given.get("Policies", ()))
+    for name in (name for name, count in names.items() if count > 1 and name != LATER):
         raise Invalid("Policies", f'Two policies are called "{name}".')
     return {
         "policies": {
