@@ -12,8 +12,7 @@ from nodes.batches.errand import Errand, errand_class
 from nodes.batches.models import FAILURES, HELD_BACK, KIND, Result, Status
 from nodes.batches.pace import IN_PARALLEL, Pace
 from nodes.groups.references import resolve
-from nodes.machines.actions import require_admin_of
-from nodes.machines.models import Login
+from nodes.machines.actions import require_admin_of_each
 from nodes.models import Node
 from project.errors import Refused
 from project.jobs import control
@@ -75,9 +74,7 @@ def _require_role(access: Access, errand: Errand, nodes: Sequence[Node]) -> None
     """An admin's errand on an existing machine takes an admin who could have added that one."""
     access.require(errand.role)
     if errand.role == Role.ADMIN:
-        existing = [node.id for node in nodes if node.provider.driver == "servers"]
-        for login in Login.objects.filter(pk__in=existing):
-            require_admin_of(access, login)
+        require_admin_of_each(access, nodes)
 
 
 def errand_of(job: Job) -> Errand:

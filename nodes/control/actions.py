@@ -10,10 +10,9 @@ from nodes.batches.actions import submit_on
 from nodes.batches.pace import IN_PARALLEL, Pace
 from nodes.control import discovery, errands, rules
 from nodes.control.models import MadeImage, Sighting
-from nodes.control.removal import Removal, removal_of
+from nodes.control.removal import Removal, removals_of
 from nodes.groups.references import resolve
-from nodes.machines.actions import require_admin_of
-from nodes.machines.models import Login
+from nodes.machines.actions import require_admin_of_each
 from nodes.models import Node, Provider
 from project.db import writing
 from project.documents.diagnostics import did_you_mean
@@ -63,16 +62,9 @@ def removals(access: Access, references: Sequence[str]) -> list[Removal]:
     """What `destroy` would do."""
     access.require(Role.OPERATOR)
     nodes = resolve(access.network, references)
-    doomed = list(map(removal_of, nodes))
-    require_role_to_remove(access, nodes)
+    doomed = removals_of(nodes)
+    require_admin_of_each(access, nodes)
     return doomed
-
-
-def require_role_to_remove(access: Access, nodes: Sequence[Node]) -> None:
-    """An existing machine takes the role that added it, since its login and host key go too."""
-    existing = [node.id for node in nodes if rules.is_existing(node)]
-    for login in Login.objects.filter(pk__in=existing).only("allow_host"):
-        require_admin_of(access, login)
 
 
 def to_type(doomed: Sequence[Removal]) -> str:
@@ -83,8 +75,8 @@ def destroy(access: Access, doomed: Sequence[Removal], typed: str, pace: Pace = 
     access.require(Role.OPERATOR)
     if typed.strip() != to_type(doomed).strip():
         raise Refused(f'Confirm with "{to_type(doomed)}". Nothing was destroyed.')
-    require_role_to_remove(access, nodes := [each.node for each in doomed])
-    errand = errands.Destroy(forgets=any(map(rules.is_existing, nodes)))
+    require_admin_of_each(access, nodes := [each.node for each in doomed])
+    errand = errands.Destroy(forgets=any(map(rules.is_imported, nodes)))
     return submit_on(access, errand, nodes, pace)
 
 
@@ -92,11 +84,11 @@ def forget(access: Access, references: Sequence[str]) -> list[Node]:
     """Drops the records of machines that Stackyard did not make."""
     access.require(Role.OPERATOR)
     with writing():
-        require_role_to_remove(access, nodes := resolve(access.network, references))
+        require_admin_of_each(access, nodes := resolve(access.network, references))
         rules.refuse_held(*nodes)
         rules.refuse_busy(*nodes)
         for node in nodes:
-            if not (rules.is_taken_in(node) or rules.is_existing(node)):
+            if not (rules.is_taken_in(node) or rules.is_imported(node)):
                 raise Refused(f"Stackyard made {node}, so it can only be destroyed.")
         errands.forget(access.network, nodes)
         access.audit_each("node.forget", [(node.name, f"On {node.provider}") for node in nodes])

@@ -124,7 +124,7 @@ class Destroy(Action):
 
     async def act(self, stop: batch.Stop) -> str:
         removal = removal_of(stop.node)
-        if not rules.is_existing(stop.node):
+        if not rules.is_imported(stop.node):
             await removal.carry_out(stop.lifecycle)
             return "Destroyed."
         forget_in(stop.run, stop.node)

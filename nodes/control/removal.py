@@ -1,9 +1,12 @@
 """What goes with a node that belongs to no stack, and what stays."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from nodes.assets.lifecycle import Lifecycle
 from nodes.control import rules
@@ -25,12 +28,14 @@ class Removal:
 
     @property
     def lines(self) -> list[str]:
-        if rules.is_existing(self.node):
+        if rules.is_imported(self.node):
             return [
                 "Stackyard forgets it, with its login and settings. The machine is not touched."
             ]
         lines = [f"The server {self.server.outside_id} is destroyed, with its boot disk."]
-        if rules.is_taken_in(self.node):
+        if rules.is_existing(self.node):
+            lines = ["Its lease ends. The machine is not wiped, and waits for an admin's release."]
+        elif rules.is_taken_in(self.node):
             lines.append("So is any volume that the provider is set to delete with it.")
         elif self.server.spec.takes_data_with_it:
             lines.append("So are the further disks that were made for it.")
@@ -56,18 +61,45 @@ class Removal:
 
 
 def removal_of(node: Node) -> Removal:
+    return removals_of([node])[0]
+
+
+def removals_of(nodes: Sequence[Node]) -> list[Removal]:
     """Raises Refused for a node that must stay."""
-    rules.refuse_held(node)
+    rules.refuse_held(*nodes)
+    assets = Asset.objects.filter(provider__in={node.provider_id for node in nodes})
+    own = Q(owner__in=[node.owner for node in nodes if node.owner])
+    # The links of another lone node lead to that one.
+    links = _by_end(assets.filter(own | ~Q(owner__startswith=OWN), kind__in=LINKS), nodes)
+    parts = defaultdict(list)
+    for each in assets.filter(own).exclude(kind__in=[Server.kind, *LINKS]).order_by("-created_at"):
+        parts[each.owner].append(each)
+    return [_removal(node, links[node.id], parts[node.owner]) for node in nodes]
+
+
+def _by_end(links: QuerySet[Asset], nodes: Sequence[Node]) -> dict[UUID, list[Asset]]:
+    """By the id of the node that each uses. Only its spec tells, and that is encrypted."""
+    ends = {(node.provider_id, node.asset.outside_id): node.id for node in nodes if node.asset}
+    pairs = [
+        (ends[provider, end], key)
+        for key, provider, kind, wanted in links.values_list("id", "provider", "kind", "wanted")
+        for end in KINDS[kind].model_validate(wanted).uses()
+        if (provider, end) in ends
+    ]
+    whole, found = links.in_bulk([key for _, key in pairs]), defaultdict(list)
+    for node_id, key in pairs:
+        if key in whole:
+            found[node_id].append(whole[key])
+    return found
+
+
+def _removal(node: Node, links: list[Asset], parts: list[Asset]) -> Removal:
     if node.asset is None:
         raise Refused(f"{node} has no record at its provider.")
-    removal, assets = Removal(node, node.asset), node.provider.assets.exclude(kind=Server.kind)
-    # Each link must be read to know its ends, and those of another lone node lead to that one.
-    for link in assets.filter(Q(owner=node.owner) | ~Q(owner__startswith=OWN), kind__in=LINKS):
-        if node.asset.outside_id in link.spec.uses():
-            if link.owner not in ("", node.owner):
-                raise Refused(f"A stack's {link} uses {node}. Take that out of the stack first.")
-            removal.links.append(link)
-    if node.owner:
-        for each in assets.filter(owner=node.owner).exclude(kind__in=LINKS).order_by("-created_at"):
-            (removal.kept if each.spec.holds_data else removal.parts).append(each)
+    for link in links:
+        if link.owner not in ("", node.owner):
+            raise Refused(f"A stack's {link} uses {node}. Take that out of the stack first.")
+    removal = Removal(node, node.asset, links)
+    for each in parts:
+        (removal.kept if each.spec.holds_data else removal.parts).append(each)
     return removal

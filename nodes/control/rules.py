@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from nodes.machines import store
 from nodes.machines.models import THIS_MACHINE, Lease
 from nodes.models import Asset, Node
 from project.errors import Conflict, Refused
@@ -12,7 +13,13 @@ TAKEN_IN = "taken_in"
 
 
 def is_existing(node: Node) -> bool:
-    return node.provider.driver == "servers"
+    """A machine that was imported, or a lease of one."""
+    return node.provider.driver == store.DRIVER
+
+
+def is_imported(node: Node) -> bool:
+    """It can only be forgotten. A lease is destroyed like any server, or it would never end."""
+    return is_existing(node) and bool(node.asset and node.asset.outside_id.startswith(store.PREFIX))
 
 
 def is_taken_in(node: Node) -> bool:

@@ -29,6 +29,13 @@ def require_admin_of(access: Access, login: Login | None) -> None:
         raise PermissionDenied(logins.ONLY_SITE_ADMIN)
 
 
+def require_admin_of_each(access: Access, nodes: Sequence[Node]) -> None:
+    """An imported machine takes the role that could have added it. Other nodes take none."""
+    existing = [node.id for node in nodes if node.provider.driver == store.DRIVER]
+    for login in Login.objects.filter(pk__in=existing).only("allow_host"):
+        require_admin_of(access, login)
+
+
 def named(access: Access, reference: str) -> Node:
     """One node. A leased machine, which references leave out, answers to its name here."""
     try:

@@ -86,11 +86,14 @@ def test_a_destroy_ends_well_after_any_crash(yard, monkeypatch):
     assert moment > 4
 
 
-def test_a_removal_reads_no_link_of_another_lone_node(yard, monkeypatch):
+def test_removals_read_each_link_once_and_none_of_another_lone_node(yard, monkeypatch):
     for node in taken_in(yard, "a", "b", "c"):
         volume = record(yard, Volume(name="data", size=1), node.owner)
         record(yard, Attachment(volume=volume.outside_id, server=node.asset.outside_id), node.owner)
     read, uses = [], Attachment.uses
     monkeypatch.setattr(Attachment, "uses", lambda link: read.append(link) or uses(link))
-    assert [len(each.links) for each in actions.removals(yard.access, ["all"])] == [1, 1, 1]
+    stacks = Asset(provider=yard.provider, owner="stack:other")
+    stacks.want(Attachment(volume="its-volume", server="its-server"))
+    stacks.save()
+    assert [len(each.links) for each in actions.removals(yard.access, ["a", "b"])] == [1, 1]
     assert len(read) == 3

@@ -3,16 +3,23 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from nodes.control.actions import forget
 from nodes.drivers.contract import DriverError, Marker, State
 from nodes.drivers.kinds import Server
 from nodes.drivers.servers.leases import Leases
 from nodes.machines import actions
 from nodes.machines.models import Lease, Machine
 from nodes.models import BootLog
+from nodes.provisioning.actions import add_node
+from nodes.provisioning.making import Recipe
 from project.errors import Refused
+from tests.control.acting import destroy, succeed
 from tests.fixtures.machines import add
 from tests.fixtures.templates import attr, outputs, ref, resource
 from tests.fixtures.yard import hot
+from tests.pages.visitor import operator
+
+__all__ = ["operator"]
 
 COUNT = "#!/bin/sh\necho ran | tee -a /count\n"
 
@@ -192,3 +199,20 @@ def test_a_plan_wants_a_leasable_machine_unless_it_has_its_own(yard, sshd):
     yard.deploy(template)
     actions.set_leasable(yard.access, node, False)
     assert yard.plan(template)["diagnostics"] == []
+
+
+@pytest.mark.parametrize("is_retained", [False, True])
+def test_a_lease_in_no_stack_ends_with_its_node(yard, sshd, operator, is_retained):
+    [machine] = offer(yard, sshd.hosts(["old"]))
+    if is_retained:
+        yard.deploy(hot({"web": server(name="web") | {"deletion_policy": "Retain"}}))
+        yard.delete()
+    else:
+        recipe = Recipe(name="web", flavor="m1.tiny")
+        succeed(yard, add_node(yard.access, yard.provider, recipe, provision=False))
+    assert "Destroy…" in operator.get(yard.network.nodes.get(name="web").get_absolute_url())
+    with pytest.raises(Refused, match="can only be destroyed"):
+        forget(yard.access, ["web"])
+    succeed(yard, destroy(yard, "web"))
+    assert (status(machine), yard.network.nodes.count()) == ("returned", 1)
+    actions.release(yard.access, machine)

@@ -6,11 +6,11 @@ from functools import partial
 from nodes.assets.lifecycle import Lifecycle
 from nodes.assets.mirror import node_of
 from nodes.control import rules
-from nodes.control.actions import require_role_to_remove
 from nodes.control.errands import forget_in
 from nodes.control.removal import Removal, removal_of
 from nodes.drivers.kinds import Server, Spec
 from nodes.groups.actions import check_names
+from nodes.machines.actions import require_admin_of_each
 from nodes.models import Provider
 from nodes.profiles.options import recipe_fields
 from nodes.profiles.resolving import recipe_for
@@ -53,7 +53,7 @@ async def absent(scene: Scene, given: Placed) -> Decision:
     async def forget() -> None:
         forget_in(world.run, removal.node)
 
-    if rules.is_existing(removal.node):
+    if rules.is_imported(removal.node):
         return change("forgotten, and its machine left as it is", "node.forget", act=forget)
     destroy = partial(found.removed_by, removal.carry_out)
     elsewhere = "" if found.is_recorded or found in world.coming[Server.kind, name] else ELSEWHERE
@@ -65,7 +65,7 @@ def _removal(scene: Scene, found: Found) -> Removal:
     node = node_of(found.asset, found.provider, scene.world.run.clean)
     node.asset, node.provider = found.asset, found.provider
     rules.refuse_busy(node)
-    require_role_to_remove(scene.access, [node])
+    require_admin_of_each(scene.access, [node])
     return removal_of(node)
 
 
