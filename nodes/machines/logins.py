@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
@@ -88,7 +89,11 @@ class Locksmith:
         if given.jump_private_key:
             with about("jump_private_key"):
                 self._jump_key = keys.unlock(given.jump_private_key, given.jump_passphrase).private
-        self._jumps = {(each.address, each.port): each for each in access.network.jump_hosts.all()}
+
+    @cached_property
+    def _jumps(self) -> dict[tuple[str, int], JumpHost]:
+        """Read by the first draft, under the lock. Storing an older copy could drop its pin."""
+        return {(each.address, each.port): each for each in self._access.network.jump_hosts.all()}
 
     def _key(self, before: Login | None) -> keys.KeyMaterial:
         given = self._given

@@ -3,6 +3,7 @@ import pytest
 from nodes.groups.layers import settings_of
 from nodes.machines import actions, definition, formats
 from nodes.machines.importing import Import
+from nodes.machines.models import JumpHost
 from nodes.models import Node
 from project.errors import Refused
 from tests.fixtures.yard import Yard
@@ -134,3 +135,12 @@ def test_a_definition_carries_machines_to_another_network(yard):
     dumped, other = definition.dump(yard.network), Yard("other")
     assert len(definition.load(other.access, dumped)) == 4
     assert (definition.dump(other.network), definition.load(other.access, dumped)) == (dumped, [])
+
+
+def test_an_import_keeps_a_jump_hosts_key_that_was_pinned_while_it_read(yard, monkeypatch):
+    given, read = {"user": "ops", "key": "default", "jump": "198.51.100.1"}, formats.read
+    actions.add(yard.access, Import(source="192.0.2.1", **given))
+    pin = JumpHost.objects.update
+    monkeypatch.setattr(formats, "read", lambda *text: pin(host_key="pinned") and read(*text))
+    actions.add(yard.access, Import(source="192.0.2.2", **given))
+    assert JumpHost.objects.get().host_key == "pinned"
