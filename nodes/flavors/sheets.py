@@ -15,6 +15,8 @@ MOST_TITLE_LINES: Final = 30
 _GROUPED: Final = re.compile(r"[1-9]\d{0,2}(?![.,]000$)([.,'\u2019\s]\d{3})+([.,]00?)?")
 _YAML: Final = re.compile(r"\s*#|.*:\s")
 """A comment or a key, whatever words follow."""
+_FENCE: Final = "```"
+"""Ends a table that was copied from Markdown. The one that opens it is taken for a title."""
 
 
 def header_in(text: str) -> tuple[int, str] | None:
@@ -37,7 +39,7 @@ def rows(file: str, text: str, above: int, delimiter: str) -> Iterator[tuple[int
         if len(named := list(filter(None, header))) > len(set(named)):
             raise csv.Error("two columns have the same heading")
         for cells in reader:
-            if any(map(str.strip, cells)) and cells != header:
+            if "".join(cells).strip() not in ("", _FENCE) and cells != header:
                 yield above + reader.line_num, _row(header, cells)
     except csv.Error as fault:
         position = Position(file, above + reader.line_num)

@@ -27,6 +27,10 @@ def test_every_listing_reads_the_same(file, encoding):
     }
 
 
+def test_a_table_may_be_in_a_markdown_fence():
+    assert read("f", b"```csv\r\nName,RAM\r\na,1\r\n```\r\n") == read("f", b"Name,RAM\na,1")
+
+
 def test_yaml_keeps_text_as_it_was_written():
     text = b"1.10: &a {id: 042, properties: {a: 1.10, b: no, c: 1:30}}\nb: {<<: *a, id: x}"
     first, second = read("f", text)
