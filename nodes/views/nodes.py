@@ -66,6 +66,7 @@ def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     def context() -> dict[str, Any]:
         return {
             "node": node,
+            "nodes": [node],
             "groups": layers.groups_of([node])[node.id],
             "boot": BootLog.objects.filter(node=node).first(),
             "fingerprint": host_fingerprint(node),

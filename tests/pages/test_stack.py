@@ -168,6 +168,15 @@ def test_only_a_web_address_of_another_host_is_a_link(viewer, yard, output, is_l
     assert (f'href="{output}"' in viewer.html) == is_link
 
 
+def test_the_name_that_a_site_is_visited_by_is_no_link(viewer, yard, settings):
+    settings.ALLOWED_HOSTS = ["*"]
+    yard.deploy(hot(outputs=outputs(url="http://yard.example:9000/")))
+    yard.network.providers.update(driver="containers")
+    for host, is_link in (("yard.example:8000", False), ("else.example", True)):
+        page = viewer.client.get(f"/n/test/{APP}", HTTP_HOST=host).text
+        assert ('href="http://yard.example:9000/"' in page) == is_link
+
+
 def test_the_simulator_is_labelled_wherever_it_shows(viewer, yard):
     yard.deploy(WEB)
     node = yard.stack().nodes.get().get_absolute_url()
@@ -192,6 +201,9 @@ def test_a_node_that_was_replaced_says_so_until_it_goes_or_returns(operator, yar
     bad = server("bad", keys={"depends_on": "web"})
     yard.attempt(hot({"web": server("web", user_data="# 2"), "bad": bad}))
     assert rows(APP)[0] == rows("nodes/")[0] == rows("search/?q=web")[0] == {old}
+    for node in yard.stack().nodes:
+        operator.get(node.get_absolute_url())
+        assert (">replaced<" in operator.html) == (str(node.id) == old)
     press(operator, "rollback")
     operator.deploy()
     assert rows(APP) == (set(), 1)
