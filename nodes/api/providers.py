@@ -1,8 +1,7 @@
-"""The routes of providers, their aliases, and what they hold for no stack."""
+"""The routes of providers and their drivers."""
 
 from datetime import datetime
 from typing import Any
-from uuid import UUID
 
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
@@ -14,7 +13,7 @@ from typing_extensions import TypedDict
 from nodes import actions, providers
 from nodes.drivers import DRIVERS
 from nodes.drivers.kinds import Offering
-from nodes.models import Alias, Asset, Provider
+from nodes.models import Provider
 from nodes.names import Names
 from project.api import Done, access_to
 from project.api.paging import Page, Paging
@@ -22,7 +21,6 @@ from project.api.reading import Body
 from project.errors import Refused
 from project.jobs.reports import Started, started
 from project.networks.access import Access
-from project.networks.models import Role
 
 router = Router(tags=["Providers"])
 ALL = "networks/{network}/providers"
@@ -55,21 +53,6 @@ class ProviderDetail(ProviderSummary):
     secret_settings: list[str] | None
 
 
-class AliasReport(TypedDict):
-    id: int
-    what: str
-    pattern: str
-    target: str
-
-
-class RetainedReport(TypedDict):
-    id: UUID
-    kind: str
-    label: str
-    provider_id: str
-    since: datetime
-
-
 class NewProvider(Body):
     name: str
     driver: str = Field(json_schema_extra={"enum": [*DRIVERS]})
@@ -81,17 +64,11 @@ class ProviderChange(Body):
     settings: dict[str, Any] = Field({}, description="Those left out stay. Null unsets one.")
 
 
-class NewAlias(Body):
-    what: Offering
-    pattern: str = Field(description="As templates spell it. * matches anything.")
-    target: str = Field(min_length=1, max_length=255)
-
-
 def _providers(access: Access) -> QuerySet[Any]:
     return access.network.providers.annotate(held=Count("assets")).order_by("name")
 
 
-def _find(request: HttpRequest, network: str, name: str) -> tuple[Access, Provider]:
+def find_provider(request: HttpRequest, network: str, name: str) -> tuple[Access, Provider]:
     access = access_to(request, network)
     return access, get_object_or_404(_providers(access), name=name)
 
@@ -103,20 +80,6 @@ def _summary(provider: Any) -> ProviderSummary:
         "region": provider.region,
         "simulated": provider.is_simulated,
         "things": provider.held,
-    }
-
-
-def _alias(alias: Alias) -> AliasReport:
-    return {"id": alias.id, "what": alias.what, "pattern": alias.pattern, "target": alias.target}
-
-
-def _retained(asset: Asset) -> RetainedReport:
-    return {
-        "id": asset.id,
-        "kind": asset.kind,
-        "label": asset.label,
-        "provider_id": asset.outside_id,
-        "since": asset.since,
     }
 
 
@@ -170,7 +133,7 @@ def show_provider(request: HttpRequest, network: str, provider: str) -> Provider
 
     With what it offered when last asked, and in `trouble` why the last test failed.
     """
-    access, found = _find(request, network, provider)
+    access, found = find_provider(request, network, provider)
     detail = ProviderDetail(
         **_summary(found),
         offers=Names.of(found).offers,
@@ -195,7 +158,7 @@ def change_provider(
 
     For admins. The change is saved at once, and the job tests the connection.
     """
-    access, found = _find(request, network, provider)
+    access, found = find_provider(request, network, provider)
     found.name = found.name if body.name is None else body.name
     return _save(access, found, body.settings)
 
@@ -206,7 +169,7 @@ def remove_provider(request: HttpRequest, network: str, provider: str) -> Done:
 
     For admins. One that still has stacks or things is refused.
     """
-    providers.remove(*_find(request, network, provider))
+    providers.remove(*find_provider(request, network, provider))
     return {}
 
 
@@ -216,60 +179,4 @@ def refresh_provider(request: HttpRequest, network: str, provider: str) -> Start
 
     It also lists the images, flavors and keys afresh.
     """
-    return started(actions.refresh(*_find(request, network, provider)))
-
-
-@router.get(f"{ONE}/aliases")
-def list_aliases(
-    request: HttpRequest, network: str, provider: str, paging: Query[Paging]
-) -> Page[AliasReport]:
-    """List a provider's aliases.
-
-    What names in templates mean on this provider.
-    """
-    return paging.of(_find(request, network, provider)[1].aliases.all(), _alias)
-
-
-@router.post(f"{ONE}/aliases")
-def set_alias(request: HttpRequest, network: str, provider: str, body: NewAlias) -> AliasReport:
-    """Set an alias.
-
-    Replaces an alias of the same kind and pattern.
-    """
-    access, found = _find(request, network, provider)
-    actions.use_instead(access, found, body.what, body.pattern, body.target)
-    return _alias(found.aliases.get(what=body.what, pattern=body.pattern))
-
-
-@router.delete(ONE + "/aliases/{int:alias}")
-def remove_alias(request: HttpRequest, network: str, provider: str, alias: int) -> Done:
-    """Remove an alias."""
-    actions.remove_alias(*_find(request, network, provider), alias)
-    return {}
-
-
-@router.get(f"{ONE}/retained")
-def list_retained(
-    request: HttpRequest, network: str, provider: str, paging: Query[Paging]
-) -> Page[RetainedReport]:
-    """List what a provider holds for no stack.
-
-    What a stack retained or left, and what states made.
-    """
-    return paging.of(actions.retained(_find(request, network, provider)[1]), _retained)
-
-
-@router.delete(ONE + "/retained/{uuid:thing}")
-def destroy_retained(
-    request: HttpRequest, network: str, provider: str, thing: UUID, allow_data_loss: bool = False
-) -> Started:
-    """Destroy a thing that is in no stack.
-
-    Any data in it goes too, so this needs `allow_data_loss`.
-    """
-    access, found = _find(request, network, provider)
-    access.require(Role.OPERATOR)
-    asset = get_object_or_404(actions.retained(found), pk=thing)
-    if not allow_data_loss:
-        raise Refused(f"This destroys the {asset} for good. Send allow_data_loss=true to go ahead.")
-    return started(actions.remove_retained(access, asset))
+    return started(actions.refresh(*find_provider(request, network, provider)))
