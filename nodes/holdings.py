@@ -7,12 +7,10 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 
 from nodes.drivers import kinds
-from nodes.models import OWN, Asset, Node
+from nodes.models import Asset, Node, is_in_no_stack
 from nodes.states.running.volumes import NAME
 from project.jobs.masking import Masker
 from project.networks.access import Access
-
-IN_NO_STACK = Q(owner="") | Q(owner__startswith=OWN)
 
 
 @dataclass
@@ -29,7 +27,7 @@ class Holding:
     @property
     def is_free_volume(self) -> bool:
         """Whether it belongs to no stack, so that states may move and delete it by its name."""
-        is_free = not self.owner or self.owner.startswith(OWN)
+        is_free = is_in_no_stack(self.owner)
         return self.asset.kind == kinds.Volume.kind and is_free and bool(NAME.fullmatch(self.name))
 
 

@@ -21,6 +21,11 @@ from project.vault import EncryptedField
 
 OWN = "node:"
 """With a UUID after it, the owner of the assets of a node that a person added."""
+IN_NO_STACK = Q(owner="") | Q(owner__startswith=OWN)
+
+
+def is_in_no_stack(owner: str) -> bool:
+    return not owner or owner.startswith(OWN)
 
 
 class Provider(models.Model):
@@ -401,7 +406,7 @@ class Node(models.Model):
     @property
     def is_its_own(self) -> bool:
         """No stack holds it."""
-        return not self.owner or self.owner.startswith(OWN)
+        return is_in_no_stack(self.owner)
 
 
 class BootLog(models.Model):

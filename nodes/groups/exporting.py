@@ -53,7 +53,7 @@ def marked_options(provider: Provider) -> Tree:
     described = providers.described(provider.driver)
 
     def is_secret(name: str, value: Any) -> bool:
-        return described[name].get("format") == "password" or marks.looks_secret((), value)
+        return providers.is_secret(described[name]) or marks.looks_secret((), value)
 
     return {
         name: {marks.SECRET: value} if is_secret(name, value) else value

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q
 from nodes.groups.actions import join
 from nodes.groups.layers import Merged, layer_of
 from nodes.groups.models import Attachment, Bequest, Group
-from nodes.models import OWN, Asset, KeyPair, Node
+from nodes.models import Asset, KeyPair, Node, is_in_no_stack
 from project.jobs.models import Job, Status
 from project.jobs.run import Run
 
@@ -26,7 +26,7 @@ _LAPSED = Exists(
 
 def bequeath(run: Run, server: Asset) -> None:
     """In the commit in which the server leaves."""
-    if _is_a_stacks(server) and (node := _if_given_anything(server)):
+    if not is_in_no_stack(server.owner) and (node := _if_given_anything(server)):
         left = Bequest(
             network_id=node.network_id,
             owner=server.owner,
@@ -40,17 +40,13 @@ def bequeath(run: Run, server: Asset) -> None:
 
 def inherit(run: Run, server: Asset) -> None:
     """In the commit that first stores the server."""
-    if _is_a_stacks(server):
+    if not is_in_no_stack(server.owner):
         run.ledger.then(partial(_claim, server.owner, server.label))
 
 
 def drop_lapsed() -> None:
     if lapsed := list(Bequest.objects.filter(_LAPSED).values_list("id", flat=True)):
         Bequest.objects.filter(id__in=lapsed).delete()
-
-
-def _is_a_stacks(server: Asset) -> bool:
-    return bool(server.owner) and not server.owner.startswith(OWN)
 
 
 def _if_given_anything(server: Asset) -> Node | None:

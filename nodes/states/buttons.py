@@ -7,7 +7,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from nodes.holdings import IN_NO_STACK, Holding, all_volumes
+from nodes.holdings import Holding, all_volumes
+from nodes.models import IN_NO_STACK
 from nodes.states import actions
 from nodes.states.forms import AttachForm, NewVolumeForm
 from nodes.states.runs import PREVIEW

@@ -16,7 +16,7 @@ from nodes.control.models import Sighting
 from nodes.drivers.contract import Marker
 from nodes.drivers.kinds import Attachment, Server, Spec, Volume
 from nodes.drivers.listing import ListsVolumes
-from nodes.models import OWN, Asset, Provider
+from nodes.models import IN_NO_STACK, Asset, Provider, is_in_no_stack
 from nodes.names import Resolution
 from nodes.profiles.resolving import provider_meant
 from project.errors import Refused
@@ -27,7 +27,6 @@ T = TypeVar("T")
 Listing: TypeAlias = dict[tuple[str, str], list[Asset]]
 """Unsaved assets, by kind and name. An attachment goes by the name of its volume."""
 
-LONE = Q(owner="") | Q(owner__startswith=OWN)
 ALL_ON_RECORD = ("containers", "servers")
 """The drivers that hold only what Stackyard put there."""
 
@@ -53,7 +52,7 @@ class Found:
         """Who alone may change it, if a state may not."""
         if self.asset.provider_id != self.provider.id:
             return "another provider of the same account"
-        return "" if not self.asset.owner or self.asset.owner.startswith(OWN) else "a stack"
+        return "" if is_in_no_stack(self.asset.owner) else "a stack"
 
     @property
     def is_unfinished(self) -> bool:
@@ -216,8 +215,8 @@ def _on_record(lifecycle: Lifecycle, kind: str, name: str) -> list[Found]:
 
 def _records(provider: Provider, kind: str, name: str, ids: Sequence[str]) -> list[Asset]:
     # A stack's label is not the thing's name, and a thing that is being made has no id yet.
-    named = Q(node__name=name) if kind == Server.kind else ~LONE & Q(outside_id="")
-    wanted = Q(provider=provider) & (named | (LONE & Q(label=name)))
+    named = Q(node__name=name) if kind == Server.kind else ~IN_NO_STACK & Q(outside_id="")
+    wanted = Q(provider=provider) & (named | (IN_NO_STACK & Q(label=name)))
     if ids:
         wanted |= Q(provider__driver=provider.driver, outside_id__in=ids)
     return [
