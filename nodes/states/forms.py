@@ -1,6 +1,9 @@
 from typing import Any
 
 from django import forms
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from nodes.holdings import Holding
 from nodes.models import Node
@@ -59,6 +62,15 @@ class AttachForm(forms.Form):
         self.fields["node"] = _one_of({str(each.id): each for each in nodes})
 
 
+class LongSelect(forms.Select):
+    """Django's own renders two templates for each option, and there may be thousands."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" * (key == value), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
 def _one_of(things: dict[str, Any]) -> forms.Field:
     choices = [(key, each.name) for key, each in things.items()]
-    return forms.TypedChoiceField(choices=choices, coerce=things.__getitem__)
+    return forms.TypedChoiceField(choices=choices, coerce=things.__getitem__, widget=LongSelect)
