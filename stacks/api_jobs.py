@@ -10,8 +10,7 @@ from project.api import access_to, caller
 from project.api.waiting import Wait, awaited
 from project.jobs import control
 from project.jobs.models import Job
-from project.jobs.reports import JobReport, Started, job_report, started
-from project.networks.access import Access
+from project.jobs.reports import JobReport, Started, job_report, report_for, started
 from project.networks.models import Network
 from stacks import actions
 from stacks.api_bodies import Options
@@ -22,14 +21,6 @@ router = Router(tags=["Jobs"])
 def find_job(request: HttpRequest, job_id: uuid.UUID) -> Job:
     networks = Network.objects.open_to(caller(request)).values("id")
     return get_object_or_404(Job, id=job_id, network__in=networks)
-
-
-def report_for(access: Access, job: Job) -> JobReport:
-    """As on the pages, a viewer sees how a plan's job went, and not the plan."""
-    report = job_report(job)
-    if not access.can_operate:
-        report.pop("plan", None)
-    return report
 
 
 @router.get("jobs/{uuid:job_id}")

@@ -12,11 +12,11 @@ from project.api import access_to
 from project.api.paging import Page, Paging
 from project.jobs import control, logs
 from project.jobs.models import Status
-from project.jobs.reports import EventReport, JobReport, event_report
+from project.jobs.reports import EventReport, JobReport, event_report, report_for
 from project.jobs.timeline import Bar, timeline_of
 from project.networks.models import Role
 from project.site.status import problems
-from stacks.api_jobs import find_job, report_for
+from stacks.api_jobs import find_job
 
 router = Router(tags=["Jobs"])
 JOB = "jobs/{uuid:job_id}"

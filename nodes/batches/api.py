@@ -22,7 +22,7 @@ from nodes.batches.reports import ResultReport, results_report
 from project.api import access_to
 from project.api.paging import Page, Paging
 from project.api.waiting import Wait, awaited
-from project.jobs.reports import JobReport, Started, job_report, started
+from project.jobs.reports import JobReport, Started, job_report, report_for, started
 
 router = Router(tags=["Batches"])
 
@@ -89,10 +89,11 @@ def show_batch(
     request: HttpRequest, network: str, batch: UUID, paging: Query[Paging], wait: Wait = 0
 ) -> BatchReport:
     """Show a batch, with a page of its results."""
-    job = get_object_or_404(access_to(request, network).network.jobs, id=batch)
+    access = access_to(request, network)
+    job = get_object_or_404(access.network.jobs, id=batch)
     page = paging.rows(awaited(job, wait).results.all())
     page["items"] = results_report(job, page["items"])
-    return {**job_report(job), "results": page}
+    return {**report_for(access, job), "results": page}
 
 
 @router.post(f"{BATCHES}/{{uuid:batch}}/again")

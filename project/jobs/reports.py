@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from project.documents.diagnostics import Severity
 from project.jobs.models import Event, Job, Status
+from project.networks.access import Access
 
 # The rest of a job's result is its own working state, which holds parameters.
 PUBLIC_RESULTS = ("plan", "diagnostics", "unknown_names", "drift")
@@ -85,6 +86,14 @@ def job_report(job: Job) -> JobReport:
     }
     results = {key: job.result[key] for key in PUBLIC_RESULTS if key in job.result}
     return cast(JobReport, facts | results)
+
+
+def report_for(access: Access, job: Job) -> JobReport:
+    """As on the pages, a viewer sees how a plan's job went, and not the plan."""
+    report = job_report(job)
+    if not access.can_operate:
+        report.pop("plan", None)
+    return report
 
 
 def event_report(event: Event) -> EventReport:

@@ -210,6 +210,9 @@ def test_only_an_operator_reads_a_plan(site, yard):
     for path in ("/jobs/{job_id}", "/networks/{network}/jobs"):
         shown = [site.api(site.people[role], "GET", path).text for role in (VIEWER, OPERATOR)]
         assert ['"changes"' in text for text in shown] == [False, True]
+    for path in (path for method, path, _ in operations() if method == "GET"):
+        of_the_plan = re.sub(r"\{(?!network)\w+", "{job_id", path)
+        assert '"changes"' not in site.api(site.people[VIEWER], "GET", of_the_plan).text, path
 
 
 def test_an_invitation_and_a_role_outlast_the_token_that_gave_them(yard):
