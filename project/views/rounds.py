@@ -26,6 +26,8 @@ Application: TypeAlias = Callable[[dict[str, Any], Any, Any], Awaitable[None]]
 
 SECONDS = 0.5
 """Between rounds. It is short too because a browser has only six connections to a host."""
+LONGEST_TURN = 0.5
+"""Pages take turns in one thread. A round that takes longer keeps it, and the rest get another."""
 _STAMP = STAMP.lower().encode()
 
 logger = logging.getLogger(__name__)
@@ -65,6 +67,7 @@ class Rounds:
         self._django = BaseHandler()
         self._django.load_middleware()
         self._thread = ThreadPoolExecutor(1, "rounds")
+        self._turn = asyncio.Lock()
         self._next: defaultdict[Page, Round] = defaultdict(Round)
         self._watched: dict[Page, asyncio.Task[None]] = {}
 
@@ -94,12 +97,22 @@ class Rounds:
         loop = asyncio.get_running_loop()
         while this := self._next.pop(page, None):
             due = loop.time() + SECONDS
-            await loop.run_in_executor(self._thread, self._hold, page, this.polls)
+            await self._in_turn(page, this.polls)
             this.over.set()
             await asyncio.sleep(due - loop.time())
         del self._watched[page]
         if not self._watched:
             self._thread.submit(connections.close_all)
+
+    async def _in_turn(self, page: Page, polls: list[Poll]) -> None:
+        async with self._turn:
+            held = asyncio.wrap_future(self._thread.submit(self._hold, page, polls))
+            await asyncio.wait([held], timeout=LONGEST_TURN)
+            if not held.done():
+                self._thread.submit(connections.close_all)
+                self._thread.shutdown(wait=False)
+                self._thread = ThreadPoolExecutor(1, "rounds")
+        await held
 
     def _hold(self, page: Page, polls: list[Poll]) -> None:
         try:
@@ -131,8 +144,11 @@ class Rounds:
 
 
 def _by_audience(page: Page, polls: list[Poll]) -> dict[Audience, list[tuple[Poll, Viewer]]]:
-    network = resolve(page.path).kwargs.get("network", "")
-    known, groups = viewers(network, {poll.cookie for poll in polls}), defaultdict(list)
+    route = resolve(page.path)
+    if route.namespace or "network" not in route.kwargs:  # Such as the API, whose calls may wait.
+        return {}
+    known = viewers(route.kwargs["network"], {poll.cookie for poll in polls})
+    groups = defaultdict(list)
     for poll in polls:
         if viewer := known.get(poll.cookie):
             groups[viewer.audience].append((poll, viewer))

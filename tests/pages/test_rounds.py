@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 
 import pytest
 from django.contrib.auth.models import User
@@ -43,13 +44,13 @@ def poll(monkeypatch):
         await application(scope, None, sent.put)
         return sent.get_nowait()["status"], sent.get_nowait()["body"].decode()
 
-    async def together(visitors, stamps, path):
-        stamps = stamps or ["old"] * len(visitors)
-        answers = await asyncio.gather(*map(ask, visitors, stamps, [path] * len(stamps)))
+    async def together(visitors, stamps, paths):
+        stamps, paths = stamps or ["old"] * len(visitors), paths or [APP] * len(visitors)
+        answers = await asyncio.gather(*map(ask, visitors, stamps, paths))
         await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})  # None is left on.
         return answers
 
-    yield lambda *visitors, stamps=None, path=APP: asyncio.run(together(visitors, stamps, path))
+    yield lambda *visitors, stamps=None, paths=None: asyncio.run(together(visitors, stamps, paths))
     application._thread.shutdown()
 
 
@@ -116,4 +117,27 @@ def test_what_is_not_a_live_page_of_theirs_is_left_to_django(yard, poll):
     User.objects.update(is_superuser=False)
     assert poll(former) == [(PASSED_ON, "")]
     for path in ("/n/test/members/", "/n/test/stacks/none/", "/account/tokens/", "/nowhere"):
-        assert poll(admin, path=path) == [(PASSED_ON, "")]
+        assert poll(admin, paths=[path]) == [(PASSED_ON, "")]
+
+
+def test_a_call_to_the_api_takes_no_turn(yard, poll, monkeypatch):
+    admin, looked_up = watcher(yard, "ann", Role.ADMIN), []
+    monkeypatch.setattr(rounds, "viewers", lambda *given: looked_up.append(given))
+    assert poll(admin, paths=["/api/v1/networks/test/stacks"]) == [(PASSED_ON, "")]
+    assert looked_up == []
+
+
+def test_a_slow_page_holds_up_no_other(yard, poll, monkeypatch):
+    ann, answer = watcher(yard, "ann", Role.VIEWER), rounds.Rounds._answer
+    other_is_drawn, waits = threading.Event(), []
+
+    def slow_at_app(self, audience, group):
+        if group[0][0].scope["path"] == APP:
+            waits.append(other_is_drawn.wait(10))
+        answer(self, audience, group)
+        other_is_drawn.set()
+
+    monkeypatch.setattr(rounds.Rounds, "_answer", slow_at_app)
+    monkeypatch.setattr(rounds, "LONGEST_TURN", 0.01)
+    statuses = [status for status, _ in poll(ann, ann, paths=[APP, "/n/test/jobs/"])]
+    assert (statuses, waits) == ([200, 200], [True])
