@@ -8,11 +8,15 @@ SHELL = "(command line)"
 STRANGER = "(unknown)"
 
 
+class NoSuchUser(Refused):
+    pass
+
+
 def named(username: str) -> User:
     """Case does not count, as at signing in."""
     if user := User.objects.filter(username__iexact=username, is_active=True).first():
         return user
-    raise Refused(f'There is no active user "{username}".')
+    raise NoSuchUser(f'There is no active user "{username}".')
 
 
 def audit(user: User, action: str, detail: str = "", actor: str = "") -> None:

@@ -11,6 +11,7 @@ from django.urls import reverse
 from project.networks import users
 from project.networks.access import Access
 from project.networks.models import Role
+from project.views import once
 from project.views.guard import network_action, network_view
 from project.views.paging import page_of
 from stacks.cloudformation import keys
@@ -35,10 +36,14 @@ def access_keys(request: HttpRequest, access: Access) -> HttpResponse:
 @network_view(get=Role.OPERATOR, post=Role.OPERATOR)
 def new_key(request: HttpRequest, access: Access) -> HttpResponse:
     form = KeyForm(request, access)
-    if not form.is_valid():
-        return TemplateResponse(request, "cloudformation/new_key.html", {"form": form})
-    key = keys.create(access, users.named(access.actor), form.cleaned_data["provider"])
-    context = {"key": key, "endpoint": settings.SITE_URL.rstrip("/") + reverse("cloudformation")}
+    if form.is_valid():
+        made = keys.create(access, users.named(access.actor), form.cleaned_data["provider"])
+        return once.show(request, made.id)
+    context = {
+        "form": form,
+        "key": keys.in_network(access).filter(pk=once.shown(request)).first(),
+        "endpoint": settings.SITE_URL.rstrip("/") + reverse("cloudformation"),
+    }
     return TemplateResponse(request, "cloudformation/new_key.html", context)
 
 

@@ -124,6 +124,22 @@ def test_a_name_counts_in_any_case_and_a_disabled_member_can_be_lowered(yard, ad
     assert "member.set ada viewer, was admin" in admin.get("audit/")
 
 
+def test_a_mistyped_name_stays_in_the_form_with_its_role(admin):
+    assert "no active user" in admin.post("members/", {"username": "adda", "role": Role.OPERATOR})
+    assert 'value="adda"' in admin.html
+    assert f'value="{Role.OPERATOR}" selected' in admin.html
+
+
+def test_reloading_the_page_of_a_new_link_or_key_makes_no_second_one(yard, admin):
+    for path, fields, secret in (
+        ("members/invitations/", {"role": Role.VIEWER, "days": 7}, "/join/"),
+        ("access-keys/new/", {"provider": yard.provider.pk}, "AWS_SECRET_ACCESS_KEY"),
+    ):
+        assert secret in admin.post(path, fields)
+        assert admin.response.wsgi_request.method == "GET"
+        assert secret not in admin.get(admin.url)
+
+
 def test_a_removed_member_loses_their_access_keys(yard, admin, operator):
     for each in (admin, operator):
         keys.create(yard.access, each.user, yard.network.providers.first())

@@ -3,11 +3,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from project.networks import invitations
+from project.networks import invitations, users
 from project.networks import members as membership
 from project.networks.access import Access
 from project.networks.forms import InvitationForm, MemberForm
 from project.networks.models import Role
+from project.views import once
 from project.views.guard import network_action, network_view
 from project.views.paging import page_of
 
@@ -16,9 +17,13 @@ from project.views.paging import page_of
 def members(request: HttpRequest, access: Access) -> HttpResponse:
     form = MemberForm(request.POST or None)
     if form.is_valid():
-        member = membership.set_role(access, **form.cleaned_data)
-        messages.success(request, f"{member.user} now has the role {Role(member.role).word}.")
-        return redirect("members", access.network.name)
+        try:
+            member = membership.set_role(access, **form.cleaned_data)
+        except users.NoSuchUser as refusal:
+            form.add_error("username", str(refusal))
+        else:
+            messages.success(request, f"{member.user} now has the role {Role(member.role).word}.")
+            return redirect("members", access.network.name)
     context = {
         "page": page_of(request, membership.listed(access)),
         "form": form,
@@ -37,10 +42,11 @@ def remove_member(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 
 @network_view(get=Role.ADMIN, post=Role.ADMIN)
 def invite(request: HttpRequest, access: Access) -> HttpResponse:
-    form, link = InvitationForm(request.POST or None), None
+    form = InvitationForm(request.POST or None)
     if form.is_valid():
         _, link = invitations.create(access, **form.cleaned_data)
-        form = InvitationForm()
+        return once.show(request, link)
+    link = once.shown(request)
     context = {"page": page_of(request, invitations.pending(access)), "form": form, "link": link}
     return TemplateResponse(request, "networks/invitations.html", context)
 
