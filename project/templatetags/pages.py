@@ -12,6 +12,8 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.http.request import split_domain_port
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -105,7 +107,7 @@ def brief(value: Any) -> str:
 
 
 @register.filter
-def is_link(value: Any) -> bool:
+def is_link(value: Any, request: HttpRequest) -> bool:
     """Never for the dashboard's own host, whose cookies a browser sends to any port."""
     try:
         URLValidator(["http", "https"])(value)
@@ -115,7 +117,8 @@ def is_link(value: Any) -> bool:
     if "\\" in parts.netloc or not parts.netloc.isascii():  # A browser would read another host.
         return False
     host = f"[{ip_address(parts.hostname)}]" if ":" in parts.hostname else parts.hostname
-    return host not in settings.ALLOWED_HOSTS
+    visited, _ = split_domain_port(request.get_host())  # A site may allow any name.
+    return host not in (visited, *settings.ALLOWED_HOSTS)
 
 
 @register.filter
