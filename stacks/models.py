@@ -1,6 +1,7 @@
 import io
 import uuid
 import zipfile
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from django.db import models
@@ -130,7 +131,7 @@ class Stack(models.Model):
     def protection_message(self) -> str:
         return f"The stack {self} is protected from deletion. An admin can lift that."
 
-    @property
+    @cached_property
     def is_tosca(self) -> bool:
         return self.revisions.filter(id=self.revision_id or 0, dialect="tosca").exists()
 

@@ -54,7 +54,6 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
     resources = stack.resources.defer("versions")
     counts = dict(resources.values_list("status").annotate(Count("id")).order_by("status"))
     only = request.GET.get("status", "")
-    failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
     shown = resources.filter(status=only) if only in counts else resources
     columns = ("id", "path", "type", "status", "reason", "physical_id")
     page = page_of(request, shown.values_list(*columns, named=True))
@@ -68,11 +67,20 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
         "outputs": _outputs(access, stack, reveal=False),
         "scaling_groups": scaling.groups_of(stack),
         "has_secrets": is_secret(stack.outputs),
-        "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
-        "node_count": stack.nodes.count(),
         "events": reports.events_of(stack).reverse()[:MOST_EVENTS],
-        "failed_boots": failed_boots.select_related("node__network")[:MOST_FAILURES],
         "undeleted": resources.filter(status="DELETE_FAILED")[:MOST_NODES],
+        **_nodes(access, stack),
+    }
+
+
+def _nodes(access: Access, stack: Stack) -> dict[str, Any]:
+    if not (count := stack.nodes.count()):
+        return {}
+    failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
+    return {
+        "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
+        "node_count": count,
+        "failed_boots": failed_boots.select_related("node__network")[:MOST_FAILURES],
     }
 
 

@@ -17,6 +17,8 @@ def live_tab(
     """Whatever happens to a resource is an event, so the last event dates the whole page."""
     jobs = stack.jobs.defer("payload", "result")
     job = jobs.active().last() or jobs.first()
+    if job:
+        job.network = stack.network  # For its link.
     check = Job.objects.filter(subject=f"drift:{stack.id}").defer("payload", "result").first()
     boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
     state = (
