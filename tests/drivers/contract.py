@@ -1,6 +1,7 @@
 """What every driver must do, for every kind that it declares.
 
-A driver's suite is a subclass of `Contract` with the fixtures `new_yard` and `samples`.
+A driver's suite is a subclass of `Contract` with the fixtures `new_yard` and `samples`. One that
+makes only some kinds names them in `kinds`.
 """
 
 import pytest
@@ -19,6 +20,8 @@ def assert_matches(thing, spec):
 
 
 class Contract:
+    kinds = tuple(KINDS)
+
     @pytest.fixture
     def yard(self, new_yard):
         with new_yard() as made:
@@ -34,16 +37,21 @@ class Contract:
         """Does for an image what a lab's fake hypervisor leaves undone."""
         return lambda image_id: None
 
+    @pytest.fixture
+    def makes_servers(self):
+        if "server" not in self.kinds:
+            pytest.skip("The driver makes no servers.")
+
     def pytest_generate_tests(self, metafunc):
         if "kind" in metafunc.fixturenames:
-            metafunc.parametrize("kind", KINDS)
+            metafunc.parametrize("kind", self.kinds)
 
     def test_it_declares_only_real_kinds_and_fields(self, yard):
-        assert yard.driver.handlers.keys() == KINDS.keys()
+        assert yard.driver.handlers.keys() == set(self.kinds)
         for kind, handler in yard.driver.handlers.items():
             assert handler.updatable <= handler.honours
             assert {*handler.honours, *handler.harmless} <= set(KINDS[kind].model_fields)
-        assert yard.driver.offers()["network"]
+        assert yard.driver.offers().get("network") or "network" not in self.kinds
 
     def test_a_thing_is_made_found_read_changed_and_deleted(self, yard, samples, stranger, kind):
         handler, spec, mark = yard.driver.handlers[kind], getattr(samples, kind)(), marker()
@@ -77,6 +85,7 @@ class Contract:
             yard.delete(kind, thing.id)
             assert handler.find(spec, mark) is None
 
+    @pytest.mark.usefixtures("makes_servers")
     def test_a_server_is_stopped_started_rebooted_and_discovered(self, yard, samples):
         spec = samples.server()
         made = yard.make(spec)
@@ -88,6 +97,7 @@ class Contract:
             (seen,) = (each for each in yard.driver.discover() if each.id == made.id)
             assert (seen.name, seen.flavor, seen.facts) == (spec.name, spec.flavor, facts)
 
+    @pytest.mark.usefixtures("makes_servers")
     def test_an_image_is_made_found_started_from_and_deleted(self, yard, samples, upload):
         driver, name, mark = yard.driver, unique("golden"), marker()
         first = yard.make(samples.server())
