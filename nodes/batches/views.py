@@ -1,7 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Max
+from django.db.models import Count, Exists, Max, OuterRef, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -54,24 +54,40 @@ def _job(access: Access, pk: UUID) -> Job:
     return get_object_or_404(access.network.jobs.defer("payload", "result"), pk=pk)
 
 
+def _folds(request: HttpRequest, access: Access, job: Job) -> dict[str, Any]:
+    """Results go by their positions here, since making 10,000 UUIDs is slow."""
+
+    def node_ids(*conditions: Q | Exists) -> dict[int, UUID]:
+        return dict(job.results.filter(*conditions).values_list("position", "node_id"))
+
+    results = list(job.results.values_list(*FOLDED_BY, "position", "name", named=True))
+    page = page_of(request, folded(results), FOLDS_ON_A_PAGE)
+    firsts = job.results.defer("state").filter(position__in=[fold[0].position for fold in page])
+    shown = {each.position: each for each in firsts}
+    linked = [each.position for fold in page for each in fold[: MOST_LINKS // len(page)]]
+    is_present = Exists(access.network.nodes.filter(id=OuterRef("node_id")))
+    files = node_ids(Q(node_id__in=job.fetched.values("node_id"))) if access.can_operate else {}
+
+    def files_of(fold: list[Any]) -> list[tuple[str, UUID]]:
+        return [(each.name, files[each.position]) for each in fold if each.position in files]
+
+    return {
+        "page": page,
+        "folds": [(shown[fold[0].position], fold, files_of(fold)) for fold in page],
+        "tally": tally(results),
+        "links": node_ids(Q(position__in=linked), is_present),
+    }
+
+
 @network_view()
 def batch(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     job = _job(access, pk)
 
     def context() -> dict[str, Any]:
-        results = list(job.results.values_list(*FOLDED_BY, "node_id", "name", named=True))
-        page = page_of(request, folded(results), FOLDS_ON_A_PAGE)
-        firsts = job.results.defer("state").filter(node_id__in=[fold[0].node_id for fold in page])
-        shown = {each.node_id: each for each in firsts}
-        linked = [each.node_id for fold in page for each in fold[: MOST_LINKS // len(page)]]
         may_repeat = access.can_operate and job.kind == KIND and not job.is_active
         return {
             "job": job,
-            "page": page,
-            "folds": [(shown[fold[0].node_id], fold) for fold in page],
-            "tally": tally(results),
-            "present": set(access.network.nodes.filter(id__in=linked).values_list("id", flat=True)),
-            "files": set(job.fetched.values_list("node_id", flat=True)),
+            **_folds(request, access, job),
             "detail": access.can_operate and job.result.get("detail"),
             "failed": may_repeat and actions.to_repeat(job, undone=False).count(),
             "undone": may_repeat and actions.to_repeat(job, undone=True).count(),

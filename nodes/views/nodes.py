@@ -30,7 +30,9 @@ def _state(node: Any) -> tuple[object, ...]:
 @network_view()
 def nodes(request: HttpRequest, access: Access) -> HttpResponse:
     network, filters = access.network, search.Filters.model_validate(request.GET.dict())
-    page = page_of(request, filters.ids(network))
+    ids = filters.ids(network)
+    # A group's members are slow to find, so they are not found a second time to be counted.
+    page = page_of(request, list(ids) if filters.group else ids)
     rows = search.rows(network, page)
 
     def context() -> dict[str, Any]:
@@ -50,11 +52,11 @@ def nodes(request: HttpRequest, access: Access) -> HttpResponse:
 def _choices(access: Access, filters: search.Filters) -> list[tuple[str, str, Iterable[str]]]:
     network = access.network
     stacks = search.stack_names(network)
-    owners = network.nodes.filter(owner__in=stacks).order_by().values_list("owner", flat=True)
+    owners = set(network.nodes.order_by().values_list("owner", flat=True).distinct())
     return [
         ("group", filters.group, network.node_groups.values_list("name", flat=True)),
         ("provider", filters.provider, network.providers.values_list("name", flat=True)),
-        ("stack", filters.stack, sorted({stacks[owner] for owner in owners.distinct()})),
+        ("stack", filters.stack, sorted({stacks[owner] for owner in owners & stacks.keys()})),
         ("status", filters.status, search.STATUSES),
     ]
 

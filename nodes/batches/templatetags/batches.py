@@ -23,12 +23,12 @@ def result_status(word: str, count: int | None = None) -> str:
 @register.simple_tag(takes_context=True)
 def node_names(context: template.Context, results: Iterable[Result]) -> str:
     """A loop in the template would take half a second for 10,000."""
-    network, present = context["access"].network.name, context["present"]
+    network, links = context["access"].network.name, context["links"]
 
     def name(result: Result) -> str:
-        if result.node_id not in present:
+        if result.position not in links:
             return escape(result.name)
-        url = reverse("node", args=[network, result.node_id])
+        url = reverse("node", args=[network, links[result.position]])
         return format_html('<a href="{}">{}</a>', url, result.name)
 
     return mark_safe(", ".join(map(name, results)))
