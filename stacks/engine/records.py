@@ -6,6 +6,7 @@ with its assets, until a deploy has wholly succeeded, so that a rollback can tak
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NotRequired, Self, TypedDict
 
 from nodes.models import Asset
@@ -90,8 +91,17 @@ class Records:
         return [asset for asset in holders if self.has(asset) and claim in asset.spec.claims()]
 
     def users_of(self, used: Asset) -> list[Asset]:
-        others = (asset for asset in self.assets.values() if asset is not used)
-        return [asset for asset in others if used.outside_id in asset.spec.uses()]
+        """Of the assets that were there when this was first asked, those that still use it."""
+        users = (each for each in self._by_use.get(used.outside_id, ()) if each is not used)
+        return [each for each in users if self.has(each) and used.outside_id in each.spec.uses()]
+
+    @cached_property
+    def _by_use(self) -> dict[str, list[Asset]]:
+        users = defaultdict(list)
+        for asset in self.assets.values():
+            for used in asset.spec.uses():
+                users[used].append(asset)
+        return users
 
     def under(self, top: str) -> Iterator[Resource]:
         return (resource for path, resource in self.resources.items() if within(path, top))
