@@ -29,6 +29,7 @@ class _Head(BaseModel):
 
 class Manifest(_Head):
     made_at: datetime
+    founded_at: datetime
     database: Literal["sqlite", "postgresql"]
     migrations: list[str]
 

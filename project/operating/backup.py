@@ -51,6 +51,7 @@ def _manifest() -> archive.Manifest:
             "format": archive.FORMAT,
             "version": VERSION,
             "made_at": timezone.now(),
+            "founded_at": databases.founded_at(),
             "database": connection.vendor,
             "migrations": sorted(databases.applied_migrations()),
         }
@@ -58,11 +59,16 @@ def _manifest() -> archive.Manifest:
 
 
 def _refuse_to_overwrite(file: Path) -> None:
-    """An earlier backup is replaced. A slip of the hand must not cost any other file."""
+    """This site's earlier backup is replaced. A slip of the hand must not cost any other file."""
     if not file.exists() or (file.is_file() and not file.stat().st_size):
         return
-    if file.is_file():
-        with suppress(Refused):
-            archive.manifest_of(file)
-            return
-    raise Refused(f"{file} is there already, and is not a backup. Name another file.")
+    earlier = None
+    with suppress(Refused):
+        earlier = archive.manifest_of(file) if file.is_file() else None
+    if earlier is None:
+        raise Refused(f"{file} is there already, and is not a backup. Name another file.")
+    if earlier.founded_at != databases.founded_at():  # Perhaps this site's is lost, and made anew.
+        raise Refused(
+            f"{file} is a backup of another site than the one in {settings.HOME}, so it was kept. "
+            "Check STACKYARD_HOME and DATABASE_URL, or name another file."
+        )

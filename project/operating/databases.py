@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -146,6 +147,14 @@ def _run(program: str, *arguments: str) -> None:
 
 def applied_migrations() -> set[str]:
     return set(map(".".join, MigrationRecorder(connection).applied_migrations()))
+
+
+def founded_at() -> datetime | None:
+    """When the database was first migrated. That tells sites apart, and a restore keeps it."""
+    recorder = MigrationRecorder(connection)
+    if not (current().has_data() and recorder.has_table()):
+        return None
+    return min(recorder.migration_qs.values_list("applied", flat=True), default=None)
 
 
 def current() -> Sqlite | Postgres:

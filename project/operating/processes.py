@@ -36,7 +36,7 @@ def up_is_running() -> bool:
 
 def _should_run() -> bool:
     """One machine works without `up`, as commands then run their own jobs."""
-    return up_is_running() or "REDIS_URL" in os.environ
+    return up_is_running() or bool(os.environ.get("REDIS_URL"))
 
 
 def reported() -> Iterator[Finding]:

@@ -80,9 +80,17 @@ def _hold_the_site(held: ExitStack) -> None:
 
 
 def _keep() -> Path:
-    """As a backup if it can be read, and otherwise as it lies."""
     prefix = f"replaced-{timezone.now():%Y%m%d-%H%M%S}-"
     folder = Path(mkdtemp(prefix=prefix, dir=settings.HOME))
+    try:
+        return _keep_in(folder)
+    except BaseException:
+        shutil.rmtree(folder)  # Half a copy would pass for a whole one, and fill the disk.
+        raise
+
+
+def _keep_in(folder: Path) -> Path:
+    """As a backup if it can be read, and otherwise as it lies."""
     try:
         backup.write(file := folder / "backup.tar.gz")
     except (Refused, DatabaseError, InvalidToken, ObjectDoesNotExist):

@@ -1,5 +1,6 @@
 """The data directory, and files in it that several processes read and write."""
 
+import errno
 import fcntl
 import hashlib
 import json
@@ -13,6 +14,7 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 
 LONGEST_SOCKET_PATH = 103  # Linux allows 107 bytes, and macOS 103.
+SHARED_FOLDERS = ("/", "/dev/shm", "/home", "/opt", "/srv", "/tmp", "/var", "/var/lib", "/var/tmp")
 
 
 class Home:
@@ -29,6 +31,8 @@ class Home:
         path = Path(given or platformdirs.user_data_dir("stackyard")).expanduser().resolve()
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if str(path) in SHARED_FOLDERS:  # Made private by root, it would break the machine.
+                raise PermissionError(errno.EPERM, "Everybody shares it")
             path.chmod(0o700)
         except OSError as error:
             raise ImproperlyConfigured(

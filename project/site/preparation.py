@@ -43,9 +43,15 @@ def prepare() -> list[str]:
 
 def _is_ready(migrations: set[str]) -> bool:
     installation = read_installation()
+    if installation is None:
+        return False
+    if unknown := set(installation.migrations) - migrations:
+        raise Refused(
+            f"A newer Stackyard has used this database: it has {min(unknown)}. Upgrade, or go "
+            "back to an older backup with `stackyard restore --replace FILE`."
+        )
     return (
-        installation is not None
-        and not installation.just_restored
+        not installation.just_restored
         and migrations <= set(installation.migrations)
         and settings.KEYS.encryption()[0] in installation.keys
     )

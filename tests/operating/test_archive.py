@@ -30,6 +30,7 @@ def packed(folder, **changes):
         "format": 1,
         "version": VERSION,
         "made_at": "2027-01-01T00:00:00Z",
+        "founded_at": "2026-01-01T00:00:00Z",
         "database": connection.vendor,
         "migrations": sorted(known_migrations()),
     }
@@ -91,6 +92,13 @@ def test_a_backup_overwrites_no_other_file(tmp_path):
         with pytest.raises(Refused, match="is not a backup"):
             backup.back_up(target)
     assert notes.read_text() == "mine"
+
+
+def test_a_backup_replaces_only_one_of_the_same_site(db, tmp_path):
+    before = (file := packed(tmp_path)).read_bytes()
+    with pytest.raises(Refused, match="another site"):
+        backup.back_up(file)
+    assert file.read_bytes() == before
 
 
 def test_a_restored_site_destroys_nothing_by_itself(yard):

@@ -1,13 +1,16 @@
 from datetime import timedelta
 
+import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from project.errors import Refused
 from project.jobs.models import Job, Worker
 from project.networks.models import AuditRecord
 from project.operating import doctor, processes
-from project.site.preparation import prepare
+from project.site.models import Installation
+from project.site.preparation import known_migrations, prepare
 from stacks import actions
 from tests.fixtures.yard import hot
 
@@ -45,3 +48,10 @@ def test_a_database_from_a_newer_version_is_a_fault(db):
     assert statuses(doctor.migrations) == ["ok"]
     MigrationRecorder(connection).record_applied("jobs", "0099_later")
     assert statuses(doctor.migrations) == ["fault"]
+
+
+def test_nothing_runs_on_a_database_from_a_newer_version(db):
+    prepare()
+    Installation.objects.update(migrations=[*known_migrations(), "jobs.0099_later"])
+    with pytest.raises(Refused, match="A newer Stackyard"):
+        prepare()

@@ -62,6 +62,7 @@ def test_a_stopped_site_says_so_and_loses_nothing(disk, tmp_path):
         assert "disk is full" in refusal(site, "restore", "--replace", backup)
         assert "space" in faults(site)
     assert backup.read_bytes() == before
+    assert not list(disk.glob("re[ps]*-*"))
     assert faults(site) == set()
     assert deploy(site) == outputs
 

@@ -39,6 +39,7 @@ def test_a_restored_site_has_the_secrets_and_deploys(backed_up, tmp_path):
     assert file.stat().st_mode & 0o777 == 0o600
     assert not list(file.parent.glob(".*"))
     copy = Installation(tmp_path)
+    assert "another site" in refusal(copy, "backup", file)  # A slip on the new machine.
     copy.command("restore", file)
     assert key_files(copy) == key_files(original)
     assert deploy(copy, servers=2) == outputs
@@ -66,6 +67,7 @@ def test_a_running_site_is_backed_up_but_not_replaced_and_a_replacement_can_be_u
     for earlier in (kept(site) / "backup.tar.gz", tmp_path / "live.tar.gz"):
         site.command("restore", "--replace", earlier)
         assert deploy(site) == own
+    site.command("backup", tmp_path / "live.tar.gz")  # Restored, it is still the same site.
 
 
 @pytest.mark.longest

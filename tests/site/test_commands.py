@@ -1,7 +1,9 @@
 import subprocess
 
 import pytest
+from django.core.exceptions import ImproperlyConfigured
 
+from project.site import home
 from tests.labs.site import STACKYARD, Installation
 
 SUMMARY = """
@@ -38,6 +40,15 @@ def test_a_preparation_is_repeated_for_new_migrations_and_brings_nothing_deleted
     )
     assert fresh.python(SUMMARY).startswith("[('ada', True, False)]")
     assert "site.0001_initial" in fresh.python("print(Installation.objects.get().migrations)")
+
+
+def test_a_folder_that_everybody_shares_is_not_made_private(tmp_path, monkeypatch):
+    tmp_path.chmod(0o755)
+    monkeypatch.setattr(home, "SHARED_FOLDERS", [str(tmp_path.resolve())])
+    monkeypatch.setenv("STACKYARD_HOME", f"{tmp_path}/")
+    with pytest.raises(ImproperlyConfigured, match="Everybody shares it"):
+        home.Home.locate()
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
 
 
 def test_help_lists_our_commands_and_prepares_nothing(fresh):

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
@@ -16,7 +17,7 @@ class Command(BaseCommand):
         back_up(file)
         size = filesizeformat(file.stat().st_size).replace("\xa0", " ")
         self.stdout.write(
-            f"Wrote {file} ({size}).\n"
+            f"Wrote {file} ({size}), of the site in {settings.HOME}.\n"
             "It holds the database and the keys: whoever reads it has every stored secret.\n"
             "It does not hold nodes' disks or volumes, or anything else at a provider."
         )

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
+from project.networks import users
 from project.networks.models import AuditRecord
 from project.site import keys
 from project.site.rotation import rotate
@@ -20,7 +21,7 @@ class Command(BaseCommand):
             self.stdout.write(keys.new_variables())
             return
         count, source = rotate(), settings.KEYS.source
-        AuditRecord.objects.create(actor="(command line)", action="keys.rotate", target=source)
+        AuditRecord.objects.create(actor=users.SHELL, action="keys.rotate", target=source)
         self.stdout.write(f"Values encrypted again with the first key in {source}: {count}.")
         if isinstance(settings.KEYS, keys.KeyFiles):
             self.stdout.write("That key is new, so make a new backup.")
