@@ -10,7 +10,7 @@ from django.db import connection
 from django.db.models import Exists, Model, OuterRef, Q
 from django.utils import timezone
 
-from project.jobs.models import Event, Job, JobQuerySet, Step
+from project.jobs.models import Event, Job, JobQuerySet, Status, Step
 from project.jobs.registry import registered
 
 ROWS, JOBS = 1000, 100
@@ -42,8 +42,9 @@ def _transactions() -> Iterator[None]:
 
 
 def _old_jobs() -> JobQuerySet:
-    """The latest job on a subject, such as a stack, tells why it is as it is."""
-    later = Job.objects.filter(subject=OuterRef("subject"), created_at__gt=OuterRef("created_at"))
+    """The last job that acted on a subject, such as a stack, tells why it is as it is."""
+    acted = Job.objects.filter(Q(status=Status.SUCCEEDED) | Q(steps_total__gt=0))
+    later = acted.filter(subject=OuterRef("subject"), created_at__gt=OuterRef("created_at"))
     before = timezone.now() - timedelta(days=settings.KEEP_DAYS)
     old = Job.objects.filter(pruned=False, finished_at__lt=before).order_by("finished_at")
     return old.filter(Q(subject="") | Exists(later))

@@ -51,6 +51,14 @@ def test_old_events_go_but_not_a_stacks_latest_an_active_jobs_or_the_audit_trail
     assert (Job.objects.count(), AuditRecord.objects.count()) == (3, audited)
 
 
+def test_a_refused_deploy_does_not_cost_the_events_of_the_one_before(yard, deploys):
+    refused = yard.attempt(hot({"word": {"type": "No::Such::Type"}}))
+    assert (refused.status, refused.subject) == ("failed", deploys[1].subject)
+    age(91)
+    do_chores()
+    assert with_events() - {refused.id} == {deploys[1].id}
+
+
 def test_pages_say_what_was_pruned(yard, deploys):
     viewer = Visitor(yard, "ada", Role.VIEWER)
 
