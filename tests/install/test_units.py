@@ -50,13 +50,15 @@ class Proxied(Installation):
         super().__init__(folder)
         self.tls_port, self.certificate = free_port(), self.folder / "fullchain.pem"
         self.url = self.environment["STACKYARD_URL"] = f"https://localhost:{self.tls_port}"
-        self.units = []
+        self.plain_port, self.units = free_port(), []
 
     def here(self, text):
         """A shipped file's text, with the ports, names and folders of this test."""
         changes = {
             "listen 443": f"listen 127.0.0.1:{self.tls_port}",
             "listen [::]:443 ssl;": "",
+            "listen 80": f"listen 127.0.0.1:{self.plain_port}",
+            "listen [::]:80;": "",
             "8700": self.port,
             "8701": self.signal_port,
             "stackyard.example.com": "localhost",
@@ -121,6 +123,8 @@ def test_through_the_proxy_one_signs_in_deploys_and_watches_a_signal_arrive(site
     )
     (node,) = site.api("GET", "networks/default/nodes").json()["items"]
     link = site.sign_in_link()
+    plain = requests.get(f"http://127.0.0.1:{site.plain_port}/sign-in/", allow_redirects=False)
+    assert plain.headers["Location"] == "https://localhost/sign-in/"
 
     with chromium() as browser:
         page = browser.new_page(base_url=site.url, ignore_https_errors=True)
