@@ -7,9 +7,11 @@ from urllib.parse import parse_qsl
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.http import Http404, HttpRequest, HttpResponse
 
+from project.db import DATABASE_AWAY
 from project.documents.diagnostics import Refusal
 from project.errors import Refused
 from project.networks.access import Access
+from project.site import storage
 from stacks.cloudformation import (
     change_sets,
     changing,
@@ -45,6 +47,9 @@ def answer(request: HttpRequest) -> HttpResponse:
         status, body = 403, protocol.error("AccessDenied", str(denial), request_id)
     except (Refused, Refusal, RequestDataTooBig) as refusal:
         status, body = 400, protocol.error("ValidationError", str(refusal), request_id)
+    except DATABASE_AWAY as error:
+        message = storage.for_visitors(error)
+        status, body = 503, protocol.error("ServiceUnavailable", message, request_id)
     headers = {"x-amzn-RequestId": request_id}
     return HttpResponse(body, "text/xml; charset=utf-8", status, headers=headers)
 

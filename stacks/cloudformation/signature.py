@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from botocore.auth import SigV4Auth
@@ -12,6 +13,7 @@ from botocore.credentials import Credentials
 from django.http import HttpRequest
 from django.utils import timezone
 
+from project.db import DATABASE_AWAY
 from stacks.cloudformation.errors import Fault
 from stacks.cloudformation.models import AccessKey
 
@@ -45,7 +47,8 @@ def signer_of(request: HttpRequest) -> AccessKey:
         message = "The signature does not match. Check the secret access key."
         raise Fault("SignatureDoesNotMatch", message, 403)
     if key.used_on != (today := timezone.localdate()):
-        keys.update(used_on=today)
+        with suppress(*DATABASE_AWAY):  # A full disk does not stop reads.
+            keys.update(used_on=today)
     return key
 
 

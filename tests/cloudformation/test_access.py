@@ -1,6 +1,8 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
 from botocore import auth
+from django.db import OperationalError
 from django.test import Client
 from django.utils import timezone
 
@@ -135,3 +137,13 @@ def test_no_answer_holds_a_hidden_value(cfn, connect):
         answers.append(call(**APP))
     assert described(cfn)["StackStatus"] == "CREATE_COMPLETE"
     assert [each for each in answers if SECRET in str(each)] == []
+
+
+def test_a_database_that_is_away_is_an_error_that_clients_retry(cfn, monkeypatch):
+    def away(_):
+        raise OperationalError("no route to db.internal")
+
+    monkeypatch.setattr(signature, "signer_of", away)
+    monkeypatch.setattr("botocore.endpoint.time.sleep", waits := Mock())
+    assert refusal(cfn.list_stacks).startswith("ServiceUnavailable: Stackyard cannot use its data")
+    assert waits.called
