@@ -142,7 +142,7 @@ REASONS = {
     "It only leads from a box to a place in a page.": """
         stack-graph-resource stack-graph-line plan-graph-line""",
     "Django's own site makes users and networks, and a token must make no user.": "admin",
-    "It is an interface for programs itself.": "api api-manual openapi cloudformation health metrics",
+    "It is itself for programs.": "api api-manual openapi cloudformation health metrics",
 }
 
 

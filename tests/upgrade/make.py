@@ -13,6 +13,7 @@ from pathlib import Path
 from project.version import VERSION
 from tests.labs import namespace
 from tests.labs.installs import CHECKOUT
+from tests.labs.processes import wait_until
 from tests.labs.site import Site
 from tests.upgrade import answers, calls, filling
 
@@ -45,6 +46,7 @@ ONLY_OF_REAL_NODES = {
 def make(folder):
     with Site(folder, environment=calls.ENVIRONMENT) as site:
         credentials = filling.fill(site)
+        wait_until(lambda: "Reachability" not in site.python(EMPTY_MODELS), "the chores")
     with answers.at_rest(site):
         said = {path: answers.ask(site, path) for path in answers.paths(site)}
     (folder / "record.json").write_text(json.dumps(credentials | {"answers": said}, indent=1))
