@@ -12,6 +12,7 @@ from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import layer_of
 from nodes.machines.models import Login
 from nodes.states import actions
+from nodes.states.running import requisites
 from project.jobs.control import cancel
 from project.jobs.lease import LeaseLost
 from project.jobs.models import Job
@@ -68,6 +69,19 @@ def test_a_test_sees_what_earlier_states_would_do(yard):
         False,
     ]
     assert [each["changes"] for each in run(yard, *states)] == [p["changes"] for p in previews]
+
+
+def test_a_removal_and_the_states_of_volumes_keep_their_order():
+    early, late = state("volume_absent", "a", key="early"), state("volume_absent", "b", key="late")
+    removals = [state("absent", name, key=name) for name in ("web", "db")]
+    needs = requisites.needs_of([early, *removals, node(key="n"), late], "")
+    assert needs == {
+        "early": set(),
+        "web": {"early"},
+        "db": {"early"},
+        "n": {"web"},
+        "late": {"web", "db"},
+    }
 
 
 def test_a_requisite_outranks_the_order_of_the_file(yard):

@@ -1,6 +1,7 @@
 """Which states a state waits for, and whether it then runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, pairwise
 
 from nodes.drivers.kinds import Server, Volume
 from nodes.states.running.guards import has_commands
@@ -18,7 +19,7 @@ def needs_of(states: Sequence[State], guard_node: str) -> dict[str, set[str]]:
     needs: dict[str, set[str]] = {}
     changer: dict[str, str] = {}
     guarded: dict[str, list[str]] = {}
-    for state in _in_salts_order(states):
+    for state in (ordered := list(_in_salts_order(states))):
         needed = needs[state.key] = set(_named(state))
         if has_commands(state):
             node = f"{Server.kind}:{state.guard_node or guard_node}"
@@ -29,7 +30,17 @@ def needs_of(states: Sequence[State], guard_node: str) -> dict[str, set[str]]:
             needed.update(guarded.pop(subject, ()), [changer.get(subject, state.key)])
             changer[subject] = state.key
         needed.discard(state.key)
+    for earlier, later in pairwise(_removals_and_volumes(ordered)):
+        for key in later:
+            needs[key].update(earlier)
     return needs
+
+
+def _removals_and_volumes(states: Sequence[State]) -> Iterator[list[str]]:
+    """The runs of each. Removing a node frees volumes that its state does not name."""
+    concerned = (each for each in states if each.function.startswith(("absent", "volume")))
+    for _, run in groupby(concerned, lambda each: each.function == "absent"):
+        yield [each.key for each in run]
 
 
 def reason_to_skip(state: State, outcomes: Mapping[str, Outcome]) -> str:
