@@ -9,8 +9,8 @@ from project.site import keys
 
 os.environ["STACKYARD_HOME"] = tempfile.mkdtemp(prefix="stackyard-test-")
 atexit.register(shutil.rmtree, os.environ["STACKYARD_HOME"], ignore_errors=True)
-# Nothing is there, so no test finds, or even looks for, the machine's own container engine.
-os.environ["DOCKER_HOST"] = f"unix://{os.environ['STACKYARD_HOME']}/no-engine"
+# Nothing answers there, so no test finds, or even looks for, the machine's own container engine.
+os.environ["DOCKER_HOST"] = "unix:///nonexistent/engine.sock"
 if os.environ.get("DATABASE_URL"):
     os.environ[keys.SECRET_VARIABLE] = keys.new_secret()
     os.environ[keys.ENCRYPTION_VARIABLE] = keys.new_encryption_key()

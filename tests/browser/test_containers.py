@@ -56,7 +56,7 @@ def over_ssh(page, key_file, command):
 
 
 @pytest.mark.parametrize(
-    "title", ["Two nodes, in Heat", pytest.param("in CloudFormation", marks=pytest.mark.slow)]
+    "title", ["Two nodes, in Heat", pytest.param("in CloudFormation", marks=pytest.mark.longest)]
 )
 def test_a_catalog_template_runs_on_real_nodes_and_leaves_nothing(page, site, engine, title):
     interfaces = socket.if_nameindex()

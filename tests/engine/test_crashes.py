@@ -65,7 +65,13 @@ def test_a_sample_of_crashes(saboteur, operation):
 @pytest.mark.parametrize(
     "mode", ["crash", *(pytest.param(each, marks=pytest.mark.longest) for each in ("lose", "late"))]
 )
-@pytest.mark.parametrize("operation", OPERATIONS)
+@pytest.mark.parametrize(
+    "operation",
+    [
+        pytest.param(each, marks=() if each == "update" else pytest.mark.longest)
+        for each in OPERATIONS
+    ],
+)
 def test_every_moment(saboteur, operation, mode):
     """Twelve of these, of 100 runs or more each: every moment once, then seeded pairs."""
     moments = next(n for n in itertools.count() if not survives(saboteur, operation, mode, n))

@@ -198,7 +198,11 @@ def is_listening(port):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "entry",
-    [each for each in catalog.entries() if "two-tier" in each.slug],
+    [
+        pytest.param(each, marks=() if "heat" in each.slug else pytest.mark.longest)
+        for each in catalog.entries()
+        if "two-tier" in each.slug
+    ],
     ids=lambda entry: entry.slug,
 )
 def test_all_of_up_is_killed_in_the_middle_of_a_deploy_on_containers(tmp_path, entry):

@@ -37,7 +37,7 @@ class Installation:
             if not name.startswith(("STACKYARD_", "DATABASE_URL", "REDIS_URL"))
         }
         self.environment["STACKYARD_HOME"] = str(self.home)
-        self.environment["DOCKER_HOST"] = f"unix://{self.home}/no-engine"  # Never the machine's.
+        self.environment["DOCKER_HOST"] = "unix:///nonexistent/engine.sock"  # Not the machine's.
         self.environment["STACKYARD_SIGNAL_PORT"] = str(self.signal_port)
         self.environment.update(environment or {})
 
