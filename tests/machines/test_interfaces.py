@@ -76,6 +76,6 @@ def test_a_change_that_would_double_a_machine_or_go_unheeded_is_refused(yard, ch
 
 
 def test_an_import_names_the_machines_that_known_hosts_leaves_out(admin):
-    given = {"source": "web 192.0.2.1\ndb 192.0.2.2", "format": "auto", "add": "", "port": 22}
-    given |= {"user": "ops", "key": "default", "known_hosts": f"192.0.2.1 {KEY.public}"}
+    given = {"source": "web 203.0.113.1\ndb 203.0.113.2", "format": "auto", "add": "", "port": 22}
+    given |= {"user": "ops", "key": "default", "known_hosts": f"203.0.113.1 {KEY.public}"}
     assert "pinned at first contact: db." in admin.post("nodes/~import/", given)
