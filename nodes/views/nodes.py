@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -15,11 +15,6 @@ from project.views.live import live_page
 from project.views.paging import page_of
 
 CHANGING = (Asset.State.CREATING, Asset.State.UPDATING, Asset.State.DELETING)
-
-
-def listed(access: Access) -> QuerySet[Any]:
-    """Nodes as `nodes/table.html` shows them."""
-    return search.listed(access.network)
 
 
 def _state(node: Any) -> tuple[object, ...]:
@@ -63,7 +58,8 @@ def _choices(access: Access, filters: search.Filters) -> list[tuple[str, str, It
 
 @network_view()
 def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
-    node = get_object_or_404(listed(access).annotate(facts_at=F("gathered__gathered_at")), pk=pk)
+    found = search.listed(access.network).annotate(facts_at=F("gathered__gathered_at"))
+    node = get_object_or_404(found, pk=pk)
 
     def context() -> dict[str, Any]:
         return {

@@ -52,7 +52,8 @@ def for_people(request: HttpRequest) -> HttpResponse:
 
 
 def _schemas() -> dict[str, Schema]:
-    return dict(document()["components"]["schemas"])
+    schemas: dict[str, Schema] = document()["components"]["schemas"]
+    return schemas
 
 
 def _name(key: str) -> str:

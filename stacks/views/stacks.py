@@ -6,8 +6,8 @@ from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
+from nodes.groups import search
 from nodes.models import BootLog
-from nodes.views.nodes import listed
 from project.jobs.logs import lines_of
 from project.jobs.models import Event, Status
 from project.networks.access import Access
@@ -78,7 +78,7 @@ def _nodes(access: Access, stack: Stack) -> dict[str, Any]:
         return {}
     failed_boots = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
     return {
-        "nodes": listed(access).filter(owner=stack.key)[:MOST_NODES],
+        "nodes": search.listed(access.network).filter(owner=stack.key)[:MOST_NODES],
         "node_count": count,
         "failed_boots": failed_boots.select_related("node__network")[:MOST_FAILURES],
     }
