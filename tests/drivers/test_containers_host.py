@@ -42,6 +42,20 @@ def test_the_private_service_lasts_as_long_as_any_command_needs_it(home):
         engine.containers(role="node")
 
 
+def test_an_import_leaves_no_copy_of_the_tarball(home, tmp_path, monkeypatch):
+    scratch, tarball = tmp_path / "scratch", tmp_path / "node.tar"
+    scratch.mkdir()
+    with tarfile.open(tarball, "w") as archive:
+        archive.add(__file__, "hello")
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setattr(image, "tarball", lambda: tarball)
+    with host.engine_running():
+        engine = Engine(host.socket_path("private"))
+        image.ensure(engine, print)
+        assert engine.has_image(image.REFERENCE)
+    assert list(scratch.iterdir()) == []
+
+
 def test_a_running_engine_is_used_unless_the_home_has_its_own(
     engine, settings, tmp_path, monkeypatch
 ):

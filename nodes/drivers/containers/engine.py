@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 from docker import APIClient
 from docker.constants import DEFAULT_DOCKER_API_VERSION
@@ -16,6 +16,7 @@ from nodes.drivers.contract import DriverError
 
 TIMEOUT = 120
 LISTING_TRIES = 5
+LIBPOD = "v4.3.0/libpod"
 LABEL = "stackyard."
 ROLES = ("node", "sidecar", "errand")
 """Of a server's containers, in the order in which they can be removed."""
@@ -107,12 +108,21 @@ class Engine:
 
     def libpod(self, path: str, body: Mapping[str, Any]) -> None:
         """Posts to Podman's own API, for what its Docker API lacks."""
-        self._post(f"v4.3.0/libpod/{path}", json=body, timeout=TIMEOUT)
+        self._post(f"{LIBPOD}/{path}", json=body, timeout=TIMEOUT)
 
     def commit(self, container_id: str, name: str, tag: str) -> None:
         """The SDK's own `commit` would give up on a large disk after two minutes."""
         asked = {"container": container_id, "repo": name, "tag": tag, "pause": "true"}
         self._post("commit", params=asked, json={}, timeout=None)
+
+    def import_image(self, tarball: IO[bytes], reference: str) -> None:
+        if self.is_podman:
+            # Its Docker API would leave a copy of the tarball in /var/tmp, as of Podman 4.3.
+            asked = {"reference": reference}
+            self._post(f"{LIBPOD}/images/import", params=asked, data=tarball, timeout=None)
+        else:
+            with self.calling() as api:
+                api.import_image_from_data(tarball, repository=reference)
 
     def _post(self, path: str, **request: Any) -> None:
         with self.calling() as api:

@@ -54,10 +54,10 @@ def ensure(engine: Engine, progress: Progress) -> None:
     if engine.has_image(REFERENCE):
         return
     build(engine, progress)
-    with engine.lock(), engine.calling() as api, tarball().open("rb") as source:
+    with engine.lock(), tarball().open("rb") as source:
         if not engine.has_image(REFERENCE):
             progress("Importing the node image")
-            api.import_image_from_data(source, repository=REFERENCE)
+            engine.import_image(source, REFERENCE)
     if not engine.has_image(REFERENCE):
         raise DriverError(f"The engine could not import {tarball()}. Remove it to build it again.")
 
