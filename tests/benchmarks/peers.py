@@ -7,9 +7,9 @@ import shutil
 import subprocess
 import sys
 
-import platformdirs
+from tests.labs import needs
 
-FOLDER = platformdirs.user_cache_path("stackyard-tests") / "peers"
+FOLDER = needs.CACHE / "peers"
 # By the name of a program that the packages bring.
 PACKAGES = {
     "ansible": ["ansible-core==2.19.15"],

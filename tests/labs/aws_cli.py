@@ -4,11 +4,10 @@ import subprocess
 import sys
 import venv
 
-import platformdirs
-
+from tests.labs import needs
 from tests.labs.needs import unavailable
 
-FOLDER = platformdirs.user_cache_path("stackyard-tests") / "aws-cli"
+FOLDER = needs.CACHE / "aws-cli"
 PROGRAM = FOLDER / "bin/aws"
 
 

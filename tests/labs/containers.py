@@ -6,6 +6,7 @@ the package mirror, so it runs before the tests, outside the namespace.
 
 import functools
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,11 +18,13 @@ from django.test import override_settings
 
 from nodes.drivers.containers import host, image
 from nodes.drivers.containers.engine import ROLES, Engine
+from nodes.drivers.containers.locks import locked
 from nodes.drivers.contract import DriverError
 from project.errors import Refused
 from project.site import packages
 from tests.labs import namespace, needs, processes
 
+STORES = needs.CACHE / "images"
 LEASES = Path("/run/containers/networks")
 """Where every Podman on a machine notes the addresses that it has given out."""
 
@@ -63,6 +66,34 @@ def _reaching(home):
         yield engine
 
 
+def _imported():
+    """Podman's storage with the node image in it, which every run on this machine shares."""
+    store = STORES / image.tarball().stem
+    STORES.mkdir(parents=True, exist_ok=True)
+    with locked(STORES):
+        if not store.exists():
+            with tempfile.TemporaryDirectory(dir=STORES) as home:
+                with _reaching(Path(home)) as engine:
+                    image.ensure(engine, print)
+                storage = Path(home, "containers", "storage")
+                # What is left is only ever replaced, never written to, so homes can link to it.
+                shutil.rmtree(storage / "libpod")
+                for lock in [*storage.glob("*.lock"), *storage.glob("overlay-*/*.lock")]:
+                    lock.unlink()
+                storage.rename(store)
+    return store
+
+
+def give_image(home):
+    """Hard links spare a new home the import, which takes ten seconds and 450 MB."""
+    storage = home / "containers" / "storage"
+    if not storage.exists():
+        storage.parent.mkdir(parents=True, exist_ok=True)
+        store = _imported()
+        link = ["--link"] if store.stat().st_dev == home.stat().st_dev else []
+        subprocess.run(["cp", "--archive", *link, store, storage], check=True)
+
+
 def leftovers(engine):
     """The names of the containers, volumes and networks that Stackyard has on an engine."""
     with engine.calling() as api:
@@ -99,9 +130,9 @@ def running(home):
     While it runs, another home can share it with DOCKER_HOST=unix://{engine.socket}.
     """
     require()
+    give_image(home)
     with _reaching(home) as engine:
         try:
-            image.ensure(engine, print)
             yield engine
         finally:
             clear(home)

@@ -6,12 +6,11 @@ import tempfile
 import venv
 from pathlib import Path
 
-import platformdirs
-
+from tests.labs import needs
 from tests.labs.needs import unavailable
 
 CHECKOUT = Path(__file__).parents[2]
-FOLDER = platformdirs.user_cache_path("stackyard-tests") / "installs"
+FOLDER = needs.CACHE / "installs"
 
 
 def build_wheel(folder):

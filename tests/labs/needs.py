@@ -4,7 +4,11 @@ import os
 import shutil
 from typing import NoReturn
 
+import platformdirs
 import pytest
+
+CACHE = platformdirs.user_cache_path("stackyard-tests")
+"""Where the labs keep what they install or build, for later runs."""
 
 
 def unavailable(reason: str) -> NoReturn:

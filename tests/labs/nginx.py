@@ -5,12 +5,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import platformdirs
-
 from tests.labs import needs
 from tests.labs.processes import Process
 
-FOLDER = platformdirs.user_cache_path("stackyard-tests") / "nginx"
+FOLDER = needs.CACHE / "nginx"
 MAIN = """
 daemon off;
 master_process off;

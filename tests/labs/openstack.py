@@ -13,17 +13,17 @@ import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
 import pytest
 import yaml
 
 from project.errors import Refused
 from project.site import packages
+from tests.labs import needs
 from tests.labs.namespace import CLONE_NEWNET
 from tests.labs.needs import unavailable
 
 SCRIPT = Path(__file__).with_name("openstack-lab")
-FOLDER = platformdirs.user_cache_path("stackyard-tests") / "openstack-lab"
+FOLDER = needs.CACHE / "openstack-lab"
 IMAGE, KEY = "lab-image", "lab-key"
 QUIET = pytest.mark.filterwarnings("ignore:::openstack", "ignore::PendingDeprecationWarning")
 

@@ -124,9 +124,7 @@ class Site(Running):
             from tests.labs import containers
 
             containers.require()
-            (self.home / "containers").mkdir(
-                parents=True, exist_ok=True
-            )  # Not the system's engine.
+            containers.give_image(self.home)
             cleanup.callback(containers.clear, self.home)
 
     def start(self):

@@ -124,7 +124,9 @@ def test_a_deep_home_and_a_taken_signal_port_do_not_stop_it(tmp_path):
 
 @pytest.mark.slow
 def test_up_gives_a_home_its_engine_and_the_node_image(tmp_path):
+    (tmp_path / "home/containers/storage").mkdir(parents=True)  # So the lab gives it no image.
     with Site(tmp_path, containers=True) as site:
+        assert "Importing the node image" in site.up.output
         assert "local" in site.python("print([p.name for p in Provider.objects.all()])")
         site.kill()
         site.restart()
