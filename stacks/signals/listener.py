@@ -6,7 +6,6 @@ import logging
 import socket
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, MutableMapping
 from http import HTTPStatus
 from typing import Any, TypeAlias
@@ -19,13 +18,12 @@ from django.db import DatabaseError, close_old_connections
 
 from nodes.models import Provider
 from project.errors import Conflict, Refused
-from stacks import cfn_tools, scaling
-from stacks.signals import access_keys, crowding, inbox
+from stacks.signals import access_keys, crowding, inbox, routes
 
 log = logging.getLogger(__name__)
 
 Message: TypeAlias = MutableMapping[str, Any]
-Answer: TypeAlias = tuple[int, dict[str, Any] | str]
+Answer: TypeAlias = tuple[int, routes.Document]
 TOO_MANY: Answer = HTTPStatus.TOO_MANY_REQUESTS, {"message": "Too many calls. Wait a minute."}
 REFUSALS: dict[type, HTTPStatus] = {
     Conflict: HTTPStatus.CONFLICT,
@@ -84,32 +82,11 @@ def _answer(scope: Message, body: bytes) -> Answer:
         return HTTPStatus.REQUEST_ENTITY_TOO_LARGE, {"message": words}
     close_old_connections()
     try:
-        return HTTPStatus.OK, _route(scope, body) or {"message": "Received."}
+        return HTTPStatus.OK, routes.answer(scope["method"], scope["path"], scope["headers"], body)
     except Refused as error:
         return REFUSALS.get(type(error), HTTPStatus.BAD_REQUEST), {"message": str(error)}
     except DatabaseError:
         return HTTPStatus.SERVICE_UNAVAILABLE, {"message": "The database is away. Try again."}
-
-
-def _route(scope: Message, body: bytes) -> dict[str, Any] | str | None:
-    headers = defaultdict(bytes, scope["headers"])
-    match scope["method"], *scope["path"].strip("/").split("/", 1):
-        case "PUT" | "POST", "signals", token:
-            inbox.receive(token, body)
-        case "PUT" | "POST", "signals":
-            inbox.receive(headers[b"x-auth-token"].decode("latin-1"), body)
-        case "PUT" | "POST", "stack", handle:
-            access_keys.signal(access_keys.stack_of(headers[b"authorization"]), handle, body)
-        case "PUT" | "POST", "scale", token:
-            return scaling.signal(token, body)
-        case "GET", "parcel", rest:
-            token, _, nonce = rest.partition("/")
-            return cfn_tools.parcel_for(token, nonce)
-        case "GET", "stack":
-            return access_keys.describe(access_keys.stack_of(headers[b"authorization"]))
-        case _:
-            raise inbox.NoSuchHandle("Only signals are taken here, by PUT or POST.")
-    return None
 
 
 def _hosts() -> set[str]:

@@ -64,6 +64,13 @@ PAGES = {
 }
 for area in AREAS:
     PAGES |= area.PAGES
+# The signal listener's routes, with what each answers to whoever lacks its secret.
+LISTENER = {
+    **{("PUT", path): 404 for path in ("/signals/*", "/signals", "/scale/*")},
+    ("GET", "/parcel/*"): 404,
+    ("GET", "/stack"): 401,
+    ("PUT", "/stack/*"): 401,
+}
 BODIES = {
     (method, "/" + re.sub(r"\{\w+:", "{", path)): body
     for area in AREAS

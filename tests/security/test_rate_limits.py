@@ -19,6 +19,7 @@ from stacks.signals import crowding, inbox, listener
 from tests.fixtures.listener import call_listener
 from tests.fixtures.yard import hot
 from tests.labs.processes import free_port, wait_until
+from tests.security.routes import LISTENER
 
 STRANGER, OWNER = "203.0.113.9", "198.51.100.7"
 
@@ -112,10 +113,9 @@ def handle(yard):
 @pytest.mark.parametrize(
     ("method", "path", "status"),
     [
-        *(("PUT", path, 404) for path in ("/signals/wrong", "/signals", "/scale/wrong", "/admin/")),
-        *(("GET", path, 404) for path in ("/parcel/wrong/1", "/signals/right", "/api/v1/networks")),
-        ("GET", "/stack", 401),
-        ("PUT", "/stack/handle", 401),
+        *((method, path.replace("*", "no"), status) for (method, path), status in LISTENER.items()),
+        ("GET", "/signals/right", 404),
+        ("PUT", "/scale/right", 404),
     ],
 )
 def test_the_listener_limits_misses_and_still_takes_a_signal(handle, method, path, status):
@@ -123,12 +123,6 @@ def test_the_listener_limits_misses_and_still_takes_a_signal(handle, method, pat
     assert call_listener(method, path, address=OWNER)[0] == status
     assert call_listener("PUT", "/signals/right")[0] == 200
     assert handle.signals.count() == 1
-
-
-def test_the_listener_knows_no_user(handle, ada):
-    headers = {b"authorization": f"Bearer {tokens.create(ada)}".encode()}
-    assert call_listener("GET", "/stack", headers=headers)[0] == 401
-    assert call_listener("PUT", "/scale/right", headers=headers)[0] == 404
 
 
 def test_a_right_url_is_limited_for_the_address_that_floods_it(handle):

@@ -5,6 +5,7 @@ An API route needs the role of the pages that it stands for, so the two cannot d
 
 import json
 import re
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +20,8 @@ from project.jobs.models import Job
 from project.networks import tokens
 from project.networks.models import Role
 from stacks import actions
+from stacks.signals.routes import ROUTES as LISTENER_ROUTES
+from tests.fixtures.listener import call_listener
 from tests.fixtures.templates import two_tier
 from tests.fixtures.yard import Yard
 from tests.interfaces.calling import Caller
@@ -27,6 +30,7 @@ from tests.pages.visitor import Visitor
 from tests.security.routes import (
     ADMIN,
     BODIES,
+    LISTENER,
     OPERATOR,
     PAGES,
     VIEWER,
@@ -139,6 +143,7 @@ def test_every_route_is_known():
     unknown = [path for method, path, each in operations() if not role_for(method, each)]
     assert set(unknown) == set(ONES_OWN)
     assert set(settings.WEBSOCKETS) == set(WEBSOCKETS)
+    assert set(LISTENER_ROUTES) == set(LISTENER)
 
 
 def test_pages_hold_to_roles_and_networks(site):
@@ -248,6 +253,19 @@ def is_turned_away(answer, is_member):
         ways_out = ("/sign-in/", "/admin/login/")
         return answer.url.startswith(ways_out) or answer.url in ("/admin/", "/" * is_member)
     return answer.status_code in (400, 401, 403, 405, 410, 429)
+
+
+def test_the_listener_knows_no_user_and_has_no_other_route(yard):
+    owner = Visitor(yard, "owner", ADMIN, is_superuser=True)
+    token, cookie = tokens.create(owner.user), owner.client.cookies.output(["value"], "", ";")
+    proofs = {"authorization": f"Bearer {token}", "x-auth-token": token, "cookie": cookie}
+    headers = {name.encode(): value.encode() for name, value in proofs.items()}
+    paths = {path for _, path in LISTENER_ROUTES} | {"/", "/admin/", "/api/v1/networks"}
+    tries = product(("GET", "PUT", "POST", "DELETE"), paths, ({}, headers))
+    for number, (method, path, given) in enumerate(tries):
+        address = f"198.18.0.{number}"  # So that none is limited for its misses.
+        status, _ = call_listener(method, path.replace("*", token), b"", given, address)
+        assert status == LISTENER.get((method.replace("POST", "PUT"), path), 404), (method, path)
 
 
 @async_to_sync
