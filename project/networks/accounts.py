@@ -18,6 +18,9 @@ SHOWN_BY_THE_PAGE = ("logged_in.txt", "totp_deactivated.txt", "recovery_codes_ge
 
 # For pages that hand out a way in, which a browser that was left open must not be enough for.
 needs_fresh_proof: Callable[[View], View] = reauthentication_required(app="allauth.account")
+posts_need_fresh_proof: Callable[[View], View] = reauthentication_required(
+    app="allauth.account", enabled=lambda request: request.method == "POST"
+)
 
 
 class Adapter(DefaultAccountAdapter):  # type: ignore[misc]  # allauth has no stubs.

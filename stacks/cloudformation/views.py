@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from project.networks import users
 from project.networks.access import Access
+from project.networks.accounts import posts_need_fresh_proof
 from project.networks.models import Role
 from project.views import once
 from project.views.guard import network_action, network_view
@@ -34,6 +35,7 @@ def access_keys(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @network_view(get=Role.OPERATOR, post=Role.OPERATOR)
+@posts_need_fresh_proof
 def new_key(request: HttpRequest, access: Access) -> HttpResponse:
     form = KeyForm(request, access)
     if form.is_valid():

@@ -170,6 +170,27 @@ def test_an_old_session_hands_out_no_way_in(ada, client):
     assert "sy_" in client.post(asked.url, PASSWORD).text
 
 
+@pytest.mark.parametrize(
+    ("page", "action", "shown"),
+    [
+        ("access-keys/new/", "access-key.create", "SYAK"),
+        ("members/invitations/", "invitation.create", "/join/"),
+        ("members/", "member.set", "now has the role"),
+    ],
+)
+def test_an_old_session_hands_out_no_way_into_a_network(yard, viewer, page, action, shown):
+    owner = Visitor(yard, "owner", Role.ADMIN, password="right")
+    done = AuditRecord.objects.filter(actor="owner", action=action)
+    form = {"provider": yard.provider.pk, "role": Role.ADMIN, "days": 1, "username": "viewer"}
+    assert "Confirm that it is you" not in owner.get(page)
+    assert "Confirm that it is you" in owner.post(page, form)
+    owner.post(data={"password": "wrong"})
+    assert not done.exists()
+    assert shown in owner.post(data={"password": "right"})
+    assert done.count() == 1
+    assert shown in owner.post(page, form)
+
+
 def test_an_old_session_cannot_set_a_password_to_use_in_place_of_the_code(ada, client):
     ada.user.set_unusable_password()
     ada.user.save()

@@ -9,20 +9,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from project.networks import tokens
-from project.networks.accounts import needs_fresh_proof
+from project.networks.accounts import posts_need_fresh_proof
 from project.networks.forms import TokenForm
 from project.views.paging import page_of
 
 
 @never_cache
 @login_required
+@posts_need_fresh_proof
 def token_list(request: HttpRequest) -> HttpResponse:
-    view = needs_fresh_proof(_tokens) if request.method == "POST" else _tokens
-    response: HttpResponse = view(request)
-    return response
-
-
-def _tokens(request: HttpRequest) -> HttpResponse:
     assert isinstance(request.user, User)
     form, secret, own = TokenForm(request.POST or None), None, tokens.of(request.user)
     # Reloading the page that shows a new token sends its form again.

@@ -6,6 +6,7 @@ from django.template.response import TemplateResponse
 from project.networks import invitations, users
 from project.networks import members as membership
 from project.networks.access import Access
+from project.networks.accounts import posts_need_fresh_proof
 from project.networks.forms import InvitationForm, MemberForm
 from project.networks.models import Role
 from project.views import once
@@ -14,6 +15,7 @@ from project.views.paging import page_of
 
 
 @network_view(post=Role.ADMIN)
+@posts_need_fresh_proof
 def members(request: HttpRequest, access: Access) -> HttpResponse:
     form = MemberForm(request.POST or None)
     if form.is_valid():
@@ -41,6 +43,7 @@ def remove_member(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 
 
 @network_view(get=Role.ADMIN, post=Role.ADMIN)
+@posts_need_fresh_proof
 def invite(request: HttpRequest, access: Access) -> HttpResponse:
     form = InvitationForm(request.POST or None)
     if form.is_valid():
