@@ -23,10 +23,6 @@ class Line(NamedTuple):
     status: str
     message: str
 
-    @property
-    def text(self) -> str:
-        return plain(self.message)
-
 
 class Excerpt(NamedTuple):
     entries: list[Line]
@@ -56,8 +52,12 @@ def _found(events: QuerySet[Event], words: str) -> Iterator[Line]:
     for event in lines_of(events):
         if words in event.about.casefold() or words in event.status.casefold():
             yield event
-        elif lines := [line for line in event.text.split("\n") if words in line.casefold()]:
+        elif lines := [each for each in _printed(event) if words in each.casefold()]:
             yield event._replace(message="\n".join(lines))
+
+
+def _printed(event: Line) -> list[str]:
+    return plain(event.message).split("\n")
 
 
 def as_lines(job: Job) -> Iterator[str]:
@@ -66,5 +66,5 @@ def as_lines(job: Job) -> Iterator[str]:
         yield "This job is old, so its events have been pruned.\n"
     for event in lines_of(job.events.all()):
         head = f"{event.at:%Y-%m-%dT%H:%M:%SZ}"
-        for line in event.text.split("\n"):
+        for line in _printed(event):
             yield " ".join(filter(None, (head, event.about, event.status, line))) + "\n"

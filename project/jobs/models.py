@@ -5,7 +5,6 @@ from django.db import models
 from django.db.models.functions import Now
 from django.urls import reverse
 
-from project.jobs.escapes import plain
 from project.networks.models import Network
 from project.vault import EncryptedField
 
@@ -126,10 +125,6 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.about, self.status, self.message)))
-
-    @property
-    def text(self) -> str:
-        return plain(self.message)
 
 
 class Worker(models.Model):
