@@ -13,14 +13,14 @@ from nodes.assets.calls import ProviderRefusal, with_retries
 from nodes.drivers.contract import Definition, Publisher
 from nodes.flavors import actions, uses
 from nodes.flavors.entries import Entry
-from nodes.flavors.planning import Catalogue, Change, Listing, Plan, failure, fields_of
+from nodes.flavors.planning import HERE, Catalogue, Change, Listing, Plan, failure, fields_of
 from nodes.jobs import lifecycle_for
 from nodes.models import Flavor
 from nodes.offers import refresh_offers
 from nodes.states.state import Outcome
 from project.errors import Refused
 from project.jobs.registry import register
-from project.jobs.run import Failure, Run
+from project.jobs.run import Cancelled, Failure, Run
 
 T = TypeVar("T")
 
@@ -45,30 +45,44 @@ class Exchange:
     async def settle(self, name: str, make_plan: Callable[[], Plan], publish: bool = True) -> None:
         if name in self.outcomes:
             return
+        publisher, done = self.driver.publisher if publish else None, list[str]()
         try:
             plan = make_plan()
-            if publish and self.driver.publisher:
-                await self._publish(self.driver.publisher, plan)
-            if plan.here and not self.test:
-                self.run.at_once(plan.store)
+            if publisher:
+                await self._check(publisher, plan)
+            if not self.test:
+                await self._carry_out(None if self._obstacle else publisher, plan, done)
             self.outcomes[name] = plan.outcome(self.provider, self.test)
         except (Refused, ValidationError, ProviderRefusal) as error:
-            self.outcomes[name] = failure(name, error)
+            self.outcomes[name] = failure(name, error, *done)
+        except (Cancelled, Failure) as error:
+            if done:  # The job ends here, with this flavor half done.
+                self.outcomes[name] = failure(name, error, *done)
+                self.run.remember()
+            raise
 
-    async def _publish(self, publisher: Publisher, plan: Plan) -> None:
-        old, new = plan.there.old, plan.there.new
+    async def _check(self, publisher: Publisher, plan: Plan) -> None:
         if self._obstacle is None:
             self._obstacle = await self.ask(publisher.obstacle)
         if plan.there and self._obstacle:
             raise Refused(self._obstacle)
-        if old and not new and (servers := await self.ask(publisher.servers, old["id"])):
-            raise Refused(f"On {self.provider} it is in use by {uses.some(list(servers))}.")
-        if self.test or self._obstacle:
-            return
+        if (old := plan.there.old) and not plan.there.new:
+            servers = list(await self.ask(publisher.servers, old["id"]))
+            if users := servers or uses.naming_on(self.provider, plan.name, old["id"]):
+                raise Refused(f"On {self.provider} it is in use by {uses.some(users)}.")
+
+    async def _carry_out(self, publisher: Publisher | None, plan: Plan, done: list[str]) -> None:
+        """A flavor comes to Stackyard last and leaves it first, in a commit that refuses one in
+        use. So Stackyard never keeps one that the provider lacks."""
+        old, new = plan.there.old, plan.there.new
         # No listing tells whether a private one was opened to the project before a crash.
-        if new and (plan.there or not new["is_public"]):
+        if publisher and new and (plan.there or not new["is_public"]):
             await self._call(publisher.put, Definition(name=plan.name, **new))
-        elif old and not new:
+            done += plan.there.told(f"on {self.provider}")
+        if plan.here:
+            self.run.at_once(plan.store)
+            done += plan.here.told(HERE)
+        if publisher and old and not new:
             await self._call(publisher.remove, old["id"])
 
     async def _call(self, function: Callable[[T], None], argument: T) -> None:
@@ -90,7 +104,7 @@ async def apply(run: Run) -> None:
     listing, catalogue = await exchange.listing(), Catalogue(exchange.provider)
 
     def plan_for(entry: Entry) -> Plan:
-        plan = catalogue.plan(entry, listing.by_name.get(entry.name))
+        plan = catalogue.plan_afresh(entry, listing.by_name.get(entry.name))
         plan.there = listing.change(entry.name, plan.here.new, "id" in entry.fields)
         return plan
 
@@ -121,7 +135,7 @@ async def discover(run: Run) -> None:
     for name, listed in listing.by_name.items():
         if not listed.of_a_stack:
             entry = Entry(name=name, fields=fields_of(listed))
-            await exchange.settle(name, partial(catalogue.plan, entry), publish=False)
+            await exchange.settle(name, partial(catalogue.plan_afresh, entry), publish=False)
     for name in exchange.provider.flavors.values_list("name", flat=True):
         comment = f"{exchange.provider} does not have it. It is kept in Stackyard."
         exchange.outcomes.setdefault(

@@ -19,6 +19,7 @@ from project.networks.models import Network
 
 Changes = dict[str, dict[Literal["old", "new"], Any]]
 DONE: Final = {"create": "Created", "update": "Updated", "remove": "Removed"}
+HERE: Final = "in Stackyard"
 
 
 @dataclass
@@ -34,6 +35,11 @@ class Change:
     @property
     def verb(self) -> str:
         return "create" if self.old is None else "remove" if self.new is None else "update"
+
+    def told(self, place: str, test: bool = False) -> list[str]:
+        """A sentence, or none."""
+        words = f"Would {self.verb} it" if test else DONE[self.verb]
+        return [f"{words} {place}."] if self else []
 
     @property
     def fields(self) -> Changes:
@@ -56,18 +62,16 @@ class Plan:
     makes_up_id: bool = False
 
     def store(self) -> None:
-        """After a wait, in which somebody may have taken the name."""
+        """After a wait, in which somebody may have changed it or taken the name."""
         if self.flavor and self.here.new:
+            stored = Flavor.objects.filter(pk=self.flavor.pk).first()
+            if (stored and stored.as_json()) != self.here.old:
+                raise Refused(f"Somebody has changed it {HERE} meanwhile. Try again.")
             self.flavor.clean()
         store([self])
 
     def outcome(self, provider: Provider | None, test: bool) -> Outcome:
-        places = {"in Stackyard": self.here, f"on {provider}": self.there}
-        said = [
-            f"Would {change.verb} it {place}." if test else f"{DONE[change.verb]} {place}."
-            for place, change in places.items()
-            if change
-        ]
+        said = self.here.told(HERE, test) + self.there.told(f"on {provider}", test)
         changes = self.here.fields | {f"provider.{k}": v for k, v in self.there.fields.items()}
         if test and self.makes_up_id:  # The real run makes up another.
             changes = {k: v for k, v in changes.items() if k not in ("id", "provider.id")}
@@ -94,9 +98,9 @@ def store(plans: Sequence[Plan]) -> None:
     )
 
 
-def failure(name: str, error: Exception) -> Outcome:
+def failure(name: str, error: Exception, *done: str) -> Outcome:
     words = "; ".join(error.messages) if isinstance(error, ValidationError) else str(error)
-    return Outcome(name=name, result=False, changes={}, comment=words)
+    return Outcome(name=name, result=False, changes={}, comment=" ".join((*done, words)))
 
 
 class Catalogue:
@@ -105,7 +109,8 @@ class Catalogue:
     def __init__(self, provider: Provider | None) -> None:
         self.provider = provider
         stored = Flavor.objects.filter(provider=provider).prefetch_related("networks")
-        self._flavors = {each.name: each for each in stored.select_related("provider__network")}
+        self._stored = stored.select_related("provider__network")
+        self._flavors = {each.name: each for each in self._stored}
         self._networks = {each.name: each for each in Network.objects.all()}
         self._ids = {each.flavor_id: each for each in self._flavors.values()}
         """As they will be after the plans so far."""
@@ -146,6 +151,14 @@ class Catalogue:
             plan.here.new = flavor.as_json() | {"networks": names}
             self._ids[flavor.flavor_id] = flavor
         return plan
+
+    def plan_afresh(self, entry: Entry, listed: Definition | None = None) -> Plan:
+        """For a job, during which somebody may change a flavor that it has yet to reach."""
+        if stale := self._flavors.pop(entry.name, None):
+            self._ids.pop(stale.flavor_id, None)
+        for each in self._stored.filter(name=entry.name):
+            self._flavors[each.name] = self._ids[each.flavor_id] = each
+        return self.plan(entry, listed)
 
     def _network(self, name: str) -> Network:
         if name not in self._networks:

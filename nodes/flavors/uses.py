@@ -11,7 +11,7 @@ from django.db.models import Count
 
 from nodes.machines import sizes
 from nodes.machines.models import Machine
-from nodes.models import Alias, Flavor, Node
+from nodes.models import Alias, Flavor, Node, Provider
 from project.errors import Refused
 from project.networks.models import Network
 
@@ -24,6 +24,10 @@ class Mention(NamedTuple):
     """Those on which it may be looked up."""
     user: str
     may_be_an_id: bool = True
+
+    def means(self, name: str) -> bool:
+        """Of a flavor that has the word as its name or as its id."""
+        return self.may_be_an_id or self.word == name
 
 
 def _nodes(words: Collection[str]) -> Iterator[Mention]:
@@ -55,6 +59,16 @@ def _profiles(words: Collection[str]) -> Iterator[Mention]:
                     yield Mention(word, on, f"the profile {name} in {network}")
 
 
+def _mentions(words: Collection[str]) -> list[Mention]:
+    return [*_nodes(words), *_aliases(words), *_profiles(words)]
+
+
+def naming_on(provider: Provider, name: str, flavor_id: str) -> list[str]:
+    """The users of a flavor in the provider's list, whether or not Stackyard has it too."""
+    found = _mentions({name, flavor_id})
+    return [each.user for each in found if each.means(name) and provider.id in each.providers]
+
+
 def _naming(flavors: Collection[Flavor]) -> Iterator[tuple[Flavor, str]]:
     called = defaultdict(list)
     for flavor in flavors:
@@ -62,13 +76,12 @@ def _naming(flavors: Collection[Flavor]) -> Iterator[tuple[Flavor, str]]:
             called[word].append(flavor)
     own = _own_names()
 
-    def means(flavor: Flavor, provider: UUID) -> bool:
+    def is_seen(flavor: Flavor, provider: UUID) -> bool:
         return flavor.provider_id == (provider if (provider, flavor.name) in own else None)
 
-    for each in (*_nodes(called), *_aliases(called), *_profiles(called)):
+    for each in _mentions(called):
         for flavor in called[each.word]:
-            is_named = each.may_be_an_id or each.word == flavor.name
-            if is_named and any(means(flavor, provider) for provider in each.providers):
+            if each.means(flavor.name) and any(is_seen(flavor, on) for on in each.providers):
                 yield flavor, each.user
 
 
