@@ -106,13 +106,18 @@ class Postgres:
             more.write(f"\nRESET search_path;\n{MARK_RESTORED.format(keys)};\n")
 
     def replace_with(self, copy: Path) -> None:
-        tables = ", ".join(map(connection.ops.quote_name, connection.introspection.table_names()))
+        dropping = dropping_tables()
         connection.close()
         _run(
             *("psql", "--no-psqlrc", "--single-transaction", "--set=ON_ERROR_STOP=1"),
-            *([f"--command=DROP TABLE {tables} CASCADE"] if tables else []),
+            *(f"--command={statement}" for statement in dropping),
             *(f"--file={copy.with_suffix('.sql')}", _address()),
         )
+
+
+def dropping_tables() -> list[str]:
+    tables = ", ".join(map(connection.ops.quote_name, connection.introspection.table_names()))
+    return [f"DROP TABLE {tables} CASCADE"] if tables else []
 
 
 def _ask(query: str) -> Any:
@@ -157,5 +162,9 @@ def founded_at() -> datetime | None:
     return min(recorder.migration_qs.values_list("applied", flat=True), default=None)
 
 
+def of_sort(vendor: str) -> Sqlite | Postgres:
+    return Postgres() if vendor == "postgresql" else Sqlite()
+
+
 def current() -> Sqlite | Postgres:
-    return Postgres() if connection.vendor == "postgresql" else Sqlite()
+    return of_sort(connection.vendor)

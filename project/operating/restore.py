@@ -21,8 +21,6 @@ from project.operating import archive, backup, databases
 from project.site import keys, preparation, rotation
 from project.version import VERSION
 
-NAMES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
-
 
 def restore(file: Path, replace: bool, say: Callable[[str], None]) -> None:
     manifest, database = archive.manifest_of(file), databases.current()
@@ -40,11 +38,11 @@ def restore(file: Path, replace: bool, say: Callable[[str], None]) -> None:
         secret = (folder / archive.SECRET).read_text(errors="replace").strip()
         # Under this site's key, the list of the backup's keys makes the database readable here
         # from the moment that it is in place, wherever the restore is cut short.
-        database.stage(folder / archive.DATABASE, vault.encrypt(json.dumps(theirs).encode()))
+        token = vault.encrypt(json.dumps(theirs).encode())
+        databases.of_sort(manifest.database).stage(copy := folder / archive.DATABASE, token)
         if has_data:
             say(f"What was here is kept in {_keep()}.")
-        database.replace_with(folder / archive.DATABASE)
-        notes = _take_up(secret, theirs)
+        notes = _replace_with(copy, manifest) + _take_up(secret, theirs)
     AuditRecord.objects.create(actor=users.SHELL, action="site.restore", target=str(file))
     say(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
     for note in notes:
@@ -56,12 +54,8 @@ def _refuse_if_unfit(file: Path, manifest: archive.Manifest) -> None:
     is_later = _numbers(manifest.version) > _numbers(VERSION)
     if is_later or set(manifest.migrations) - preparation.known_migrations():
         raise archive.too_new(file, manifest.version)
-    if manifest.database != connection.vendor:
-        raise Refused(
-            f"{file} is from {NAMES[manifest.database]}, and this site is on "
-            f"{NAMES[connection.vendor]}. A backup restores only to its own sort of database, "
-            "which DATABASE_URL chooses."
-        )
+    if (manifest.database, connection.vendor) == ("postgresql", "sqlite"):
+        raise Refused(f"{file} is from PostgreSQL, and cannot move to SQLite. Set DATABASE_URL.")
 
 
 def _numbers(version: str) -> list[int]:
@@ -99,6 +93,18 @@ def _keep_in(folder: Path) -> Path:
             shutil.copytree(settings.DATA.secret_key.parent, folder / "keys")
         return folder
     return file
+
+
+def _replace_with(copy: Path, manifest: archive.Manifest) -> list[str]:
+    if manifest.database == connection.vendor:
+        databases.current().replace_with(copy)
+        return []
+    from project.operating.moving import move  # Slow to import.
+
+    notes = move(copy)
+    if (old := settings.SQLITE["NAME"]).exists():
+        notes.append(f"Without DATABASE_URL, commands would still use {old}. Remove it when sure.")
+    return notes
 
 
 def _take_up(secret: str, theirs: tuple[str, ...]) -> list[str]:

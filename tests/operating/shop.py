@@ -2,6 +2,7 @@
 
 import json
 
+from project.site import keys
 from tests.fixtures.templates import attr, param, server
 from tests.fixtures.yard import hot
 
@@ -20,6 +21,10 @@ def deploy(site, servers=1):
     (file := site.folder / "shop.json").write_text(json.dumps(template(servers)))
     options = ["--provider", "simulator", "--yes", "--reveal"]
     return site.json("stack", "deploy", "shop", file, *options)["outputs"]
+
+
+def new_keys():
+    return dict(line.split("=", 1) for line in keys.new_variables().splitlines())
 
 
 def refusal(site, *arguments, **environment):

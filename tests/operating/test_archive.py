@@ -21,8 +21,6 @@ from stacks import actions
 from tests.fixtures.templates import server
 from tests.fixtures.yard import hot
 
-OTHER = {"sqlite": "postgresql", "postgresql": "sqlite"}
-
 
 def packed(folder, **changes):
     manifest = {
@@ -47,13 +45,18 @@ def packed(folder, **changes):
         ({"format": 2, "migrations": None}, "from a newer Stackyard"),
         ({"version": "10.0.0"}, r"newer Stackyard \(10.0.0\)"),
         ({"migrations": ["jobs.0099_later"]}, "from a newer Stackyard"),
-        ({"database": OTHER[connection.vendor]}, "only to its own sort of database"),
         ({"program": "other"}, "not a backup"),
     ],
 )
 def test_a_backup_that_does_not_fit_is_refused(tmp_path, changes, words):
     with pytest.raises(Refused, match=words):
         restore(packed(tmp_path, **changes), True, print)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL takes both sorts.")
+def test_a_backup_of_postgresql_is_refused_on_sqlite(tmp_path):
+    with pytest.raises(Refused, match="cannot move to SQLite"):
+        restore(packed(tmp_path, database="postgresql"), True, print)
 
 
 @pytest.mark.parametrize("content", [b"", b"text", b"\x1f\x8b", gzip.compress(b"text" * 999)])

@@ -10,11 +10,7 @@ from project.site import keys
 from tests.labs import needs, postgres
 from tests.labs.processes import wait_until
 from tests.labs.site import Installation, Site
-from tests.operating.shop import deploy, examined, faults, refusal
-
-
-def new_keys():
-    return dict(line.split("=", 1) for line in keys.new_variables().splitlines())
+from tests.operating.shop import deploy, examined, faults, new_keys, refusal
 
 
 def key_files(site):
@@ -120,7 +116,7 @@ def test_the_doctor_names_what_is_broken_and_a_restore_mends_it(backed_up, tmp_p
 
 
 @pytest.mark.longest
-def test_a_round_trip_on_postgresql(backed_up, tmp_path):
+def test_a_round_trip_on_postgresql(tmp_path):
     real, calls = needs.program("pg_dump"), tmp_path / "calls"
     (spy := tmp_path / "pg_dump").write_text(
         f'#!/bin/sh\necho "$PGPASSWORD|$*" >>{calls}\nexec {real} "$@"\n'
@@ -150,7 +146,6 @@ def test_a_round_trip_on_postgresql(backed_up, tmp_path):
         assert password not in command_line
 
         copy = Installation(tmp_path / "two", new_keys() | {"DATABASE_URL": second.url})
-        assert "own sort of database" in refusal(copy, "restore", backed_up[2])
         copy.command("restore", file)
         assert deploy(copy, servers=3) == outputs
         copy.command("restore", "--replace", file)
