@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import inspect
+import os
 import re
 import signal
 import sys
@@ -17,7 +18,18 @@ from tests.benchmarks import peers
 from tests.benchmarks.harness import Bench
 from tests.labs import namespace
 
-NAMES = ("engine", "waiting", "reading", "growth", "hosts", "pages", "watchers", "features", "idle")
+NAMES = (
+    "engine",
+    "waiting",
+    "reading",
+    "growth",
+    "hosts",
+    "pages",
+    "watchers",
+    "features",
+    "commands",
+    "idle",
+)
 PAGE = Path(__file__).parents[2] / "docs/performance.md"
 # A lab that lacks something ends a benchmark as it would a test.
 FAILURES = (Exception, pytest.skip.Exception, pytest.fail.Exception)
@@ -51,6 +63,8 @@ def main():
     for module in modules.values():
         for peer in getattr(module, "PEERS", ()):
             peers.install(peer)
+    # Otherwise each process would compile the checkout anew, as no installed one does.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     namespace.enter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers stop too.
     status = 0

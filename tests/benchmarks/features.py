@@ -25,6 +25,10 @@ PEERS = ("ansible",)
 SMALL, LARGE, MOST_GROWTH = 1, 10, 12
 
 
+def flavor(n):
+    return {"ram": 512 + n, "vcpus": 1 + n % 16, "properties": {"tier": str(n % 7)}}
+
+
 def flavors(bench, network, scale):
     count = 500 * scale
 
@@ -32,21 +36,22 @@ def flavors(bench, network, scale):
         body = {"file": json.dumps({f"{network}.{n}": fields(n) for n in range(count)}), **more}
         return partial(bench.api, "POST", f"networks/{network}/flavors/apply", body)
 
-    def new(n):
-        return {"ram": 512 + n, "vcpus": 1 + n % 16, "properties": {"tier": str(n % 7)}}
-
-    yield f"Preview {count:,} flavors", apply(new, test=True)
-    yield f"Create {count:,} flavors", apply(new)
+    yield f"Preview {count:,} flavors", apply(flavor, test=True)
+    yield f"Create {count:,} flavors", apply(flavor)
     yield f"Change {count:,} flavors", apply(lambda n: {"description": f"Size {n}"})
     route = f"networks/{network}/flavors/export?format=json"
     yield f"Export {count:,} flavors", lambda: bench.api("GET", route)
     yield f"Remove {count:,} flavors", apply(lambda _: {"ensure": "absent"})
 
 
+def state_file(count):
+    arguments = [{"provider": "simulator"}, {"image": "debian"}, {"size": "m1.small"}]
+    return yaml.dump({f"app{n}": {"cloud.present": arguments} for n in range(count)})
+
+
 def states(bench, network, scale):
     count, route = 30 * scale, f"networks/{network}"
-    arguments = [{"provider": "simulator"}, {"image": "debian"}, {"size": "m1.small"}]
-    content = yaml.dump({f"app{n}": {"cloud.present": arguments} for n in range(count)})
+    content = state_file(count)
 
     def job(path, **body):
         return lambda: bench.job("POST", f"{route}/{path}", body)
@@ -61,11 +66,15 @@ def states(bench, network, scale):
     yield f"Destroy {count} nodes", job("actions/destroy", references=["app*"], confirm=confirm)
 
 
+def profile_file(count):
+    base = {"provider": "simulator", "image": "debian", "size": "m1.small"}
+    heirs = {f"p{n}": {"extends": "base", "groups": [f"g{n % 9}"]} for n in range(1, count)}
+    return yaml.dump({"base": base} | heirs)
+
+
 def profiles(bench, network, scale):
     count, route = 500 * scale, f"networks/{network}/profiles"
-    base = {"provider": "simulator", "image": "debian", "size": "m1.small"}
-    file = {f"p{n}": {"extends": "base", "groups": [f"g{n % 9}"]} for n in range(1, count)}
-    body = {"text": yaml.dump({"base": base} | file)}
+    body = {"text": profile_file(count)}
     yield f"Import {count:,} profiles", lambda: bench.api("POST", route, body)
     yield f"List {count:,} profiles", lambda: bench.api("GET", route)
     launch = {"count": 10 * scale}
@@ -176,6 +185,17 @@ def beside_ansible(bench):
     bench.compare("Read an inventory of 1,000", ours, "ansible-inventory", theirs, 2)
 
 
+def growth(bench, title, seconds, tenth):
+    bench.row(
+        title,
+        duration(seconds),
+        f"a tenth of it: {duration(tenth)}",
+        figure(ratio := seconds / tenth, "×"),
+        f"at most {MOST_GROWTH}×",
+        verdict(ratio <= MOST_GROWTH),
+    )
+
+
 def run(bench):
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
     names = [f"n{scale}{end}" for scale in (SMALL, LARGE) for end in ("", "-copy")]
@@ -183,14 +203,6 @@ def run(bench):
     for feature in FEATURES:
         small = [timed(work) for _, work in feature(bench, f"n{SMALL}", SMALL)]
         for (title, work), tenth in zip(feature(bench, f"n{LARGE}", LARGE), small, strict=True):
-            growth = (seconds := timed(work)) / tenth
-            bench.row(
-                title,
-                duration(seconds),
-                f"a tenth of it: {duration(tenth)}",
-                figure(growth, "×"),
-                f"at most {MOST_GROWTH}×",
-                verdict(growth <= MOST_GROWTH),
-            )
+            growth(bench, title, timed(work), tenth)
     beside_ansible(bench)
     beside_moto(bench)
