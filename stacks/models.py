@@ -150,6 +150,7 @@ class Revision(models.Model):
     bundle = models.ForeignKey(StoredBundle, models.RESTRICT, related_name="revisions")
     given = EncryptedField(help_text="The parameters as they were given.")
     parameters = ValuesField(help_text="Every parameter's value.")
+    tags = models.JSONField(default=dict, help_text="For every thing that takes tags.")
     renames = models.JSONField(default=list, help_text="Old and new resource paths, in order.")
     dialect = models.CharField(max_length=10, default="hot")
     picks = models.JSONField(

@@ -15,6 +15,7 @@ from stacks.cloudformation import proposals, templates
 from stacks.cloudformation.caller import Caller, Calls, Fields, id_in, paged
 from stacks.cloudformation.errors import Fault
 from stacks.cloudformation.models import ChangeSet
+from stacks.cloudformation.options import tag_list
 from stacks.sources import Sources
 
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
@@ -153,6 +154,7 @@ def describe(caller: Caller, given: Fields) -> Fields:
     change_set = _get(caller, given)
     changes, more = paged(_changes(change_set.plan), given, itemgetter("resource"))
     details = {"Parameters": change_set.parameters, "Changes": [*map(_change, changes)]}
+    details["Tags"] = tag_list(change_set.plan.payload["tags"])
     return _summary(caller, change_set) | dict(change_set.options) | details | more
 
 

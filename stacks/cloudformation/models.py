@@ -63,7 +63,7 @@ class ChangeSet(models.Model):
 
 
 class Options(models.Model):
-    """What a call said of a stack that the engine has no use for, such as its tags."""
+    """What a call said of a stack that the engine has no use for, such as its capabilities."""
 
     stack = models.ForeignKey(Stack, models.CASCADE, related_name="+")
     update = models.ForeignKey(

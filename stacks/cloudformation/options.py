@@ -1,8 +1,8 @@
-"""A stack's tags and capabilities, which are kept only to be told back."""
+"""What calls say of a stack beside its template: its tags, and what is only to be told back."""
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from project.errors import Refused
 from project.jobs.models import Job, Status
@@ -14,16 +14,23 @@ from stacks.models import Stack
 def in_force(stacks: Iterable[Stack]) -> dict[uuid.UUID, Fields]:
     rows = Options.objects.filter(stack__in=[stack.id for stack in stacks]).order_by("id")
     rows = rows.exclude(update__status__in=(Status.FAILED, Status.CANCELLED))
-    return defaultdict(lambda: {"Tags": []}, rows.values_list("stack", "fields"))
+    return defaultdict(dict, rows.values_list("stack", "fields"))
 
 
-def asked_for(given: Fields, before: Fields) -> Fields:
-    tags = (before | given)["Tags"]
-    refuse_repeats("tag", (tag["Key"] for tag in tags))
-    return {
-        "Tags": sorted(tags, key=lambda tag: tag["Key"]),
-        "Capabilities": given.get("Capabilities") or None,
-    }
+def tags_in(given: Fields, stack: Stack) -> dict[str, str]:
+    """A call that names none leaves the stack those that it has."""
+    if "Tags" not in given:
+        return tags_of(stack)
+    refuse_repeats("tag", (tag["Key"] for tag in given["Tags"]))
+    return {tag["Key"]: tag["Value"] for tag in given["Tags"]}
+
+
+def tags_of(stack: Stack) -> dict[str, str]:
+    return stack.revision.tags if stack.revision else {}
+
+
+def tag_list(tags: Mapping[str, str]) -> list[Fields]:
+    return [{"Key": key, "Value": value} for key, value in sorted(tags.items())]
 
 
 def refuse_repeats(what: str, names: Iterable[str]) -> None:

@@ -65,8 +65,7 @@ def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
     program = load(bundle, SCHEMAS)
     pairs = [_parameter(each, program, last) for each in given.get("Parameters", ())]
     options.refuse_repeats("parameter", (name for name, _ in pairs))
-    parameters, before = dict(pairs), options.in_force([stack])[stack.id]
-    asked = options.asked_for(given, before)
+    parameters, tags = dict(pairs), options.tags_in(given, stack)
     context = context_for(caller.provider, stack.name, stack.id, None)
     values = dict(program.start(parameters, context).parameters)
     _check_capabilities(bundle, given.get("Capabilities", ()))
@@ -74,15 +73,15 @@ def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
     request = actions.request_deploy(
         caller.access, stack.name, caller.provider, stored, parameters, keep_parameters=False
     )
-    request.stack_id, request.version = stack.id, stack.version
+    request.stack_id, request.version, request.tags = stack.id, stack.version, tags
     repeats = (
         last is not None
         and not stack.failed
         and [*last.bundle.open().files.values()] == [*bundle.files.values()]
         and same(last.parameters, values)
-        and asked["Tags"] == before["Tags"]
+        and last.tags == tags
     )
-    return Proposal(request, values, asked, repeats)
+    return Proposal(request, values, {"Capabilities": given.get("Capabilities") or None}, repeats)
 
 
 def _parameter(entry: Fields, program: Program, last: Revision | None) -> tuple[str, Any]:

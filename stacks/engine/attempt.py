@@ -58,6 +58,11 @@ class Attempt:
             secrecy.learn_sources(run.mask, self.revision.parameters)
 
     @property
+    def tags(self) -> dict[str, str]:
+        kept = self.revision.tags if self.revision else {}
+        return kept if self.request.tags is None else self.request.tags
+
+    @property
     def occasion(self) -> Occasion:
         stack, going_back = self.stack, self.request.action == "rollback"
         since = (stack.succeeded_at or stack.created_at) if stack and going_back else None
@@ -108,7 +113,7 @@ class Attempt:
 
     def matcher(self) -> Matcher:
         matcher = Matcher(self.records, self._target, self.request.name, self.request.revisits)
-        matcher.sizes = self.request.sizes
+        matcher.sizes, matcher.tags = self.request.sizes, self.tags
         if self.stack and self.request.action == "rollback":
             matcher.sizes = sizes.good_sizes(self.records, self.stack)
         return matcher

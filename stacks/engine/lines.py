@@ -115,12 +115,18 @@ def explain(it: Instance, part: Part, found: Findings) -> None:
         found.reason = "an earlier change was not finished"
     elif drifted := [name for name in part.changes if name in asset.unsure]:
         found.reason = "it was changed at the provider"
-        named = {each.name for each in found.differences}
-        for name in drifted:
-            if (source := it.type.sources.get(name, name)) not in named:
-                found.differences.append(Difference(source, *part.changes[name]))
+        _add_differences(it, part, found, drifted)
+    elif "tags" in part.changes:  # The stack's tags are in no property.
+        _add_differences(it, part, found, ["tags"])
     elif not found.differences:
         found.reason = f"what {', '.join(part.changes)} refers to has changed"
+
+
+def _add_differences(it: Instance, part: Part, found: Findings, fields: list[str]) -> None:
+    named = {each.name for each in found.differences}
+    for name in fields:
+        if (source := it.type.sources.get(name, name)) not in named:
+            found.differences.append(Difference(source, *part.changes[name]))
 
 
 def _names(differences: Iterable[Difference]) -> str:

@@ -111,6 +111,8 @@ class Matcher:
         self.target = target
         self.sizes: Mapping[str, int] = {}
         """What scaling groups are asked to become, by path."""
+        self.tags: Mapping[str, str] = {}
+        """The stack's own."""
         self._revisiting = revisiting
         self._by_path: dict[str, Instance] = {}
         self._by_reference: dict[tuple[str, type[Spec] | None], Instance] = {}
@@ -242,13 +244,20 @@ class Matcher:
                 if spec.kind not in self.target.handlers:
                     words = f"The provider {self.target.name} cannot make a {spec.kind}."
                     raise Invalid("", words.replace("_", " "), unsupported=True)
-                yield self._match(it, name, spec, [a for a in assets if a.memo["part"] == name])
+                own = [asset for asset in assets if asset.memo["part"] == name]
+                yield self._match(it, name, self._tagged(spec), own)
         except ValidationError as error:
             first = error.errors(include_input=False)[0]
             source = it.type.sources.get(str(first["loc"][0]), "") if first["loc"] else ""
             raise Invalid(
                 source, f"{source or 'A property'} is not valid: {first['msg']}."
             ) from None
+
+    def _tagged(self, spec: Spec) -> Spec:
+        """Only where tags change in place, so that a stack's tags never replace a thing."""
+        if self.tags and "tags" in self.target.handlers[spec.kind].updatable:
+            return spec.model_copy(update={"tags": {**self.tags, **vars(spec)["tags"]}})
+        return spec
 
     def _match(self, it: Instance, name: str, spec: Spec, assets: list[Asset]) -> Part:
         fits = [

@@ -23,6 +23,8 @@ class Request(BaseModel):
     parameters: dict[str, Any] = {}
     keep_parameters: bool = False
     """A parameter that is not given keeps the value that it was last given."""
+    tags: dict[str, str] | None = None
+    """For all of the stack's things. With None, the stack keeps those that it has."""
     renames: list[tuple[str, str]] = []
     """Old and new paths of resources that are still the same, in order."""
     undoes: list[tuple[str, str]] = []

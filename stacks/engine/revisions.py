@@ -16,7 +16,9 @@ def record(attempt: "Attempt", stack: Stack, parameters: dict[str, Value]) -> No
     last, request = attempt.revision, attempt.request
     if attempt.program is None or request.bundle_id is None:
         return
-    again = last and last.given == attempt.given and not attempt.renames
+    again = (
+        last and last.given == attempt.given and last.tags == attempt.tags and not attempt.renames
+    )
     if (
         last
         and again
@@ -28,6 +30,7 @@ def record(attempt: "Attempt", stack: Stack, parameters: dict[str, Value]) -> No
         bundle_id=request.bundle_id,
         given=attempt.given,
         parameters=parameters,
+        tags=attempt.tags,
         renames=attempt.renames,
         dialect=attempt.program.dialect or "",
         picks={**(last.picks if last else {}), **attempt.program.picks},
@@ -45,6 +48,7 @@ def request_for(stack: Stack, revision: Revision | None) -> Request:
     )
     if revision:
         request.bundle_id, request.parameters = revision.bundle_id, revision.given
+        request.tags = revision.tags
         request.revisits, request.note = True, f"Return to {revision}"
         later = stack.revisions.filter(number__gt=revision.number).values_list("renames", flat=True)
         request.undoes = [(new, old) for renames in later for old, new in reversed(renames)]

@@ -45,6 +45,17 @@ def test_a_route_that_is_somebody_elses_is_neither_adopted_nor_removed(yard, clo
     assert not (route_to(left, "0.0.0.0/0") or left["Tags"])
 
 
+def test_a_stacks_tags_are_put_on_its_things_and_taken_off_in_place(yard, cloud):
+    template = hot({"data": resource("Cinder::Volume", size=1), "web": server()})
+    yard.deploy(template)
+    ids = yard.ids()
+    for tags in ({"team": "web"}, {}):
+        assert yard.run(yard.request(template), tags=tags).status == "succeeded"
+        found = cloud("describe_tags", Filters=[{"Name": "key", "Values": ["team"]}])["Tags"]
+        assert {each["ResourceId"] for each in found} == set(ids.values() if tags else ())
+        assert yard.ids() == ids
+
+
 def in_a_group_called(name):
     group = resource("Neutron::SecurityGroup", name=name)
     return hot({"group": group, "web": server(security_groups=[name])})

@@ -80,30 +80,6 @@ def test_a_change_set_is_obsolete_once_the_stack_changes_or_its_name_is_taken(cf
         assert refusal(cfn.execute_change_set, **stale).startswith("InvalidChangeSetStatus")
 
 
-def test_tags_are_kept_changed_and_cleared(cfn, yard):
-    web, db = ([{"Key": "team", "Value": name}] for name in ("web", "db"))
-    cfn.create_stack(**NEW, Tags=web, Capabilities=["CAPABILITY_IAM"], DisableRollback=True)
-    told = [described(cfn)[name] for name in ("Tags", "Capabilities", "DisableRollback")]
-    assert told == [web, ["CAPABILITY_IAM"], True]
-    assert "No updates" in refusal(cfn.update_stack, **NEW, Tags=web)
-    cfn.create_change_set(**NEW, ChangeSetName="none", Tags=[])
-    assert cfn.describe_change_set(**APP, ChangeSetName="none")["Status"] == "FAILED"
-
-    cfn.create_change_set(**NEW, ChangeSetName="db", Tags=db)
-    assert cfn.describe_change_set(**APP, ChangeSetName="db")["Tags"] == db
-    assert described(cfn)["Tags"] == web
-    cfn.execute_change_set(**APP, ChangeSetName="db")
-    cfn.update_stack(**NEW, Parameters=size(2))
-    assert described(cfn)["Tags"] == db
-
-    yard.simulate(faults=[{"call": "update", "kind": "volume", "effect": "refuse", "times": 1}])
-    cfn.update_stack(**NEW, Parameters=size(3), Tags=web)
-    stack = described(cfn)
-    assert (stack["StackStatus"], stack["Tags"]) == ("UPDATE_ROLLBACK_COMPLETE", db)
-    cfn.update_stack(**NEW, Parameters=size(2), Tags=[])
-    assert described(cfn)["Tags"] == []
-
-
 def test_characters_that_xml_lacks_do_not_break_an_answer(cfn):
     template = "Parameters: {P: {Type: String}}\n" + WAITING + "Outputs: {O: {Value: !Ref P}}"
     given = [{"ParameterKey": "P", "ParameterValue": "]]><a>&amp;\r\n\x1b\uffff😀"}]

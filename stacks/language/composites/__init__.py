@@ -127,7 +127,7 @@ COMPOSITES: Final[Mapping[str, Schema]] = {
             "TemplateURL": Property("string", "A path, or a pinned URL.", required=True),
             "Parameters": Property("map", "The values of its parameters."),
             "TimeoutInMinutes": _TIMEOUT,
-            "Tags": Property("list", harmless="A stack's tags are not passed to its resources."),
+            "Tags": Property("list", harmless="A nested stack's own tags are not passed on."),
             "NotificationARNs": Property("list", unsupported="Events are not sent to SNS."),
         },
     ),
