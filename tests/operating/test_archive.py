@@ -59,7 +59,7 @@ def test_a_backup_of_postgresql_is_refused_on_sqlite(tmp_path):
         restore(packed(tmp_path, database="postgresql"), True, print)
 
 
-@pytest.mark.parametrize("content", [b"", b"text", b"\x1f\x8b", gzip.compress(b"text" * 999)])
+@pytest.mark.parametrize("content", [b"", b"text", b"\x1f\x8b", gzip.compress(b"x" * 999, mtime=0)])
 def test_a_foreign_file_is_refused(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(Refused, match="not a backup"):
