@@ -1,7 +1,12 @@
 """The private engine's life, and the node image."""
 
+import os
+import signal
+import subprocess
+import sys
 import tarfile
-import threading
+from contextlib import ExitStack, contextmanager, suppress
+from subprocess import PIPE
 
 import pytest
 
@@ -9,6 +14,18 @@ from nodes.drivers.containers import host, image
 from nodes.drivers.containers.engine import Engine
 from nodes.drivers.contract import DriverError
 from tests.labs import containers
+from tests.labs.processes import Process, wait_until
+
+COMMAND = """
+import sys
+from django.conf import settings
+from nodes.drivers.containers import host
+
+settings.configure(HOME=sys.argv[1])
+with host.engine_running():
+    print("running")
+    sys.stdin.read()
+"""
 
 
 @pytest.fixture
@@ -18,28 +35,53 @@ def home(settings, tmp_path):
     settings.HOME = tmp_path
 
 
-def test_the_private_service_lasts_as_long_as_any_command_needs_it(home):
-    engine, started, joined = (
-        Engine(host.socket_path("private")),
-        threading.Event(),
-        threading.Event(),
-    )
+def answers():
+    with suppress(DriverError):
+        return Engine(host.socket_path("private")).containers(role="node") == []
+    return False
 
-    def first_command():
+
+@contextmanager
+def command(home):
+    """One that uses the engine until its input ends, in a process group as at a terminal."""
+    with subprocess.Popen(
+        [sys.executable, "-uc", COMMAND, home], stdin=PIPE, stdout=PIPE, process_group=0
+    ) as process:
+        assert process.stdout.readline()
+        yield process
+
+
+@pytest.mark.parametrize(
+    "end", [pytest.param(signal.SIGINT, marks=pytest.mark.slow), signal.SIGKILL], ids=str
+)
+def test_the_private_service_lasts_just_as_long_as_any_command_needs_it(home, tmp_path, end):
+    with command(tmp_path) as first, host.engine_running():
+        os.killpg(first.pid, end)
+        first.wait(30)
+        assert answers()
+    wait_until(lambda: not answers(), "the service to end", 30)
+
+
+def test_a_service_that_ends_leaves_a_later_one_within_reach(home, tmp_path):
+    """As when `up` starts while a command does a job by itself."""
+    socket = host.socket_path("private")
+    later = Process(host.service_command(), tmp_path / "log", [], env=host.service_environment())
+    with ExitStack() as stack:
         with host.engine_running():
-            started.set()
-            joined.wait(30)
-
-    first = threading.Thread(target=first_command)
-    first.start()
-    assert started.wait(30)
+            os.link(socket, socket.with_name("earlier"))
+            stack.enter_context(later)
+            wait_until(lambda: socket.with_name("earlier").stat().st_nlink == 1, "a new socket")
+            wait_until(answers, "the later service")
+        assert answers()
     with host.engine_running():
-        joined.set()
-        first.join(0.3)
-        assert engine.containers(role="node") == []
-    first.join()
-    with pytest.raises(DriverError, match="does not answer"):
-        engine.containers(role="node")
+        assert answers()
+    assert not answers()
+
+
+def test_a_service_that_cannot_start_says_why(home, monkeypatch):
+    monkeypatch.setattr(host, "SERVICE_SCRIPT", "echo no cgroups; exit 1")
+    with pytest.raises(DriverError, match="did not start: no cgroups"), host.engine_running():
+        pass
 
 
 def test_an_import_leaves_no_copy_of_the_tarball(home, tmp_path, monkeypatch):

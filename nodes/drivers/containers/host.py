@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from ipaddress import IPv4Network
 from pathlib import Path
 from typing import Any
@@ -26,12 +26,24 @@ SYSTEM_SOCKETS = ("/var/run/docker.sock", "/run/podman/podman.sock")
 PROGRAM_FOLDERS = ("/usr/sbin", "/sbin", "/usr/lib/podman", "/usr/libexec/podman")
 PODMAN_PACKAGES = ("podman", "runc", "netavark", "iptables", "catatonit")
 START_SECONDS = 30
-# Podman makes its socket for root alone, so it is handed to the user once it is there.
+STOP_SECONDS = 5
+# Podman makes its socket for root alone, so it is handed to the user once it is there. It is also
+# renamed, since a service that ends removes its socket's name, which may by then be another's.
 SERVICE_SCRIPT = """
-owner=$1 socket=$2; shift 2
-install -d -m 711 -o "$owner" "${socket%/*}" && rm -f "$socket" || exit
-(until [ -S "$socket" ]; do kill -0 $$ || exit; sleep 0.05; done; chown -h "$owner" "$socket") &
-exec "$@"
+owner=$1 socket=$2 draft=$2.new; shift 2
+install -d -m 711 -o "$owner" "${socket%/*}" && rm -f "$draft" || exit
+(
+    until [ -S "$draft" ]; do kill -0 $$ || exit; sleep 0.02; done
+    chown -h "$owner" "$draft" && mv -fT "$draft" "$socket"
+) &
+exec "$@" "unix://$draft"
+"""
+# Ends a service once nobody shares the folder's lock, and keeps that until the service is gone.
+WHILE_USED = """
+exec 3<"$1"; shift
+(flock 3 && kill -s TERM 0) &
+trap : TERM
+"$@" 3<&-
 """
 
 
@@ -125,7 +137,6 @@ def service_command() -> list[str] | None:
     if _engine() != "private":
         return None
     _storage().mkdir(exist_ok=True)  # As this user, before Podman does so as root.
-    path = socket_path("private")
     podman = [
         *("env", f"CONTAINERS_CONF={Path(__file__).with_name('containers.conf')}", "podman"),
         f"--root={_storage() / 'storage'}",
@@ -134,9 +145,9 @@ def service_command() -> list[str] | None:
         f"--tmpdir={runtime_folder() / 'tmp'}",
         "--storage-driver=overlay",
         "--storage-opt=overlay.skip_mount_home=true",  # Or the home could not be removed.
-        *("system", "service", "--time=0", f"unix://{path}"),
+        *("system", "service", "--time=0"),
     ]
-    script = ["sh", "-c", SERVICE_SCRIPT, "sh", str(os.geteuid()), str(path)]
+    script = ["sh", "-c", SERVICE_SCRIPT, "sh", str(os.geteuid()), str(socket_path("private"))]
     return [*(as_root() or []), *script, *podman]
 
 
@@ -153,7 +164,7 @@ def service_environment() -> dict[str, str]:
 def engine_running() -> Iterator[None]:
     """Runs the private service meanwhile, unless it already answers. Nodes outlive it.
 
-    Commands that overlap share one service, and the one that started it ends last.
+    Commands that overlap share one service. It ends with the last of them, however that ends.
     """
     command = service_command()
     if command is None:
@@ -166,23 +177,27 @@ def engine_running() -> Iterator[None]:
         with locked(users, shared=True):
             with locked(_storage()):
                 if not _answers(socket_path("private")):
-                    service = _start(command)
+                    service = _start(command, users)
             yield
     finally:
         if service:
-            with locked(users):
-                service.terminate()
-                service.wait()
+            with suppress(subprocess.TimeoutExpired):  # Another command still uses it.
+                service.wait(STOP_SECONDS)
 
 
-def _start(command: list[str]) -> subprocess.Popen[bytes]:
+def _start(command: list[str], users: Path) -> subprocess.Popen[bytes]:
+    root = as_root() or []
     with tempfile.TemporaryFile("w+") as log:
         service = subprocess.Popen(
-            command, env=service_environment(), stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            [*root, "sh", "-c", WHILE_USED, "sh", users, *command[len(root) :]],
+            env=service_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            process_group=0,  # Out of Ctrl-C's reach, since a cancelled job still needs it.
         )
         if _comes_up(lambda: service.poll() is None):
             return service
-        service.terminate()
         log.seek(0)
         raise DriverError(f"Podman did not start: {log.read().strip()[-500:]}")
 
