@@ -126,6 +126,10 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("no: cloud.absent", 1, "error", "as false"),
         ("1.10: cloud.absent", 1, "error", "as 1.1."),
         (absent(a="names: [7, '011', 010]"), 1, "error", "as 8"),
+        (absent(a="guard_node: 011"), 1, "error", "011 as 9"),
+        ("a: {cloud.volume_attached: [server_name: 010]}", 1, "error", "010 as 8"),
+        ("a: {cloud.volume_present: [size: 010]}", 1, "error", "010 as 8"),
+        ("a: {cloud.volume_present: [tags: {release: 1.10}]}", 1, "error", "1.10 as 1.1"),
         (absent(a="names: [b, b]"), 1, "error", "twice"),
         (absent(a="onlyif: "), 1, "error", "A guard is"),
         (absent(a="provider: p, cloud_provider: q"), 1, "error", "Give one"),
@@ -225,3 +229,14 @@ def test_a_template_reaches_neither_python_nor_the_callers_settings():
     assert "too deeply" in faults("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}")[0][2]
     assert states("{% do pillar.fleet.append('x') %}") == {}
     assert PILLAR["fleet"] == ["web1", "web2"]
+
+
+def test_numbers_that_are_read_as_written_pass_however_they_come():
+    found = states(
+        "a: {cloud.volume_present: &all [&one {size: &ten 10}, tags: {release: 1.1}]}\n"
+        "b: {cloud.volume_present: *all}\n"
+        "c: {cloud.volume_present: [<<: *one]}\n"
+        "d: {cloud.volume_present: [size: *ten]}\n"
+        "e: {cloud.volume_present: [size: {{ 2 * 5 }}]}\n"
+    )
+    assert [each.arguments["size"] for each in found.values()] == [10] * 5

@@ -1,21 +1,18 @@
 """Reads a state file: Jinja, then YAML, then states. It uses no Django and does no I/O."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Final
+from typing import Any
 
-from nodes.states.reading.declarations import Declaration, declarations_in
+from nodes.states.reading.declarations import declarations_in
 from nodes.states.reading.entries import OptionCheck, check_options
 from nodes.states.reading.linking import link
+from nodes.states.reading.misreading import misread
 from nodes.states.reading.rendering import Rendering, render
 from nodes.states.reading.secrecy import Secrecy
 from nodes.states.state import State
 from project.documents.diagnostics import Diagnostic, Findings, Refusal, Severity
 from project.documents.document import Document
 from project.jobs.masking import Masker
-
-_NO_TEXT: Final = re.compile(r"true|false|null|-?[\d.]+")
 
 
 def read(
@@ -50,23 +47,13 @@ def _states(
             if mask(each.state.name) != each.state.name:
                 message = f'The name "{each.state.name}" is made of a secret, and names are shown.'
                 findings.add(each.named_at.error(message))
-        findings.add(*_misread_names(declared, rendering.text.split("\n")))
+        findings.add(*misread(declared, rendering.text))
         states = link(declared, faulty, findings)
     except Refusal as refusal:
         findings.add(*refusal.diagnostics)
     if findings.diagnostics:
         raise Refusal(*map(rendering.as_written, findings.diagnostics))
     return [each.model_copy(update={"line": rendering.line_of(each.line)}) for each in states]
-
-
-def _misread_names(declared: list[Declaration], lines: list[str]) -> Iterator[Diagnostic]:
-    """YAML reads `no` as false and `010` as 8, and the state would then act on another node."""
-    for each in declared:
-        if _NO_TEXT.fullmatch(name := each.state.name):
-            _, line, column = each.named_at.position
-            written = "".join(lines[line - 1 : line])[column - 1 :]
-            if not re.match(rf"""[*&!|>]|["']?{re.escape(name)}(?![\w.])""", written):
-                yield each.named_at.error(f"YAML reads a name as {name}. Put it in quotes.")
 
 
 def _as_error(doubled_key: Diagnostic) -> Diagnostic:

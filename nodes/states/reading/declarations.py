@@ -40,6 +40,8 @@ class Declaration:
     references: list[Reference]
     options: Entries
     named_at: Place
+    values: list[Entry]
+    """The function's own arguments, and the guards' node."""
 
 
 def declarations_in(document: Document, findings: Findings) -> tuple[list[Declaration], set[str]]:
@@ -148,6 +150,7 @@ def _declare(
         findings.add(entries[name].key.unsupported(message))
     own = {name: each for name, each in entries.items() if name not in {*_COMMON, *_SALT_ONLY}}
     options = check_arguments(function, own, _COMMON, at, findings)
+    node = entries.get("guard_node")
     state = State(
         key=key,
         function=function,
@@ -155,14 +158,15 @@ def _declare(
         arguments={name: each.value for name, each in own.items()},
         onlyif=guard(entries.get("onlyif"), findings),
         unless=guard(entries.get("unless"), findings),
-        guard_node=word(node, "A node", findings) if (node := entries.get("guard_node")) else "",
+        guard_node=word(node, "A node", findings) if node else "",
         line=at.position.line,
     )
     references = [
         each for name in _LINKS if name in entries for each in _references(name, entries, findings)
     ]
     rank = _rank(entries.get("order"), findings)
-    return Declaration(id_, state, rank, references, options, entries["name"].place)
+    values = [each for name, each in own.items() if name not in options] + ([node] if node else [])
+    return Declaration(id_, state, rank, references, options, entries["name"].place, values)
 
 
 def _rank(order: Entry | None, findings: Findings) -> tuple[int, float]:
