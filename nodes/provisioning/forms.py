@@ -42,7 +42,7 @@ class NodeForm(forms.Form):
     def __init__(self, data: Mapping[str, Any] | None, provider: Provider) -> None:
         super().__init__(data, initial={"region": provider.region})
         offers = Names.of(provider).offers
-        self.offers = {"flavor": offers["flavor"], "image": offers["image"], "key": offers["key"]}
+        self.offers = {what: list(offers[what].items()) for what in ("flavor", "image", "key")}
         for name in self.offers:
             self.fields[name].widget.attrs |= {"list": f"{name}-offers", "autocomplete": "off"}
         if len(offers["image"]) == 1:

@@ -11,7 +11,9 @@ from nodes.provisioning.making import Recipe
 from nodes.provisioning.models import ADD, Made
 from project.errors import Conflict, Refused
 from project.jobs.control import submit
+from project.networks.models import Role
 from tests.aws.conftest import cloud, moto, no_metadata_and_no_pauses
+from tests.pages.visitor import Visitor
 from tests.states.declaring import made_elsewhere
 
 __all__ = ["cloud", "moto", "no_metadata_and_no_pauses"]
@@ -84,3 +86,10 @@ def test_a_node_is_added_on_aws(yard, cloud):
     node = yard.network.nodes.get()
     assert (node.status, node.address) == ("running", made["PrivateIpAddress"])
     assert (made["ImageId"], own_groups([node])[node.id]) == (image, ["server", "web"])
+
+
+def test_the_form_offers_a_name_that_a_template_would_take_for_a_method(yard):
+    yard.network.key_pairs.create(name="items", public_key="ssh-ed25519 AAAA")
+    client = Visitor(yard, "operator", Role.OPERATOR).client
+    page = client.get("/n/test/nodes/~new/?provider=simulator").content.decode()
+    assert '<option value="items">' in page and '<option value="default">' in page
