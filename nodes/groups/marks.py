@@ -117,7 +117,7 @@ def restored(new: Any, old: Any, path: Path = (), *, may_lack: bool = False) -> 
             key: restored(item, old.get(key), (*path, key), may_lack=may_lack)
             for key, item in new.items()
         }
-    if isinstance(new, list):
+    if isinstance(new, list) and any(secrets_in(new)):
         old = old if isinstance(old, list) else []
         may_lack = may_lack and not any(secrets_in(old))
         return [

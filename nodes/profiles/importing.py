@@ -69,7 +69,8 @@ class Import:
             reading = options.read(given)
             for severity, option, message in reading.remarks[:MOST_FAULTS]:
                 self._remark(severity, (name, option), message)
-            profile = self._profiles.setdefault(name, Profile(network=self._network, name=name))
+            profile = self._profiles.get(name) or Profile(network_id=self._network.pk, name=name)
+            self._profiles[name] = profile
             tree = reading.options | kept
             if changes := actions.revise(profile, str(extends), tree, imported=True):
                 self._changed.append(profile)
