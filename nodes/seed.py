@@ -3,7 +3,6 @@
 from typing import Any
 
 from nodes.models import Alias, Flavor, Provider
-from nodes.ssh.keys import generate
 from project.flavors import FLAVORS
 from project.networks.models import Network
 
@@ -28,6 +27,8 @@ ALIASES = {
 def furnish_network(instance: Network, created: bool, raw: bool, **_: Any) -> None:
     if not created or raw:
         return
+    from nodes.ssh.keys import generate  # Slow to import, and every command loads this module.
+
     for name, is_management in (("default", False), ("stackyard", True)):
         key = generate()
         instance.key_pairs.create(

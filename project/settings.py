@@ -63,7 +63,7 @@ INSTALLED_APPS = [
     "stacks",
     "stacks.cloudformation",
     "stacks.editor",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -148,7 +148,7 @@ TEMPLATES = [
     },
 ]
 
-# Connections are not kept (CONN_MAX_AGE), because under ASGI each request has its own thread.
+# There is no CONN_MAX_AGE: project.views.handler says which of the requests' connections stay.
 SQLITE: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "stackyard.sqlite3",

@@ -12,6 +12,7 @@ from project.networks.views import entrance, joining
 from project.networks.views.account import revoke_token, token_list
 from project.operating import views as operating
 
+admin.autodiscover()  # Here, so that commands start without it.
 admin.site.site_header = admin.site.site_title = "Stackyard administration"
 admin.site.index_title = "Site"
 

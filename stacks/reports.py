@@ -76,8 +76,6 @@ def stack_list(access: Access) -> list[StackSummary]:
 
 
 def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> StackDetail:
-    from stacks import scaling  # Slow to import, and a list does without it.
-
     resources = stack.resources.values_list("path", "type", "status", "physical_id", "reason")
     failed = BootLog.objects.filter(node__owner=stack.key, status=BootLog.Status.FAILED)
     return {
@@ -93,12 +91,20 @@ def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> Stack
             for path, kind, status, physical_id, reason in resources
         ],
         "nodes": list(stack.nodes.values("name", "status", "address", "user", "links")),
-        "scaling": [group.as_json() for group in scaling.groups_of(stack)],
+        "scaling": _scaling_groups(stack),
         "failed_user_data": [
             {"node": log.node.name, "last_lines": log.last_lines}
             for log in failed.select_related("node")
         ],
     }
+
+
+def _scaling_groups(stack: Stack) -> list[dict[str, Any]]:
+    if not stack.resources.filter(type__endswith="ScalingGroup").exists():
+        return []
+    from stacks import scaling  # Slow to import, and most stacks do without it.
+
+    return [group.as_json() for group in scaling.groups_of(stack)]
 
 
 def revision_report(revision: Revision) -> RevisionReport:

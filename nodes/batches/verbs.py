@@ -12,9 +12,7 @@ from nodes.batches.errand import Errand, errand_class
 from nodes.cli.following import follow
 from nodes.cli.jobs import ID_HELP, job_named
 from nodes.software.task import Tool
-from project.documents import limits
-from project.documents.document import decode
-from project.errors import Refused
+from project.shell import files
 from project.shell.verbs import Shell, Verbs, after_dashes, argument, flag
 
 verb = Verbs()
@@ -31,14 +29,6 @@ BATCH = argument("batch", help=ID_HELP)
 def _errand(kind: str, **fields: Any) -> Errand:
     with actions.refusing_bad_values():
         return errand_class(kind)(**fields)
-
-
-def _read(file: str) -> bytes:
-    try:
-        with Path(file).open("rb") as opened:
-            return opened.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise Refused(f"{file} cannot be read: {error.strerror}.") from None
 
 
 @verb("exec", REFERENCES, after_dashes("words", "COMMAND"), ROOT, *PACE)
@@ -60,7 +50,7 @@ def execute(shell: Shell) -> None:
 def script(shell: Shell) -> None:
     """Run a script, playbook or manifest as root, with each node's settings."""
     given = shell.options
-    text, tool = decode(given.file, _read(given.file)), given.tool or tool_for(given.file)
+    text, tool = files.read_text(given.file), given.tool or tool_for(given.file)
     cli.carry_out(shell, _errand("script", text=text, tool=tool, dry_run=given.dry_run))
 
 
@@ -76,7 +66,10 @@ def script(shell: Shell) -> None:
 def upload(shell: Shell) -> None:
     """Put a file on nodes."""
     given = shell.options
-    file = {"content": base64.b64encode(_read(given.file)).decode(), "name": Path(given.file).name}
+    file = {
+        "content": base64.b64encode(files.read(given.file)).decode(),
+        "name": Path(given.file).name,
+    }
     errand = _errand("upload", path=given.path, mode=given.mode, root=given.root, **file)
     cli.carry_out(shell, errand)
 
@@ -111,7 +104,7 @@ def revoke(shell: Shell) -> None:
 
 
 def _change_key(shell: Shell, kind: str) -> None:
-    key = decode(shell.options.key, _read(shell.options.key))
+    key = files.read_text(shell.options.key)
     cli.carry_out(shell, _errand(kind, key=key, user=shell.options.user))
 
 

@@ -16,7 +16,7 @@ from nodes.cli.progress import progress
 from nodes.models import Provider
 from project.errors import Refused
 from project.jobs import control
-from project.jobs.models import Job
+from project.jobs.models import Job, Status
 from project.jobs.reports import event_report
 from project.jobs.turn import take_turn
 from project.jobs.waiting import while_active
@@ -126,6 +126,14 @@ def follow(
             if look:
                 look()
         stand_in.close()
+
+
+def finish(shell: Shell, job: Job) -> Job:
+    """For a job whose events are of no interest. Raises Refused unless it succeeds."""
+    follow(shell, job, quietly=True)
+    if job.status != Status.SUCCEEDED:
+        raise Refused(job.error or "Cancelled.")
+    return job
 
 
 def _cancel(shell: Shell, job: Job) -> None:

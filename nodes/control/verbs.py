@@ -1,17 +1,12 @@
-import sys
-
 from nodes.actions import provider_named
 from nodes.batches.cli import PACE, REFERENCES, carry_out, pace_of, see_through
-from nodes.cli.following import follow
+from nodes.cli.following import finish
 from nodes.control import actions, discovery, errands, reports
-from project.errors import Refused
-from project.jobs.models import Job, Status
 from project.shell.lines import listing
-from project.shell.verbs import Shell, Verbs, argument, flag
+from project.shell.verbs import YES, Shell, Verbs, argument
 
 verb = Verbs()
 PROVIDER = argument("provider", metavar="PROVIDER")
-YES = flag("--yes", "do not ask")
 
 
 @verb("start", REFERENCES, *PACE)
@@ -70,7 +65,7 @@ def remove_image(shell: Shell) -> None:
     """Destroy an image that was made of a node."""
     provider = provider_named(shell.access.network, shell.options.provider)
     _confirm(shell, name := shell.options.name)
-    _finish(shell, actions.remove_image(shell.access, provider, name))
+    finish(shell, actions.remove_image(shell.access, provider, name))
     shell.answer({"name": name, "status": "removed"}, lambda _: [f"Removed {name}."])
 
 
@@ -78,7 +73,7 @@ def remove_image(shell: Shell) -> None:
 def discover(shell: Shell) -> None:
     """List a provider's machines that are not nodes."""
     provider = provider_named(shell.access.network, shell.options.provider)
-    _finish(shell, actions.discover(shell.access, provider))
+    finish(shell, actions.discover(shell.access, provider))
     rows = list(map(reports.machine_report, discovery.free(provider)))
     columns = ("name", "id", "status", "address", "flavor")
     shell.answer(rows, lambda _: listing(rows, *columns), "It has no machine that is not a node.")
@@ -88,19 +83,10 @@ def discover(shell: Shell) -> None:
 def take_in(shell: Shell) -> None:
     """Make nodes of a provider's machines, without touching them."""
     provider = provider_named(shell.access.network, shell.options.provider)
-    _finish(shell, actions.discover(shell.access, provider))
+    finish(shell, actions.discover(shell.access, provider))
     nodes = actions.take_in(shell.access, provider, shell.options.machines)
     shell.answer(reports.named(nodes), lambda rows: (f"Took in {row['name']}." for row in rows))
 
 
 def _confirm(shell: Shell, words: str) -> None:
-    if not shell.options.yes:
-        if not sys.stdin.isatty():
-            raise Refused("Nothing was destroyed. Add --yes to go ahead.")
-        shell.confirm(f'Type "{words}" to go ahead:', [words.strip()])
-
-
-def _finish(shell: Shell, job: Job) -> None:
-    follow(shell, job, quietly=True)
-    if job.status != Status.SUCCEEDED:
-        raise Refused(job.error or "Cancelled.")
+    shell.confirm(f'Type "{words}" to go ahead:', words)

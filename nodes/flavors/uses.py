@@ -44,7 +44,7 @@ def _aliases(words: Collection[str]) -> Iterator[Mention]:
 
 
 def _profiles(words: Collection[str]) -> Iterator[Mention]:
-    from nodes.profiles import resolving  # Slow, and every command loads the admin site.
+    from nodes.profiles import resolving  # Slow to import, and only a removal needs it.
 
     provider_meant = cache(resolving.provider_meant)
     for network in Network.objects.filter(profiles__isnull=False).distinct():

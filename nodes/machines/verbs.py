@@ -2,7 +2,6 @@ import getpass
 import sys
 from argparse import BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import ValidationError
@@ -17,8 +16,9 @@ from nodes.machines.reports import login_report
 from nodes.models import Node
 from nodes.ssh.keys import is_locked
 from project.db import writing
-from project.documents.document import decode
 from project.errors import Refused
+from project.jobs.models import Status
+from project.shell.files import read_text
 from project.shell.verbs import Shell, Unsuccessful, Verbs, argument, flag
 
 verb = Verbs()
@@ -43,22 +43,15 @@ SIGN_IN = (
 )
 
 
-def _read(name: str) -> str:
-    try:
-        return decode(name, sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())
-    except OSError as error:
-        raise Refused(f"{name}: {error.strerror}.") from None
-
-
 def _given(options: Namespace, *more: str) -> dict[str, Any]:
     said = {name: value for name, value in vars(options).items() if value is not None}
     given = {
         name: said[name] for name in ("user", "port", "key", "sudo", "jump", *more) if name in said
     }
-    given |= {name: _read(said[name]) for name in FILES if name in said}
+    given |= {name: read_text(said[name]) for name in FILES if name in said}
     for prefix in ("", "jump_"):
         if file := said.get(f"{prefix}passphrase"):
-            given[f"{prefix}passphrase"] = _read(file).rstrip("\r\n")
+            given[f"{prefix}passphrase"] = read_text(file).rstrip("\r\n")
         elif is_locked(given.get(f"{prefix}private_key", "")) and sys.stdin.isatty():
             given[f"{prefix}passphrase"] = getpass.getpass(
                 f"Passphrase of {said[f'{prefix}private_key']}: "
@@ -91,8 +84,7 @@ def _show(shell: Shell, nodes: Sequence[Node]) -> None:
 
 def _works(shell: Shell, nodes: Sequence[Node]) -> bool:
     follow(shell, job := actions.try_logins(shell.access, nodes))
-    job.refresh_from_db()
-    return job.status == "succeeded"
+    return job.status == Status.SUCCEEDED
 
 
 @verb(
@@ -109,7 +101,7 @@ def import_machines(shell: Shell) -> None:
     """Add existing machines, and test the sign-in to each. Nothing on them is changed."""
     options, access = shell.options, shell.access
     given = _given(options, "format", "provider", "groups", "leasable")
-    asked = Import(source=_read(options.file), **given)
+    asked = Import(source=read_text(options.file), **given)
     found, nodes = (
         (actions.preview(access, asked), []) if options.dry_run else actions.add(access, asked)
     )

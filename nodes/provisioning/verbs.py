@@ -9,11 +9,12 @@ from nodes.batches.reports import result_report
 from nodes.cli.following import follow
 from nodes.groups.references import resolve_one
 from nodes.profiles.resolving import recipe_for
-from nodes.provisioning import actions, local_files, reports
+from nodes.provisioning import actions, reports
 from nodes.provisioning.errands import Provision
 from nodes.provisioning.making import Recipe
 from nodes.provisioning.models import Stage
 from project.jobs.models import Status
+from project.shell.files import read_text
 from project.shell.verbs import Shell, Unsuccessful, Verbs, argument, flag
 
 verb = Verbs()
@@ -47,7 +48,7 @@ def given_options(options: Namespace) -> dict[str, Any]:
     names = ["provider", *(name for name in Recipe.model_fields if name != "name")]
     given = {name: getattr(options, name, None) for name in names}
     if options.user_data_file:
-        given["user_data"] = local_files.text(options.user_data_file)
+        given["user_data"] = read_text(options.user_data_file)
     return {name: value for name, value in given.items() if value is not None}
 
 

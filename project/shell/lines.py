@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, Self, TypeAlias
 
 from project.documents.diagnostics import Position
@@ -27,6 +28,8 @@ _COLOURS = {
 
 def clean(text: str) -> str:
     """A node's output and a template's text must not steer the terminal."""
+    if text.isprintable():
+        return text
     return _UNPRINTABLE.sub("\ufffd", CONTROLS.sub("", text).replace("\r\n", "\n"))
 
 
@@ -90,6 +93,7 @@ def listing(documents: Iterable[Document], *keys: str) -> Lines:
     return [Table(rows, [key.upper() for key in keys])]
 
 
+@cache
 def status(word: str) -> Styled:
     found = (colour for colour, words in _COLOURS.items() if re.search(words, word, re.IGNORECASE))
     return Styled((word, next(found, "")))

@@ -1,6 +1,7 @@
 """Lists of commands and of verbs, for `--help`."""
 
 import shutil
+import sys
 import textwrap
 from collections.abc import Mapping
 
@@ -61,3 +62,9 @@ def menu(usage: str, about: str, topics: Mapping[str, Mapping[str, str]]) -> str
                 words, width, initial_indent=first, subsequent_indent=" " * margin
             )
     return "\n".join([*lines, "", f"`{usage} --help` says more."])
+
+
+def show_help(text: str, *, is_asked_for: bool) -> int:
+    """Gives the exit status."""
+    print(text, file=sys.stdout if is_asked_for else sys.stderr, flush=True)
+    return 0 if is_asked_for else 2

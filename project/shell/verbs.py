@@ -58,15 +58,23 @@ class Shell:
         else:
             self.say(*lines(document))
 
-    def confirm(self, question: str, expected: Sequence[str] = ("y", "Y", "yes")) -> None:
-        put(f"{clean(question)} ", sys.stderr)
+    def require_a_way_to_ask(self) -> None:
+        if not (self.options.yes or sys.stdin.isatty()):
+            raise Refused("There is no terminal to ask on. Give --yes to go ahead.")
+
+    def confirm(self, question: str, words: str = "") -> None:
+        """For a verb that takes `YES`. The answer must be the `words`, or without them a yes."""
+        self.require_a_way_to_ask()
+        if self.options.yes:
+            return
+        put(f"{clean(question)} {'' if words else '[y/N] '}", sys.stderr)
         typed = ""
         try:
             typed = sys.stdin.readline()
         finally:
             if not typed.endswith("\n"):  # Ctrl-C or Ctrl-D
                 put("\n", sys.stderr)
-        if typed.strip() not in expected:
+        if not (typed.strip() == words.strip() if words else typed.strip().lower() in ("y", "yes")):
             raise Refused("Nothing was changed.")
 
 
@@ -80,6 +88,10 @@ def argument(*names: str, **options: Any) -> Arguments:
 
 def flag(name: str, words: str) -> Arguments:
     return argument(name, action="store_true", help=words)
+
+
+YES = flag("--yes", "do not ask")
+YAML_FILE = argument("file", metavar="FILE", help="YAML or JSON; - is standard input")
 
 
 def after_dashes(name: str, shown: str) -> Arguments:
@@ -128,12 +140,15 @@ class Verbs:
 class VerbCommand(BaseCommand):
     verbs: ClassVar[Verbs]
     has_network: ClassVar[bool] = True
+    chosen = ""
+    """If the verb is known, no parser is built for the others."""
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         verbs = parser.add_subparsers(
             dest="verb", required=True, metavar="VERB", parser_class=VerbParser
         )
-        for name, (function, arguments) in self.verbs.all.items():
+        for name in [self.chosen] if self.chosen else self.verbs.all:
+            function, arguments = self.verbs.all[name]
             verb = verbs.add_parser(name, description=function.__doc__)
             for add in arguments:
                 add(verb)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from nodes.cli.following import follow
+from nodes.cli.following import finish, follow
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity
 from project.errors import Refused
 from project.jobs.models import Job, Status
@@ -21,9 +21,7 @@ Locate = Callable[[Diagnostic], Diagnostic]
 
 def planned(shell: Shell, request: Request, locate: Locate) -> Job:
     """Raises Refusal if the plan stops."""
-    follow(shell, job := actions.plan(shell.access, request), quietly=True)
-    if job.status != Status.SUCCEEDED:
-        raise Refused(job.error or "Cancelled.")
+    job = finish(shell, actions.plan(shell.access, request))
     if job.result["blocked"]:
         raise _refusal(shell, request, job.result["plan"], locate)
     return job
@@ -31,8 +29,7 @@ def planned(shell: Shell, request: Request, locate: Locate) -> Job:
 
 def carry_out(shell: Shell, request: Request, locate: Locate = lambda same: same) -> None:
     options = shell.options
-    if not (options.yes or sys.stdin.isatty()):
-        raise Refused("There is no terminal to ask on. Give --yes to go ahead.")
+    shell.require_a_way_to_ask()
     rollback = getattr(options, "rollback", False)
     if options.yes and options.json:  # Nobody will read a plan, and the job makes its own.
         request.allow_data_loss, request.rollback_on_failure = options.allow_data_loss, rollback
@@ -66,9 +63,9 @@ def _ask(shell: Shell, request: Request, losses: list[str]) -> None:
     if losses and not shell.options.allow_data_loss:
         if shell.options.yes:
             raise Refused(data_loss_message(losses))
-        shell.confirm("Data will be lost. Type the stack's name to go ahead:", [request.name])
-    elif not shell.options.yes:
-        shell.confirm("Go ahead? [y/N]")
+        shell.confirm("Data will be lost. Type the stack's name to go ahead:", request.name)
+    else:
+        shell.confirm("Go ahead?")
 
 
 def _refusal(shell: Shell, request: Request, result: dict[str, Any], locate: Locate) -> Refusal:

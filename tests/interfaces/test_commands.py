@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -12,6 +13,7 @@ from project.shell.usage import COMMANDS
 from stacks import actions
 from tests.fixtures.templates import attr, outputs, param, server, value, volume
 from tests.fixtures.yard import as_bytes, hot
+from tests.labs.site import Installation
 
 WORD = hot(
     {"word": value(param("word"))},
@@ -179,6 +181,48 @@ def test_tokens_are_listed_and_revoked(db, capsys):
     call_command("token", "revoke", number)
     assert tokens.user_for(token) is None
     assert AuditRecord.objects.get(action="token.revoke").actor == users.SHELL
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_setting_comes_from_a_file_however_it_was_saved(yard, shell, write, encoding):
+    write("region", "north\r\n".encode(encoding))
+    shell("provider set simulator --file region=region")
+    yard.provider.refresh_from_db()
+    assert yard.provider.settings["region"] == "north"
+
+
+@pytest.mark.parametrize("value", ["2020-13-45", "[" * 5000, "*nothing"], ids=lambda x: x[:10])
+def test_a_setting_that_cannot_be_read_is_refused(shell, value):
+    assert "least_delay" in shell(f"provider set simulator least_delay={value}", status=1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "node import /dev/zero",
+        "node script /dev/zero all",
+        "provider set simulator --file region=/dev/zero",
+        "provisioning script /dev/zero",
+        "settings attach /dev/zero",
+        "state apply /dev/zero",
+    ],
+)
+def test_a_file_with_no_end_is_refused(shell, line):
+    assert "/dev/zero is larger than the limit of 10 MB" in shell(line, status=1)
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("", {"django"}),
+        ("stack list", {"nodes.admin", "yaml", "celery", "paramiko", "stacks.language.program"}),
+    ],
+)
+def test_a_command_starts_without_what_it_does_not_need(tmp_path, line, unwanted):
+    said = Installation(tmp_path).command(*line.split(), "--help", PYTHONVERBOSE="1")
+    imported = set(re.findall(r"^import '([\w.]+)'", said.stderr, re.MULTILINE))
+    assert "project.cli" in imported
+    assert not imported & unwanted
 
 
 def test_the_help_has_every_command_of_ours():

@@ -85,6 +85,8 @@ def test_an_admin_changes_roles_but_not_their_own(admin, viewer):
 
 
 def test_every_list_and_form_of_the_admin_site_opens(root, admin):
+    admin_site.autodiscover()
+    assert admin_site.site.check(None) == []  # `./run check` may look before they are loaded.
     for model in admin_site.site._registry:
         url = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
         assert root.client.get(url).status_code == 200

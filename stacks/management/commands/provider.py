@@ -1,15 +1,11 @@
-from pathlib import Path
-
-import yaml
-
 from nodes import actions as node_actions
 from nodes import providers
-from nodes.cli.following import follow
+from nodes.cli.following import finish
 from nodes.drivers import DRIVERS
 from nodes.models import Provider
 from nodes.names import OFFERINGS, Names
-from project.errors import Refused
-from project.jobs.models import Status
+from project.documents.document import Document
+from project.shell.files import read_text
 from project.shell.lines import Table, listing
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument, pair
 from stacks.actions import find_provider
@@ -35,9 +31,7 @@ def list_providers(shell: Shell) -> None:
 def show(shell: Shell) -> None:
     """Test the connection, and list the provider's images, flavors, keys and aliases."""
     provider = find_provider(shell.access, shell.options.name)
-    follow(shell, job := node_actions.list_offers(shell.access, provider), quietly=True)
-    if job.status != Status.SUCCEEDED:
-        raise Refused(job.error or "Cancelled.")
+    finish(shell, node_actions.list_offers(shell.access, provider))
     provider.refresh_from_db()
     names = Names.of(provider)
     rows = [(str(what), *offer[:2]) for what in OFFERINGS for offer in names.choices(what)]
@@ -76,23 +70,13 @@ def set_settings(shell: Shell) -> None:
 
 def _save(shell: Shell, provider: Provider) -> None:
     schemas, settings = providers.described(provider.driver), {}
-    from_files = [(key, _text_of(file)) for key, file in shell.options.read]
+    from_files = [(key, read_text(file).rstrip("\n")) for key, file in shell.options.read]
     for key, value in (*shell.options.changes, *from_files):
         is_text = key not in schemas or schemas[key].get("type") == "string"
-        try:
-            settings[key] = value if is_text else yaml.safe_load(value)
-        except yaml.YAMLError as error:
-            raise Refused(f"The value of {key} is not YAML: {error}") from None
+        settings[key] = value if is_text else Document(key, value.encode(errors="replace")).data
     providers.change(shell.access, provider, settings)
     words = f"Saved. `stackyard provider show {provider}` tests the connection."
     shell.answer({"name": provider.name, "driver": provider.driver}, lambda _: [words])
-
-
-def _text_of(file: str) -> str:
-    try:
-        return Path(file).read_text("utf-8-sig").rstrip("\n")
-    except (OSError, UnicodeError) as error:
-        raise Refused(f"{file} cannot be read: {error}") from None
 
 
 @verb(

@@ -8,8 +8,6 @@ from stacks.signals.listener import serve
 
 
 class Command(BaseCommand):
-    requires_system_checks = []
-
     def handle(self, *args: Any, **options: Any) -> None:
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -2,13 +2,12 @@
 
 from datetime import timedelta
 
-from nodes.cli.following import follow
+from nodes.cli.following import finish, follow
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
-from project.jobs.models import Status
 from project.jobs.reports import event_report, job_report
 from project.shell.lines import Table, event, moment
-from project.shell.verbs import Shell, VerbCommand, Verbs, argument, flag, pair
+from project.shell.verbs import YES, Shell, VerbCommand, Verbs, argument, flag, pair
 from stacks import actions, reports
 from stacks.cli import text
 from stacks.cli.changes import Locate, carry_out, planned
@@ -20,10 +19,7 @@ verb = Verbs()
 
 NAME = argument("name", metavar="NAME", help="the stack's name")
 REVEAL = flag("--reveal", "show secret outputs; the audit trail records it")
-CONSENT = (
-    flag("--yes", "do not ask"),
-    flag("--allow-data-loss", "go ahead even if a volume is destroyed"),
-)
+CONSENT = (YES, flag("--allow-data-loss", "go ahead even if a volume is destroyed"))
 TEMPLATE = (
     argument("file", metavar="FILE", help="a template, a zip or a CSAR"),
     inputs,
@@ -201,10 +197,7 @@ def drift(shell: Shell) -> None:
     if minutes is not None:
         every = timedelta(minutes=max(min(minutes, 10**9), -1)) if minutes else None
         actions.schedule_drift_checks(shell.access, stack, every)
-    follow(shell, job := actions.check_drift(shell.access, stack), quietly=True)
-    if job.status != Status.SUCCEEDED:
-        raise Refused(job.error or "Cancelled.")
-    found = job.result["drift"]
+    found = finish(shell, actions.check_drift(shell.access, stack)).result["drift"]
     shell.answer({"name": stack.name, "drifted": bool(found), "drift": found}, text.drift)
 
 

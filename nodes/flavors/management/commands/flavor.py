@@ -6,12 +6,19 @@ from typing import Any
 from nodes.actions import provider_named
 from nodes.cli.following import follow
 from nodes.flavors import actions, reading, writing
-from nodes.groups import cli
 from nodes.models import Provider
 from project.errors import Refused
 from project.jobs.models import Job, Status
+from project.shell import files
 from project.shell.lines import Styled, listing, status
-from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
+from project.shell.verbs import (
+    Shell,
+    Unsuccessful,
+    VerbCommand,
+    Verbs,
+    argument,
+    flag,
+)
 
 verb = Verbs()
 
@@ -38,7 +45,7 @@ def list_flavors(shell: Shell) -> None:
 @verb("apply", FILE, TEST, ON)
 def apply(shell: Shell) -> None:
     """Make flavors present or absent: site-wide, or as a provider's own and there too."""
-    entries = reading.read(shell.options.file, cli.read(shell.options.file))
+    entries = reading.read(shell.options.file, files.read(shell.options.file))
     _report(shell, actions.apply(shell.access, entries, _provider(shell), test=shell.options.test))
 
 

@@ -1,6 +1,6 @@
-from nodes.groups import actions, cli, reports
+from nodes.groups import actions, reports
 from project.shell.lines import Document, Lines, Table
-from project.shell.verbs import Shell, VerbCommand, Verbs, argument
+from project.shell.verbs import YES, Shell, VerbCommand, Verbs, argument
 
 verb = Verbs()
 
@@ -42,11 +42,11 @@ def take_out(shell: Shell) -> None:
     shell.answer(reports.group(group), _lines)
 
 
-@verb("delete", NAME, cli.YES)
+@verb("delete", NAME, YES)
 def delete(shell: Shell) -> None:
     """Delete a group with its settings and its run list. Its nodes stay."""
     group = actions.group_named(shell.access.network, shell.options.name)
-    cli.ask(shell, f"Delete the group {group} with its settings and its run list?")
+    shell.confirm(f"Delete the group {group} with its settings and its run list?")
     actions.delete(shell.access, group)
     shell.answer({"deleted": group.name}, lambda _: [f"The group {group} is deleted."])
 

@@ -1,5 +1,6 @@
-from nodes.groups import cli, exporting, importing
-from project.shell.verbs import Shell, VerbCommand, Verbs, flag
+from nodes.groups import exporting, importing
+from project.shell import files
+from project.shell.verbs import YAML_FILE, YES, Shell, VerbCommand, Verbs, flag
 
 verb = Verbs()
 
@@ -14,16 +15,16 @@ def export(shell: Shell) -> None:
         print(text, end="")
 
 
-@verb("import", cli.FILE, cli.YES, flag("--preview", "only say what would change"))
+@verb("import", YAML_FILE, YES, flag("--preview", "only say what would change"))
 def import_definition(shell: Shell) -> None:
     """Bring the network into line with a definition, all or nothing."""
     access, options = shell.access, shell.options
-    definition = importing.read(options.file, cli.read(options.file))
+    definition = importing.read(options.file, files.read(options.file))
     if options.yes and not options.preview:
         changes = importing.apply(access, definition)
     elif (changes := importing.preview(access, definition)) and not options.preview:
         shell.say("\n".join(changes))
-        cli.ask(shell, "Import this?")
+        shell.confirm("Import this?")
         importing.apply(access, definition, changes)
         shell.answer({"changes": changes}, lambda _: ["Imported."])
         return

@@ -1,13 +1,14 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from nodes.groups import actions, attachments, cli, reports, texts
+from nodes.groups import actions, attachments, reports, texts
 from nodes.groups.layers import Owner, layer_of
 from nodes.groups.references import resolve_one
 from nodes.models import Node
 from project.errors import Refused
+from project.shell import files
 from project.shell.lines import listing
-from project.shell.verbs import Shell, VerbCommand, Verbs, argument
+from project.shell.verbs import YAML_FILE, Shell, VerbCommand, Verbs, argument
 
 verb = Verbs()
 
@@ -48,11 +49,11 @@ def show(shell: Shell) -> None:
         shell.warn("No settings. `stackyard settings set FILE` sets some.")
 
 
-@verb("set", cli.FILE, whose)
+@verb("set", YAML_FILE, whose)
 def set_layer(shell: Shell) -> None:
     """Replace one layer with a file. A hidden secret keeps its value."""
     file, owner = shell.options.file, _owner(shell)
-    data = cli.read(file)
+    data = files.read(file)
     if not data.strip() and layer_of(owner).tree:  # As a command that failed leaves it.
         raise Refused(f"{file} is empty. To remove all the layer's settings, write {{}} in it.")
     changes = actions.set_settings(shell.access, owner, texts.read_layer(file, data))
@@ -76,11 +77,11 @@ def list_attachments(shell: Shell) -> None:
 def attach(shell: Shell) -> None:
     """Attach files and key pairs."""
     access, options, node = shell.access, shell.options, _node(shell)
-    files = {Path(file).name: cli.read(file) for file in options.files}
-    if len(files) < len(options.files) or not (files or options.key):
+    named = {Path(file).name: files.read(file) for file in options.files}
+    if len(named) < len(options.files) or not (named or options.key):
         raise Refused("Give a --key, or files with different names.")
     with actions.changing(access):
-        for name, data in files.items():
+        for name, data in named.items():
             attachments.attach_file(access, node, name, data)
         for name in options.key:
             attachments.attach_key(access, node, name)

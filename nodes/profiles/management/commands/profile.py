@@ -1,11 +1,21 @@
 from nodes.batches.cli import Ticker
 from nodes.cli.following import follow
-from nodes.groups import cli, texts
+from nodes.groups import texts
 from nodes.profiles import actions, importing, launching, reports
 from nodes.provisioning.verbs import NO_PROVISION, given_options, recipe_arguments
 from project.jobs.models import Status
+from project.shell import files
 from project.shell.lines import Document, Lines, Table, listing
-from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
+from project.shell.verbs import (
+    YAML_FILE,
+    YES,
+    Shell,
+    Unsuccessful,
+    VerbCommand,
+    Verbs,
+    argument,
+    flag,
+)
 from project.templatetags.pages import as_text
 
 verb = Verbs()
@@ -49,32 +59,34 @@ def show(shell: Shell) -> None:
 def set_profile(shell: Shell) -> None:
     """Make a profile, or change the values that are named."""
     options = shell.options
-    more = texts.read_layer(options.more, cli.read(options.more)) if options.more else {}
+    more = texts.read_layer(options.more, files.read(options.more)) if options.more else {}
     given = more | given_options(options)
     actions.amend(shell.access, options.name, options.extends, given, options.unset)
     shell.answer(reports.profile(shell.access.network, options.name), _lines)
 
 
-@verb("remove", NAME, cli.YES)
+@verb("remove", NAME, YES)
 def remove(shell: Shell) -> None:
     """Remove a profile. Its nodes stay."""
     name = shell.options.name
-    cli.ask(shell, f"Remove the profile {name}?")
+    shell.confirm(f"Remove the profile {name}?")
     actions.remove(shell.access, name)
     shell.answer({"removed": name}, lambda _: [f"The profile {name} is removed."])
 
 
-@verb("import", cli.FILE, cli.YES, flag("--preview", "only say what would change"))
+@verb("import", YAML_FILE, YES, flag("--preview", "only say what would change"))
 def import_profiles(shell: Shell) -> None:
     """Import a salt-cloud profiles file, all or nothing."""
     options = shell.options
-    source = shell.access, options.file, cli.read(options.file)
-    outcome = importing.preview(*source)
+    source = shell.access, options.file, files.read(options.file)
+    is_agreed = options.yes and not options.preview
+    outcome = importing.apply(*source) if is_agreed else importing.preview(*source)
     shell.say(
         "\n".join([*map(str, outcome.diagnostics), *(outcome.changes or ["Nothing differs."])])
     )
-    if imports := bool(outcome.changes) and not options.preview:
-        cli.ask(shell, "Import this?")
+    imports = bool(outcome.changes) and not options.preview
+    if imports and not is_agreed:
+        shell.confirm("Import this?")
         importing.apply(*source, outcome.changes)
     shell.answer(reports.imported(outcome), lambda _: ["Imported."] * imports)
 

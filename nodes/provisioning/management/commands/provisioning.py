@@ -4,6 +4,7 @@ from typing import Any
 from nodes.batches.actions import refusing_bad_values
 from nodes.provisioning import local_files, reports, setup
 from nodes.provisioning.remotes import Remote
+from project.shell.files import read_text
 from project.shell.verbs import Shell, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
@@ -33,7 +34,7 @@ def show(shell: Shell) -> None:
 @verb("script", argument("file", help="an empty one removes the script"))
 def script(shell: Shell) -> None:
     """Set the network's bootstrap script."""
-    setup.set_script(shell.access, local_files.text(shell.options.file))
+    setup.set_script(shell.access, read_text(shell.options.file))
     _show(shell)
 
 
@@ -61,7 +62,7 @@ def git(shell: Shell) -> None:
         remote = Remote(
             git=options.url,
             revision=options.revision,
-            secret=local_files.text(options.secret_file) if options.secret_file else None,
+            secret=read_text(options.secret_file) if options.secret_file else None,
             host_key=options.host_key,
             allow_host=options.allow_host,
         )

@@ -1,8 +1,15 @@
 from nodes.cli.following import follow
-from nodes.groups import cli
 from nodes.states import actions, reports, runs
 from project.jobs.models import Status
-from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
+from project.shell import files
+from project.shell.verbs import (
+    Shell,
+    Unsuccessful,
+    VerbCommand,
+    Verbs,
+    argument,
+    flag,
+)
 
 verb = Verbs()
 
@@ -15,7 +22,7 @@ verb = Verbs()
 def apply(shell: Shell) -> None:
     """Make what a state file says true."""
     name = shell.options.file
-    job = runs.run_file(shell.access, name, cli.read(name), test=shell.options.test)
+    job = runs.run_file(shell.access, name, files.read(name), test=shell.options.test)
     follow(shell, job, quietly=shell.options.test)
     outcomes = runs.shown(actions.outcomes(job), job)
     shell.answer(outcomes, reports.lines)
