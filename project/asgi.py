@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import django
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
-from django.core.asgi import get_asgi_application
 from django.urls import Resolver404, resolve
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
-_django = get_asgi_application()  # Before anything that imports a model.
+from project.views.handler import Handler
+
+django.setup(set_prefix=False)  # Before anything that imports a model.
+_django = Handler()
 _polls = import_string("project.views.rounds.Rounds")(_django)
 _pages = ServeStaticASGI(_polls, allow_all_origins=False)
 
