@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from nodes.models import Provider
 from project.api.paging import Paging
@@ -28,7 +28,7 @@ class Caller:
 
     @property
     def stacks(self) -> StackQuerySet:
-        return Stack.objects.all().filter(provider=self.provider)
+        return Stack.objects.all().filter(network=self.access.network, provider=self.provider)
 
     @property
     def change_sets(self) -> QuerySet[ChangeSet]:
@@ -46,14 +46,13 @@ class Caller:
 
     def find(self, name: str) -> Stack | None:
         """By name, a live stack. By ARN, a deleted one too. One in review is not a stored row."""
-        waiting = self.change_sets.filter(stack_version=0, execution=None)
         if stack_id := id_in(name):
-            stacks, waiting = self.stacks.filter(id=stack_id), waiting.filter(stack_id=stack_id)
+            stacks, same = self.stacks.filter(id=stack_id), Q(stack_id=stack_id)
         else:
-            stacks, waiting = self.stacks.live().filter(name=name), waiting.filter(stack_name=name)
+            stacks, same = self.stacks.live().filter(name=name), Q(stack_name=name)
         if stack := stacks.first():
             return stack
-        if first := waiting.first():
+        if first := self.change_sets.filter(same, stack_version=0, execution=None).first():
             at = {"created_at": first.created_at, "updated_at": first.created_at}
             return Stack(id=first.stack_id, name=first.stack_name, status=IN_REVIEW, **at)
         return None

@@ -14,7 +14,6 @@ from stacks.cloudformation.errors import Fault
 from stacks.engine.diff import same
 from stacks.engine.request import Request
 from stacks.inputs import context_for
-from stacks.language.bundle import Bundle
 from stacks.language.program import Program, load
 from stacks.language.values import Value, is_secret, revealed
 from stacks.models import Revision, Stack, StoredBundle
@@ -68,7 +67,7 @@ def _propose(caller: Caller, given: Fields, stack: Stack) -> Proposal:
     parameters, tags = dict(pairs), options.tags_in(given, stack)
     context = context_for(caller.provider, stack.name, stack.id, None)
     values = dict(program.start(parameters, context).parameters)
-    _check_capabilities(bundle, given.get("Capabilities", ()))
+    _check_capabilities(program, given.get("Capabilities", ()))
     stored = StoredBundle.store(caller.access.network, bundle)
     request = actions.request_deploy(
         caller.access, stack.name, caller.provider, stored, parameters, keep_parameters=False
@@ -98,8 +97,8 @@ def _parameter(entry: Fields, program: Program, last: Revision | None) -> tuple[
     return name, last.given.get(name, revealed(last.parameters[name]))
 
 
-def _check_capabilities(bundle: Bundle, granted: list[str]) -> None:
-    needed = templates.iam_types(templates.resource_types(bundle))
+def _check_capabilities(program: Program, granted: list[str]) -> None:
+    needed = templates.iam_types(templates.resource_types(program))
     if needed and not {"CAPABILITY_IAM", "CAPABILITY_NAMED_IAM"} & set(granted):
         raise Fault("InsufficientCapabilitiesException", "Requires capabilities : [CAPABILITY_IAM]")
 

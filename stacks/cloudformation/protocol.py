@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
-from xml.sax.saxutils import escape
 
 from botocore.loaders import Loader
 from botocore.model import OperationModel, ServiceModel
@@ -13,7 +12,9 @@ from project.errors import Refused
 
 VERSION = "2010-05-15"
 _NAMESPACE = f"http://cloudformation.amazonaws.com/doc/{VERSION}/"
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
+_NOT_PLAIN = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+"""Those that have no escape are not allowed in XML at all."""
 _MOST_DEPTH = 10
 _TEXT: Any = object()
 """The key under which a node of the tree has its own value."""
@@ -90,19 +91,20 @@ def error(code: str, message: str, request_id: str) -> str:
 def _write(shape: Any, value: Any) -> str:
     match shape.type_name:
         case "structure":
-            present = ((name, each) for name, each in value.items() if each is not None)
-            return "".join(_element(n, _write(shape.members[n], each)) for n, each in present)
+            members = shape.members
+            present = (name for name, each in value.items() if each is not None)
+            return "".join([f"<{n}>{_write(members[n], value[n])}</{n}>" for n in present])
         case "list":
             return "".join(_element("member", _write(shape.member, each)) for each in value)
         case "boolean":
             return "true" if value else "false"
         case "timestamp":
-            return f"{value:%Y-%m-%dT%H:%M:%S.%fZ}"
+            return str(value.isoformat(timespec="microseconds")).replace("+00:00", "Z")
     return _text(str(value))
 
 
 def _text(text: str) -> str:
-    return escape(_NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", text), {"\r": "&#13;"})
+    return _NOT_PLAIN.sub(lambda found: _ESCAPES.get(found[0], "\N{REPLACEMENT CHARACTER}"), text)
 
 
 def _element(name: str, content: str) -> str:

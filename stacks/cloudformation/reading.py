@@ -11,7 +11,9 @@ from stacks import reports
 from stacks.cloudformation import options
 from stacks.cloudformation.caller import IN_REVIEW, Caller, Calls, Fields, paged
 from stacks.cloudformation.templates import as_text, parameter_list, types_by_name
+from stacks.language.program import load
 from stacks.models import DELETED, Resource, Stack
+from stacks.resources import SCHEMAS
 
 STACK_TYPE = "AWS::CloudFormation::Stack"
 NEVER_BEGUN = ("PENDING", "CREATE_SKIPPED")
@@ -109,11 +111,12 @@ def describe_events(caller: Caller, given: Fields) -> Fields:
     """The newest first."""
     stack = caller.stack(given["StackName"])
     rows = reports.events_of(stack).exclude(status__in=("", *NEVER_BEGUN))
-    events, more = paged(rows.order_by("-id"), given)
+    columns = rows.values_list("pk", "id", "at", "about", "status", "message", named=True)
+    events, more = paged(columns.order_by("-id"), given)
     if stack.status == IN_REVIEW:  # Tools take the first event without looking for one.
         events = [Event(id=0, about=stack.name, status=IN_REVIEW, at=stack.created_at)]
     identity, paths = caller.identity(stack), {event.about for event in events}
-    resources = stack.resources.filter(path__in=paths)
+    resources = stack.resources.filter(path__in=paths).order_by()
     known = {path: rest for path, *rest in resources.values_list("path", "type", "physical_id")}
     known.setdefault(stack.name, [STACK_TYPE, identity["StackId"]])
     declared = _declared_types(stack) if paths - known.keys() else {}
@@ -138,7 +141,8 @@ def describe_events(caller: Caller, given: Fields) -> Fields:
 def _declared_types(stack: Stack) -> dict[str, str]:
     """For what the last change removed or rolled back, which has no row any more."""
     recent = reversed(stack.revisions.select_related("bundle")[:2])
-    return {name: t for each in recent for name, t in types_by_name(each.bundle.open()).items()}
+    programs = (load(each.bundle.open(), SCHEMAS) for each in recent)
+    return {name: t for program in programs for name, t in types_by_name(program).items()}
 
 
 def _resources(stack: Stack) -> QuerySet[Resource]:

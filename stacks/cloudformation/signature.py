@@ -39,7 +39,8 @@ def signer_of(request: HttpRequest) -> AccessKey:
         raise Fault("IncompleteSignature", "Sign Host and X-Amz-Date with Signature Version 4.")
     keys = AccessKey.objects.filter(id=claim["key"], user__is_active=True)
     keys = keys.exclude(maker__expires_at__lte=timezone.now())
-    key = keys.select_related("user", "provider__network").first()
+    # A cloud's offers are long, and few calls need them.
+    key = keys.select_related("user", "provider__network").defer("provider__offers").first()
     if key is None:
         raise Fault("InvalidClientTokenId", "The access key is unknown or revoked.", 403)
     _check_clock(request.headers.get("X-Amz-Date", ""))

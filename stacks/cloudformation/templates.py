@@ -8,7 +8,6 @@ from project.errors import Refused
 from stacks.checking import findings
 from stacks.cloudformation.caller import Caller, Calls, Fields
 from stacks.language.bundle import Bundle
-from stacks.language.library import Library
 from stacks.language.parameters import Parameter
 from stacks.language.program import Program, load
 from stacks.language.values import Secret, Value, is_secret, masked, secret_if
@@ -50,13 +49,13 @@ def parameter_list(values: Mapping[str, Value]) -> list[Fields]:
     ]
 
 
-def types_by_name(bundle: Bundle) -> dict[str, str]:
-    root = Library(bundle.entry, bundle.environments, bundle.files.get).root
+def types_by_name(program: Program) -> dict[str, str]:
+    root = program.library.root
     return {name: each.type for name, each in root.body.resources.items()} if root else {}
 
 
-def resource_types(bundle: Bundle) -> list[str]:
-    return sorted(set(types_by_name(bundle).values()))
+def resource_types(program: Program) -> list[str]:
+    return sorted(set(types_by_name(program).values()))
 
 
 def iam_types(types: list[str]) -> list[str]:
@@ -92,7 +91,7 @@ def validate(caller: Caller, given: Fields) -> Fields:
     program = load(bundle_in(given), SCHEMAS)
     if blocking := [each for each in findings(program, {}, caller.provider) if each.blocks]:
         raise Refusal(*blocking)
-    return _outline(program, resource_types(program.bundle))
+    return _outline(program, resource_types(program))
 
 
 @call("GetTemplateSummary", "TemplateBody", "StackName")
@@ -103,7 +102,7 @@ def summarise(caller: Caller, given: Fields) -> Fields:
     program = load(revision.bundle.open() if revision else bundle_in(given), SCHEMAS)
     if wrong := [each for each in program.diagnostics if each.severity is Severity.ERROR]:
         raise Refusal(*wrong)
-    types = resource_types(program.bundle)
+    types = resource_types(program)
     summary: Fields = _outline(program, types) | {"ResourceTypes": types}
     for shown, parameter in zip(summary["Parameters"], program.parameters.values(), strict=True):
         shown["ParameterType"] = _type_of(program, parameter)

@@ -71,6 +71,5 @@ def test_tags_reach_all_that_takes_them_and_replace_nothing(cfn, yard, name):
     cfn.update_stack(**stack, Capabilities=["CAPABILITY_IAM"], Tags=tags(team="web"))
     assert described(cfn)["StackStatus"] == "UPDATE_COMPLETE"
     assert yard.things().keys() == before.keys()
-    assert {each["tags"].get("team") for each in yard.things().values() if "tags" in each} == {
-        "web"
-    }
+    tagged = [each["tags"] for each in yard.things().values() if "tags" in each]
+    assert {each.get("team") for each in tagged} == {"web"}
