@@ -3,8 +3,12 @@
 Each piece of work is done once, over HTTP and to the end of its job, with a small input and then,
 in another network, with ten times as much. Nodes are simulated. Imported machines are at closed
 ports on loopback, and their sign-in test is not timed. `ansible-inventory --list` reads the same
-YAML file. moto's server gets the same boto3 calls as the CloudFormation endpoint, with a template
-of IAM roles, but it keeps them in memory alone.
+YAML file.
+
+moto's server gets the same boto3 calls as the CloudFormation endpoint, with a template of IAM
+roles. The times include boto3's reading of the answer. The two do not do the same work: moto checks
+no signature, makes no plan, stores nothing, and has events for the stack but none for its
+resources. A row says so where the answers differ in length.
 """
 
 import json
@@ -138,7 +142,7 @@ FEATURES = (flavors, states, profiles, machines, audit)
 
 
 def cloudformation(endpoint, key):
-    """The seconds that each kind of call takes."""
+    """The seconds that each kind of call takes, and how many items it answers with."""
     client = boto3.client(
         "cloudformation",
         "us-east-1",
@@ -157,10 +161,10 @@ def cloudformation(endpoint, key):
         client.get_waiter("stack_create_complete").wait(StackName=name, WaiterConfig=patience)
 
     create("first", 1)
-    times = {f"CreateStack of {n} roles": timed(create, f"of{n}", n) for n in (20, 200)}
-    for call in ("DescribeStacks", "DescribeStackEvents", "DescribeStackResources"):
-        method = getattr(client, xform_name(call))
-        times[f"{call}, 200 roles"] = Bench.median(partial(method, StackName="of200"))
+    times = {f"CreateStack of {n} roles": (timed(create, f"of{n}", n), 1) for n in (20, 200)}
+    for items in ("Stacks", "StackEvents", "StackResources"):
+        call = partial(getattr(client, xform_name(f"Describe{items}")), StackName="of200")
+        times[f"Describe{items}, 200 roles"] = Bench.median(call), len(call()[items])
     return times
 
 
@@ -168,8 +172,10 @@ def beside_moto(bench):
     key = bench.site.json("access-key", "create", "admin", "--provider", "simulator")
     ours = cloudformation(f"{bench.site.url}/cloudformation/", key)
     with moto.running(bench.folder) as server:
-        for title, theirs in cloudformation(server.endpoint, moto.KEYS).items():
-            bench.compare(title, ours[title], "moto", theirs)
+        for title, (theirs, their_items) in cloudformation(server.endpoint, moto.KEYS).items():
+            seconds, items = ours[title]
+            unlike = f": {items} items, to moto's {their_items}" if items != their_items else ""
+            bench.compare(title + unlike, seconds, "moto", theirs)
 
 
 def beside_ansible(bench):
