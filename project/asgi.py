@@ -5,13 +5,17 @@ from typing import Any
 import django
 from django.conf import settings
 from django.contrib.staticfiles.finders import get_finders
+from django.core.signals import request_finished, request_started
 from django.urls import Resolver404, resolve
 from django.utils.module_loading import import_string
 from servestatic import ServeStaticASGI
 
+from project import memory
 from project.views.handler import Handler
 
 django.setup(set_prefix=False)  # Before anything that imports a model.
+request_started.connect(memory.work_begins)
+request_finished.connect(memory.work_ends)
 _django = Handler()
 _polls = import_string("project.views.rounds.Rounds")(_django)
 _pages = ServeStaticASGI(_polls, allow_all_origins=False)
