@@ -60,7 +60,12 @@ class EncryptedField(models.Field[Any, Any]):
         return "TextField"
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None else encrypt(self.dump(value))
+        return self.tokens([value])[0]
+
+    def tokens(self, values: Iterable[Any]) -> list[str | None]:
+        """With one look at the keys for all of them."""
+        seal = _cipher(settings.KEYS.encryption()).encrypt
+        return [None if value is None else seal(self.dump(value)).decode() for value in values]
 
     def from_db_value(self, token: str | None, *_: object) -> Any:
         return None if token is None else self.load(decrypt(token))

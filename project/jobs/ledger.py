@@ -2,18 +2,16 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from datetime import datetime
-from functools import cache, partial
-from operator import attrgetter
 from typing import Any, NamedTuple
 
-from django.db import connection
-from django.db.models import CharField, Field, Model, TextField
+from django.db.models import Model
 
 from project.db import writing
 from project.jobs.lease import Lease
 from project.jobs.models import Event
+from project.rows import upsert
 
 # More rows than this in one commit keep SQLite's other writers waiting.
 MOST_ROWS = 500
@@ -59,9 +57,9 @@ class Ledger:
         with writing():
             self._lease.renew(**job_changes)
             for model, rows in _by_model(list(self._saved.values())).items():
-                _upsert(model, list({row.pk: row for row in rows}.values()))
+                upsert(model, list({row.pk: row for row in rows}.values()))
             if self.events:
-                _upsert(Event, self.events)
+                upsert(Event, self.events)
             for model, rows in _by_model(self._deleted).items():
                 model._base_manager.filter(pk__in=[row.pk for row in rows]).delete()
             for action in self._actions:
@@ -77,32 +75,3 @@ def _by_model(rows: list[Model]) -> dict[type[Model], list[Model]]:
     for row in rows:
         groups[type(row)].append(row)
     return groups
-
-
-def _upsert(model: type[Model], rows: Sequence[object]) -> None:
-    """One statement: `bulk_create` spends most of its time building SQL for each row."""
-    meta, quote = model._meta, connection.ops.quote_name
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = [quote(str(field.column)) for field in fields]
-    head = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns)}) VALUES"
-    row = f"({', '.join(['%s'] * len(columns))})"
-    changes = ", ".join(f"{column} = excluded.{column}" for column in columns)
-    tail = f"ON CONFLICT ({quote(str(meta.pk.column))}) DO UPDATE SET {changes}"
-    with connection.cursor() as cursor:
-        values = list(zip(*(_column(field, rows, cursor.db) for field in fields), strict=True))
-        if connection.vendor == "sqlite":
-            cursor.executemany(f"{head} {row} {tail}", values)
-        else:
-            # psycopg's `executemany` opens a pipeline. A worker that is paused inside one is not
-            # idle in its transaction, so the time-out that frees its job's row would not start.
-            flat = [value for each in values for value in each]
-            cursor.execute(f"{head} {', '.join([row] * len(values))} {tail}", flat)
-
-
-def _column(field: Field[Any, Any], rows: Sequence[object], database: Any) -> Iterable[Any]:
-    values = map(attrgetter(field.attname), rows)
-    if isinstance(field, CharField | TextField):
-        return values
-    prepare = partial(field.get_db_prep_save, connection=database)
-    # Most rows of a commit have the same job, and the same stack.
-    return map(cache(prepare) if field.is_relation else prepare, values)

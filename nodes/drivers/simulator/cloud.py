@@ -7,13 +7,14 @@ from collections.abc import Collection, Iterable, Sequence
 from django.db import IntegrityError, transaction
 
 from nodes.drivers.contract import DriverError, Machine, Power, State, Thing
-from nodes.drivers.kinds import KINDS, Association, Attachment, Server, Spec, Volume
+from nodes.drivers.kinds import Association, Attachment, Server, Spec, Volume
 from nodes.drivers.listing import ListedVolume
 from nodes.drivers.simulator.facts import facts_of
 from nodes.drivers.simulator.models import SimulatedFaultCount, SimulatedHold, SimulatedThing
 from nodes.drivers.simulator.placement import Placement
 from nodes.drivers.simulator.settings import Fault, SimulatorSettings
 from nodes.drivers.simulator.store import PREFIX, Store
+from project.rows import upsert
 
 IMAGE = "image"
 
@@ -153,10 +154,13 @@ class Cloud(Store):
         row.spec = spec.model_dump(mode="json")
         row.facts |= facts_of(spec, self.account, self._settings.region)
         row.busy_until = time.time() + self._delay(row)
-        row.save(force_insert=row._state.adding)
-        SimulatedHold.objects.bulk_create(
-            SimulatedHold(holder=row, digest=self.digest(other), exclusive=False) for other in used
-        )
+        upsert(SimulatedThing, [row])
+        if used:
+            holds = [
+                SimulatedHold(holder=row, digest=self.digest(each), exclusive=False)
+                for each in used
+            ]
+            upsert(SimulatedHold, holds)
         self._claim(row, spec.claims())
 
     def _claim(self, row: SimulatedThing, claims: Iterable[str]) -> None:
@@ -180,6 +184,4 @@ def _as_thing(row: SimulatedThing) -> Thing:
     state = State.FAILED if row.failure else State.READY
     if row.deleting or row.busy_until > time.time():
         state = State.PENDING
-    kind = KINDS.get(row.kind)  # An image is of none.
-    actual = kind.model_validate(row.spec).model_dump(mode="json") if kind else {}
-    return Thing(row.id, state, row.facts, actual, row.failure)
+    return Thing(row.id, state, row.facts, {} if row.kind == IMAGE else row.spec, row.failure)

@@ -51,6 +51,10 @@ def _make_changes() -> None:
 def _commit(requests: list[Callable[[], Any]]) -> list[Any]:
     with writing():
         let_go()
+        # Refusals are rare, and a savepoint for each request costs as much as the request.
+        outcomes = _outcome(lambda: [request() for request in requests])
+        if isinstance(outcomes, list):
+            return outcomes
         return [_outcome(request) for request in requests]
 
 
