@@ -11,7 +11,7 @@ from django.db.models.functions import Now
 
 from project.errors import Conflict, Refused
 from project.jobs.lease import from_now
-from project.jobs.models import Job, JobQuerySet, Status, Step, Worker
+from project.jobs.models import Job, JobQuerySet, Payload, Status, Step, Worker
 from project.networks.access import Access
 from project.networks.models import Network, Role
 
@@ -44,7 +44,6 @@ def submit(
             job = network.jobs.create(
                 kind=kind,
                 title=title,
-                payload=payload,
                 actor=actor,
                 subject=subject,
                 holds_subject=exclusive,
@@ -52,6 +51,7 @@ def submit(
                 routine=routine,
                 wake_at=from_now(RING_AGAIN_AFTER),
             )
+            Payload.objects.create(job=job, value=payload)
     except IntegrityError:
         refuse_if_busy(subject)
         raise Conflict("Another job was running. Try again.") from None

@@ -1,5 +1,6 @@
 import uuid
-from typing import ClassVar, Self
+from functools import cached_property
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models.functions import Now
@@ -43,7 +44,6 @@ class Job(models.Model):
     subject = models.CharField(max_length=100, blank=True, db_index=True)
     holds_subject = models.BooleanField(default=False)
 
-    payload = EncryptedField(default=dict)
     result = EncryptedField(default=dict)
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     error = models.TextField(blank=True)
@@ -87,6 +87,27 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @cached_property
+    def payload(self) -> Any:
+        return self.stored_payload.value
+
+
+class Payload(models.Model):
+    """What a job was asked to do. It may hold whole files, so it is kept out of the job's row,
+    which every commit writes and every look reads."""
+
+    job = models.OneToOneField(
+        Job,
+        models.CASCADE,
+        primary_key=True,
+        related_name="stored_payload",
+        related_query_name="payload",
+    )
+    value = EncryptedField()
+
+    def __str__(self) -> str:
+        return f"payload of {self.job}"
 
 
 class Step(models.Model):

@@ -3,6 +3,8 @@ import time
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from project.errors import Conflict
@@ -190,3 +192,18 @@ def test_a_bug_fails_the_job_and_leaks_no_secret(yard, submit, caplog):
 )
 def test_masking_knows_the_usual_spellings(secret, text, expected):
     assert Masker([secret])(text) == expected
+
+
+def test_a_payload_is_read_once_and_is_in_no_row_that_a_commit_writes(yard, monkeypatch):
+    async def body(run):
+        for _ in range(3):
+            await run.call(lambda: run.job.payload["file"])
+
+    monkeypatch.setitem(registered().bodies, "upload", body)
+    job = control.submit(yard.network, "upload", "Test", {"file": "x" * 100_000})
+    with CaptureQueriesContext(connection) as queries:
+        assert yard.finish(job).status == "succeeded"
+    assert [each["sql"][:6] for each in queries if "jobs_payload" in each["sql"]] == ["SELECT"]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM jobs_job")
+        assert len(str(cursor.fetchall())) < 2000

@@ -40,7 +40,6 @@ class Migration(migrations.Migration):
                 ),
                 ("subject", models.CharField(blank=True, db_index=True, max_length=100)),
                 ("holds_subject", models.BooleanField(default=False)),
-                ("payload", project.vault.EncryptedField(default=dict, editable=False)),
                 ("result", project.vault.EncryptedField(default=dict, editable=False)),
                 (
                     "status",
@@ -91,6 +90,23 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["-created_at"],
             },
+        ),
+        migrations.CreateModel(
+            name="Payload",
+            fields=[
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="stored_payload",
+                        related_query_name="payload",
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                ("value", project.vault.EncryptedField(editable=False)),
+            ],
         ),
         migrations.CreateModel(
             name="Event",
