@@ -16,6 +16,7 @@ from stacks.language.expressions import (
     MapOf,
     Misuse,
     Site,
+    Unproven,
 )
 from stacks.language.limits import PastLimit
 from stacks.language.query_text import QueryText
@@ -51,6 +52,7 @@ class Compiler:
     for_conditions: "Compiler | None" = None
     """None in the compiler that is itself for conditions."""
     deferred: list[Diagnostic] = field(default_factory=list)
+    unproven: list[Unproven] = field(default_factory=list)
 
     @property
     def conditions(self) -> "Compiler":

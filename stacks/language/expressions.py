@@ -122,6 +122,23 @@ class Broken(Expression):
 
 
 @dataclass(slots=True)
+class Unproven(Expression):
+    """A call that may be `Broken`. That is slow to find out, so it waits for the first use."""
+
+    call: Expression
+    fault: Callable[[], Diagnostic | None]
+
+    def evaluate(self, scope: "Scope") -> Value:
+        return self._proven().evaluate(scope)
+
+    def parts(self) -> Iterable[Expression]:
+        return (self._proven(),)
+
+    def _proven(self) -> Expression:
+        return Broken(fault) if (fault := self.fault()) else self.call
+
+
+@dataclass(slots=True)
 class Call(Expression):
     """Applies a function that knows nothing of marks."""
 

@@ -76,6 +76,7 @@ class Library:
             self._load(entry, environments)
             for url in pinned:
                 self.take(url)
+            self._reader.finish()
         except LimitReached as refusal:
             self.findings.add(*refusal.diagnostics)
             self.root = None

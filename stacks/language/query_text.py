@@ -1,4 +1,4 @@
-"""Parsing yaql is slow, so a file's expressions are measured before the first is parsed."""
+"""Parsing yaql is slow, so a bundle's expressions are measured before the first is parsed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -10,6 +10,7 @@ from stacks.language import limits
 from stacks.language.compiler import Compiler, Names
 from stacks.language.constraints import Constraint
 from stacks.language.context import Context, pseudo_parameters
+from stacks.language.expressions import Unproven
 from stacks.language.functions.table import functions_of
 from stacks.language.parameters import Parameter
 from stacks.language.patterns import PatternClock
@@ -23,6 +24,12 @@ class Reader:
     findings: Findings
     clock: PatternClock = field(default_factory=PatternClock)
     query_text: QueryText = field(default_factory=QueryText)
+    unproven: list[Unproven] = field(default_factory=list)
+    """Those whose faults count even if they are never used."""
+
+    def finish(self) -> None:
+        """The slow checks, which wait until all the files have proved to be within the limits."""
+        self.findings.add(*filter(None, (each.fault() for each in self.unproven)))
 
     def error(self, place: Place, message: str) -> None:
         self.findings.add(place.error(message))

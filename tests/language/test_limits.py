@@ -112,14 +112,25 @@ def test_a_check_stops_at_the_first_limit():
     assert "limit of 10,000 resources" in finding
 
 
+def unused_condition(expression):
+    return hot(conditions={"unused": {"yaql": {"expression": expression}}})
+
+
+def test_bad_yaql_in_a_condition_counts_though_nothing_uses_it():
+    (finding,) = findings(unused_condition("1 +"))
+    assert "yaql cannot parse its expression" in finding
+
+
 def test_too_much_yaql_is_refused_before_any_is_parsed(monkeypatch):
     monkeypatch.delattr(queries, "_parse")
     (finding,) = findings(PAST_A_LIMIT["yaql text"])
     assert "limit of 250,000 characters" in finding
 
 
-def test_the_yaql_of_a_bundles_files_counts_together():
-    files = {f"{n}.yaml": query(f"'{'a' * 40_000}'") for n in range(7)}
+@pytest.mark.parametrize("place", [query, unused_condition])
+def test_the_yaql_of_a_bundles_files_counts_together_before_any_is_parsed(place, monkeypatch):
+    monkeypatch.delattr(queries, "_parse")
+    files = {f"{n}.yaml": place(f"'{'a' * 40_000}'") for n in range(7)}
     (found,) = program_of(hot({name: {"type": name} for name in files}), files).diagnostics
     assert (found.position.file, "limit of 250,000" in found.message) == ("6.yaml", True)
 

@@ -195,6 +195,7 @@ def _template(owner: Definition, key: str, data: bytes) -> Template | None:
     if (key, data) not in run.late_templates:
         reader = Reader(Findings(), run.library.clock, run.late_query_text)
         template = run.library.adopt(reader, read_template(reader, Document(key, data)))
+        reader.finish()
         reader.findings.refuse_if_blocked()
         run.findings.add(*reader.findings.diagnostics)
         run.late_templates[key, data] = template

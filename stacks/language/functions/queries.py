@@ -6,16 +6,17 @@ import math
 import threading
 import time
 from datetime import datetime
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Final
 
 import yaql
 from yaql.language import conventions, exceptions
 
+from project.documents.diagnostics import Diagnostic
 from project.documents.document import Place
 from stacks.language import limits
 from stacks.language.compiler import Compiler
-from stacks.language.expressions import Call, Expression, Misuse, Site
+from stacks.language.expressions import Call, Expression, Misuse, Site, Unproven
 from stacks.language.functions.forms import expect, keyed
 from stacks.language.functions.query_guards import ALLOWANCE, Allowance, GuardedContext
 from stacks.language.limits import PastLimit
@@ -30,10 +31,21 @@ _PARSER_LOCK: Final = threading.Lock()
 
 def build(compiler: Compiler, site: Site, raw: Any) -> Expression:
     keyed("expression", optional=("data",))(raw)
-    if not compiler.is_call(raw["expression"]):
-        compiler.query_text.admit(site.place.document)
-        _parse(expect(raw["expression"], str, "its expression"))
-    return Call(site, _evaluate, compiler.compile(raw, site.place), scoped=True)
+    call = Call(site, _evaluate, compiler.compile(raw, site.place), scoped=True)
+    if compiler.is_call(raw["expression"]):
+        return call
+    compiler.query_text.admit(site.place.document)
+    expression = expect(raw["expression"], str, "its expression")
+    compiler.unproven.append(query := Unproven(call, cache(partial(_fault_in, expression, site))))
+    return query
+
+
+def _fault_in(expression: str, site: Site) -> Diagnostic | None:
+    try:
+        _parse(expression)
+    except Misuse as fault:
+        return site.place.error(fault.sentence(site.name))
+    return None
 
 
 @lru_cache(maxsize=256)

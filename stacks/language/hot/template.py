@@ -49,6 +49,7 @@ def read_hot(reader: Reader, root: Place) -> Template:
         if not (isinstance(raw, bool) or compiler.conditions.is_call(raw)):
             reader.error(place, f'The condition "{name}" must be true, false or a function.')
     reader.findings.add(*compiler.deferred)  # Those of conditions count even if nothing asks.
+    reader.unproven += compiler.unproven
     for name, raw, place in reader.entries(resources, root / "resources", "type"):
         template.body.resources[name] = _resource(reader, compiler, name, raw, place)
     for name, raw, place in reader.entries(outputs, root / "outputs", "value"):
