@@ -25,8 +25,13 @@ class Difference(NamedTuple):
 
 
 def same(old: Value, new: Value) -> bool:
-    if type(old) is str and type(new) is str:
+    kind = type(new) if type(old) is type(new) else None
+    if kind is str or kind is int or kind is bool:
         return bool(old == new)
+    if kind is list:
+        return len(old) == len(new) and all(map(same, old, new))
+    if kind is dict and old.keys() == new.keys():
+        return all(map(same, map(old.get, new), new.values()))
     return is_known(new) and _canonical(old) == _canonical(new)
 
 
@@ -48,6 +53,8 @@ def declared_by(resolved: Resolved) -> Declared:
 
 
 def differences(old: Declared, new: Declared, schema: Schema) -> list[Difference]:
+    if same(old, new):  # As nearly all are, in an update.
+        return []
     found = [
         Difference(
             name, before, after, name in schema.properties and schema.properties[name].replaces
