@@ -12,7 +12,6 @@ from stacks.models import Resource, Stack
 register = template.Library()
 
 ACTION_TONES = {"create": "good", "update": "busy", "delete": "bad", "retain": ""}
-DIFF_TONES = {("+++ ", "--- "): "idle", ("+",): "good", ("-",): "bad", ("@@",): "busy"}
 
 
 def _by_key(access: Access, keys: Iterable[str]) -> dict[str, Stack]:
@@ -41,13 +40,14 @@ def with_replaced(nodes: Iterable[Any]) -> Iterable[Any]:
     unsettled = Stack.objects.filter(id__in=ids).exclude(status__endswith="_COMPLETE")
     if keys := {stack.id: stack.key for stack in unsettled.only("id")}:
         held = [node.asset_id for node in nodes if node.owner in keys.values()]
-        assets = Asset.objects.only("label", "memo").in_bulk(held)
-        paths = {asset.label for asset in assets.values()}
-        resources = Resource.objects.filter(stack__in=keys, path__in=paths)
-        old = {version["id"] for each in resources for version in each.versions[:-1]}
-        for node in nodes:
-            asset = assets.get(node.asset_id)
-            node.is_replaced = asset is not None and asset.memo["version"] in old
+        assets = Asset.objects.filter(id__in=held)
+        resources = Resource.objects.filter(stack__in=keys, path__in=assets.values("label"))
+        histories = resources.order_by().values_list("versions", flat=True)
+        if old := {version["id"] for versions in histories for version in versions[:-1]}:
+            memos = assets.values_list("id", "memo")
+            replaced = {key for key, memo in memos if memo["version"] in old}
+            for node in nodes:
+                node.is_replaced = node.asset_id in replaced
     return nodes
 
 
@@ -69,8 +69,3 @@ def action_tone(action: str) -> str:
 @register.filter
 def action_words(action: str) -> str:
     return action.replace("_", " ")
-
-
-@register.filter
-def diff_tone(line: str) -> str:
-    return next((tone for starts, tone in DIFF_TONES.items() if line.startswith(starts)), "")
