@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from functools import partial
+from typing import cast
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -49,15 +50,8 @@ class Health(TypedDict):
 
 
 def _step(bar: Bar) -> StepReport:
-    return {
-        "name": bar.name,
-        "status": bar.status,
-        "after": bar.after,
-        "start": bar.start,
-        "end": bar.end,
-        "critical": bar.is_critical,
-        "first_cause": bar.is_first_cause,
-    }
+    marks = {"critical": bar.is_critical, "first_cause": bar.is_first_cause}
+    return cast(StepReport, bar.step._asdict() | marks)
 
 
 @router.get("networks/{network}/jobs")

@@ -30,6 +30,5 @@ def _page(
     rows = holdings(access, list(page))
     state = [(row.asset.id, row.asset.since, row.owner, row.node) for row in rows]
     busy = any(asset.state not in SETTLED for asset in page)
-    return live_page(
-        request, template, lambda: {"page": page, "rows": rows}, state=state, busy=busy
-    )
+    context = {"page": page, "rows": rows}
+    return live_page(request, template, lambda: context, state=state, busy=busy, any_role=True)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from heapq import nlargest
+from itertools import count
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -23,11 +24,7 @@ class Span(NamedTuple):
 
 
 class Bar(NamedTuple):
-    name: str
-    status: str
-    after: str
-    start: datetime
-    end: datetime
+    step: Span
     origin: datetime
     left: float
     """Like `width`, in percent of the job's time, which starts at `origin`."""
@@ -45,7 +42,7 @@ class Timeline:
 
 
 def timeline_of(job: Job) -> Timeline | None:
-    now = timezone.now().replace(microsecond=0)  # So a running job's bars move once a second.
+    now = timezone.now().replace(microsecond=0)  # So a running step's bar grows once a second.
     rows = job.steps.values_list("name", "status", "after", "started_at", "finished_at")
     steps = [
         Span(name, status, after, start, end or max(start, now))
@@ -57,7 +54,9 @@ def timeline_of(job: Job) -> Timeline | None:
     failed = (step for step in steps if step.status == Status.FAILED)
     cause = min(failed, key=attrgetter("end"), default=None)
     start = min(job.started_at or now, *(step.start for step in steps))
-    end = max(job.finished_at or now + timedelta(seconds=1), *(step.end for step in steps))
+    end = max(job.finished_at or now, *(step.end for step in steps))
+    if not job.finished_at:
+        end = start + _rounded_up(end - start)
     whole = (end - start).total_seconds() or 1
 
     def interest(step: Span) -> tuple[object, ...]:
@@ -67,10 +66,16 @@ def timeline_of(job: Job) -> Timeline | None:
     def bar(step: Span) -> Bar:
         left = min((step.start - start).total_seconds() / whole * 100, 99.5)
         width = max((step.end - step.start).total_seconds() / whole * 100, 0.5)
-        return Bar(*step, start, left, width, step in critical, step is cause)
+        return Bar(step, start, left, width, step in critical, step is cause)
 
     shown = sorted(nlargest(MOST_BARS, steps, interest), key=attrgetter("start"))
     return Timeline(list(map(bar, shown)), len(steps) - len(shown), start, end)
+
+
+def _rounded_up(time: timedelta) -> timedelta:
+    """The scale of a job that still runs grows in leaps. Between them, ended bars stay put."""
+    lengths = (timedelta(seconds=first * 2**n) for n in count() for first in (10, 15))
+    return next(each for each in lengths if each > time)
 
 
 def _critical_path(steps: list[Span]) -> set[Span]:

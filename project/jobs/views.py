@@ -20,7 +20,9 @@ def jobs(request: HttpRequest, access: Access) -> HttpResponse:
     page = page_of(request, access.network.jobs.filter(routine=False).defer("payload", "result"))
     state = [(each.id, each.status, each.steps_done) for each in page]
     busy = any(each.is_active for each in page)
-    return live_page(request, "jobs/list.html", lambda: {"page": page}, state=state, busy=busy)
+    return live_page(
+        request, "jobs/list.html", lambda: {"page": page}, state=state, busy=busy, any_role=True
+    )
 
 
 @network_view()
@@ -43,6 +45,7 @@ def job(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         state=(job.status, job.steps_done, job.cancel_requested, last, tick),
         busy=job.is_active,
         final=not job.is_active,
+        any_role=True,
     )
 
 

@@ -1,7 +1,8 @@
 """Answers the polls of a live page together, so that more watchers are hardly more work.
 
 A poll waits in the event loop, with no thread or connection, for its page's next round. The round
-checks who each one is, and puts one poll of each audience to Django. No answer is kept beyond it.
+checks who each one is, and puts one poll to Django: for all, if the view is the same for any role,
+or else for each audience. No answer is kept beyond the round.
 """
 
 import asyncio
@@ -51,6 +52,9 @@ class Poll:
     cookie: str
     stamp: str
     answer: Answer | None = None
+
+
+Group: TypeAlias = list[tuple[Poll, Viewer]]
 
 
 class Round:
@@ -116,8 +120,7 @@ class Rounds:
 
     def _hold(self, page: Page, polls: list[Poll]) -> None:
         try:
-            for audience, group in _by_audience(page, polls).items():
-                self._answer(audience, group)
+            self._answer(_by_audience(page, polls))
         except (Resolver404, *DATABASE_AWAY):
             pass  # Django says so to each.
         except Exception:
@@ -125,25 +128,36 @@ class Rounds:
         if connection.errors_occurred:  # Otherwise the thread keeps it for the next round.
             connection.close()
 
-    def _answer(self, audience: Audience, group: list[tuple[Poll, Viewer]]) -> None:
-        first, _ = group[0]
-        request = ASGIRequest(first.scope, io.BytesIO())
-        if any(poll.stamp != first.stamp for poll, _ in group):
-            del request.META["HTTP_LIVE_STAMP"]  # Someone needs the partial, whatever has changed.
+    def _answer(self, groups: dict[Audience, Group]) -> None:
+        stamps = {poll.stamp for group in groups.values() for poll, _ in group}
+        update = None
+        for audience, group in sorted(groups.items()):  # The fewest rights first.
+            if not (update and update.serves(audience)):
+                update = self._ask(group[0][0], is_needed=len(stamps) > 1)
+            if update and update.serves(audience):
+                _hand_out(update, audience, group)
+
+    def _ask(self, poll: Poll, *, is_needed: bool) -> Update | None:
+        request = ASGIRequest(poll.scope, io.BytesIO())
+        if is_needed:  # Someone lacks the partial, whatever has changed.
+            del request.META["HTTP_LIVE_STAMP"]
         response = self._django.get_response(request)
-        if not isinstance(response, Update) or response.audience != audience:
-            return
         del response["Content-Length"]
-        headers = [(name.encode(), value.encode()) for name, value in response.items()]
-        pieces = response.content.split(response.csrf_token.encode())
-        for poll, viewer in group:
-            if poll.stamp == response.stamp:
-                poll.answer = Answer(204, headers, b"")
-            else:
-                poll.answer = Answer(200, headers, viewer.csrf_token.encode().join(pieces))
+        return response if isinstance(response, Update) else None
 
 
-def _by_audience(page: Page, polls: list[Poll]) -> dict[Audience, list[tuple[Poll, Viewer]]]:
+def _hand_out(update: Update, audience: Audience, group: Group) -> None:
+    headers = [(name.encode(), value.encode()) for name, value in update.items()]
+    pieces: list[bytes] = []
+    for poll, viewer in group:
+        if poll.stamp == update.stamp:
+            poll.answer = Answer(204, headers, b"")
+        else:
+            pieces = pieces or update.drawn_for(audience).split(update.csrf_token.encode())
+            poll.answer = Answer(200, headers, viewer.csrf_token.encode().join(pieces))
+
+
+def _by_audience(page: Page, polls: list[Poll]) -> dict[Audience, Group]:
     route = resolve(page.path)
     if route.namespace or "network" not in route.kwargs:  # Such as the API, whose calls may wait.
         return {}

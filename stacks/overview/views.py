@@ -34,7 +34,9 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 
     progress = [(job.id, job.status, job.steps_done, job.steps_total) for job in jobs]
     state = wrong, held, progress, running
-    return live_page(request, "overview/overview.html", context, state=state, busy=bool(jobs))
+    return live_page(
+        request, "overview/overview.html", context, state=state, busy=bool(jobs), any_role=True
+    )
 
 
 @network_view()
@@ -50,6 +52,7 @@ def concern(request: HttpRequest, access: Access) -> HttpResponse:
         lambda: {"title": kind.title, "tone": kind.tone, "page": page, "rows": rows},
         state=(page.paginator.count, rows),
         busy=False,
+        any_role=True,
     )
 
 

@@ -17,7 +17,7 @@ from project.views.paging import page_of
 from stacks import actions, reports, scaling
 from stacks.forms.stack import ScheduleForm
 from stacks.language.values import is_secret
-from stacks.models import Stack
+from stacks.models import Resource, Stack
 from stacks.sources import Sources
 from stacks.views.finding import any_stack, live_stack
 from stacks.views.tabs import live_tab
@@ -31,10 +31,16 @@ MOST_FAILURES = 5
 @network_view()
 def stacks(request: HttpRequest, access: Access) -> HttpResponse:
     found = access.network.stacks.live().select_related("provider").defer("outputs", "drift")
-    page = page_of(request, found.annotate(size=Count("resources")).order_by("name"))
+    page = page_of(request, found)
+    held = Resource.objects.filter(stack__in=[each.id for each in page]).order_by()
+    sizes = dict(held.values_list("stack").annotate(size=Count("*")))
+    for each in page:
+        each.size = sizes.get(each.id, 0)
     state = [(each.id, each.status, each.size, each.drifted, each.protected) for each in page]
     busy = any(each.in_progress for each in page)
-    return live_page(request, "stacks/list.html", lambda: {"page": page}, state=state, busy=busy)
+    return live_page(
+        request, "stacks/list.html", lambda: {"page": page}, state=state, busy=busy, any_role=True
+    )
 
 
 @network_view()
@@ -112,7 +118,8 @@ def events(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     def context() -> dict[str, Any]:
         # Ids are in the index, so a late page skips them far sooner than whole rows.
         page = page_of(request, reports.events_of(stack).reverse().values_list("id", flat=True))
-        return {"page": page, "events": lines_of(Event.objects.filter(id__in=list(page)).reverse())}
+        shown = Event.objects.filter(id__in=list(page)).reverse()
+        return {"page": page, "events": list(lines_of(shown))}
 
     return live_tab(request, stack, "events", context)
 

@@ -34,6 +34,7 @@ def live_tab(
         lambda: {"stack": stack, "tab": tab, "job": job, "check": check, **context()},
         state=state,
         busy=stack.in_progress or any(each and each.is_active for each in (job, check)),
+        any_role=True,
     )
 
 

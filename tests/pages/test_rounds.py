@@ -3,11 +3,13 @@
 import asyncio
 import re
 import threading
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.test.signals import template_rendered
+from django.urls import reverse
 from django.utils import timezone
 
 from project.networks.models import Role
@@ -15,6 +17,7 @@ from project.views import rounds
 from tests.fixtures.templates import value
 from tests.fixtures.yard import Yard, hot
 from tests.pages.visitor import Visitor
+from tests.security.routes import PAGES, furnish
 
 APP = "/n/test/stacks/app/"
 PASSED_ON = 299
@@ -68,7 +71,7 @@ def test_a_page_is_drawn_once_for_a_role_and_each_gets_their_own_token(yard, pol
 
     template_rendered.connect(note)
     (_, hers), (_, his), (_, plain) = poll(ann, bob, viewer)
-    assert drawn.count("stacks/head.html") == 2
+    assert (drawn.count("stacks/head.html"), drawn.count("graph/stack_tab.html")) == (2, 1)
     assert "CREATE_COMPLETE" in plain
     assert "<form" not in plain
     bob.client.handler.enforce_csrf_checks = True
@@ -77,6 +80,31 @@ def test_a_page_is_drawn_once_for_a_role_and_each_gets_their_own_token(yard, pol
         assert (
             bob.client.post(f"{APP}protect/", {"csrfmiddlewaretoken": token}).status_code == status
         )
+
+
+@pytest.mark.slow
+def test_together_each_role_gets_of_every_live_page_what_it_gets_alone(yard, poll, monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda now=timezone.now(): now)  # noqa: B008
+    monkeypatch.setattr("project.jobs.views.time", SimpleNamespace(time=lambda: 0))
+    yard = Yard("furnished")
+    root = Visitor(yard, "root", None, is_superuser=True)
+    everyone = [root, *(Visitor(yard, role.word, role) for role in reversed(Role))]
+    things = furnish(yard, everyone[-1]) | {"network": yard.network.name}
+    yard.network.stacks.update(protected=True)  # Which only an admin is offered to lift.
+    for each in everyone:
+        each.get(reverse("stacks", args=[yard.network]))
+
+    def without_tokens(answers):
+        return [(status, re.sub(r'token" value="\w+', "", page)) for status, page in answers]
+
+    differing = set()
+    for name, (role, _, arguments) in PAGES.items():
+        path = reverse(name, args=[things[key] for key in ("network", *arguments.split())])
+        if role and poll(root, paths=[path])[0][0] == 200:
+            alone = without_tokens(poll(each, paths=[path])[0] for each in everyone)
+            assert without_tokens(poll(*everyone, paths=[path] * 4)) == alone, name
+            differing |= {name} if len(set(alone)) > 1 else set()
+    assert differing >= {"stack", "stack-events", "node", "plan", "batch"}
 
 
 def test_only_those_who_are_behind_get_the_page(yard, poll, monkeypatch):
@@ -128,16 +156,16 @@ def test_a_call_to_the_api_takes_no_turn(yard, poll, monkeypatch):
 
 
 def test_a_slow_page_holds_up_no_other(yard, poll, monkeypatch):
-    ann, answer = watcher(yard, "ann", Role.VIEWER), rounds.Rounds._answer
+    ann, hold = watcher(yard, "ann", Role.VIEWER), rounds.Rounds._hold
     other_is_drawn, waits = threading.Event(), []
 
-    def slow_at_app(self, audience, group):
-        if group[0][0].scope["path"] == APP:
+    def slow_at_app(self, page, polls):
+        if page.path == APP:
             waits.append(other_is_drawn.wait(10))
-        answer(self, audience, group)
+        hold(self, page, polls)
         other_is_drawn.set()
 
-    monkeypatch.setattr(rounds.Rounds, "_answer", slow_at_app)
+    monkeypatch.setattr(rounds.Rounds, "_hold", slow_at_app)
     monkeypatch.setattr(rounds, "LONGEST_TURN", 0.01)
     statuses = [status for status, _ in poll(ann, ann, paths=[APP, "/n/test/jobs/"])]
     assert (statuses, waits) == ([200, 200], [True])
