@@ -11,6 +11,8 @@ from project.jobs.escapes import plain
 from project.jobs.models import Event, Job
 
 MOST_EVENTS = 200
+MOST_SEARCHED = 50_000
+"""By one request, so that the newest finds show at once, however long the log is."""
 
 
 class Line(NamedTuple):
@@ -27,7 +29,10 @@ class Line(NamedTuple):
 class Excerpt(NamedTuple):
     entries: list[Line]
     """Oldest first. Of a search, each has only the lines that it found."""
-    has_earlier: bool
+    earlier: int | None = None
+    """Where there is more, its `before`."""
+    is_partial: bool = False
+    """The search stopped with room for more finds, and goes on at `earlier`."""
 
 
 def lines_of(events: QuerySet[Event]) -> Iterator[Line]:
@@ -38,9 +43,20 @@ def excerpt(job: Job, words: str = "", before: int | None = None) -> Excerpt:
     events = job.events.reverse()
     if before is not None:
         events = events.filter(id__lt=before)
-    found = _found(events, words) if words else lines_of(events[: MOST_EVENTS + 1])
-    entries = list(islice(found, MOST_EVENTS + 1))
-    return Excerpt(entries[:MOST_EVENTS][::-1], len(entries) > MOST_EVENTS)
+    if not words:
+        return _newest(lines_of(events[: MOST_EVENTS + 1]))
+    # Other words than ASCII are looked for in Python, which takes ten times as long.
+    most = MOST_SEARCHED if words.isascii() else MOST_SEARCHED // 10
+    beyond = events.values_list("id", flat=True)[most:].first()
+    if beyond is None:
+        return _newest(_found(events, words))
+    found = _newest(_found(events.filter(id__gt=beyond), words))
+    return found if found.earlier else Excerpt(found.entries, beyond + 1, is_partial=True)
+
+
+def _newest(lines: Iterator[Line]) -> Excerpt:
+    entries = list(islice(lines, MOST_EVENTS))[::-1]
+    return Excerpt(entries, entries[0].id if next(lines, None) else None)
 
 
 def _found(events: QuerySet[Event], words: str) -> Iterator[Line]:

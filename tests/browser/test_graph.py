@@ -131,6 +131,39 @@ def test_a_failure_among_500_tangled_resources_is_found_in_the_graph_and_the_tim
     assert list(faults(page, ["dark"])) == []
 
 
+LONG_LOG = """
+from datetime import timedelta
+from django.utils import timezone
+from project.jobs.models import Event
+from project.networks.models import Network
+
+now = timezone.now()
+jobs = Network.objects.get(name="default").jobs
+job = jobs.create(title="Long", status={!r}, wake_at=now + timedelta(days=1))
+messages = (f"Ärger {{n}}" if n in (0, 3000) else "calm" for n in range(11_000))
+Event.objects.bulk_create(Event(job=job, at=now, about="web", message=each) for each in messages)
+print(job.get_absolute_url())
+"""
+
+
+def _is_update(response):
+    return response.status == 200 and "live-stamp" in response.request.headers
+
+
+@pytest.mark.parametrize("status", ["failed", "queued"])
+def test_a_search_of_a_long_log_goes_on_until_it_has_every_find(page, site, status):
+    url = site.python(LONG_LOG.format(status))
+    for words, lines in (("ärger", ["Ärger 0", "Ärger 3000"]), ("öde", ["line has that"])):
+        page.goto(f"{url}?q={words}")
+        if status == "queued":
+            follow(page, "Search them")
+            with page.expect_response(_is_update):
+                pass
+        expect(page.locator("#log .earlier")).to_have_count(0)
+        expect(page.locator("#log li:visible")).to_contain_text(lines)
+        expect(page.locator("#log li:visible")).to_have_count(len(lines))
+
+
 def overlap(one, other):
     return all(
         one[start] < other[end] and other[start] < one[end]

@@ -10,7 +10,7 @@ from project.jobs.models import Event
 from project.jobs.registry import registered
 from project.jobs.timeline import timeline_of
 
-NOW = timezone.now()
+NOW, SECOND = timezone.now(), timedelta(seconds=1)
 
 
 @pytest.fixture
@@ -45,8 +45,8 @@ def test_the_critical_path_runs_through_groups_batches_and_phases(job):
         began, ended = (NOW + timedelta(seconds=each) for each in (start, end))
         job.steps.create(name=name, after=after, status=status, started_at=began, finished_at=ended)
     bars = timeline_of(job).bars
-    assert {bar.name for bar in bars if not bar.is_critical} == {"bystander", "group/0"}
-    assert [bar.name for bar in bars if bar.is_first_cause] == ["group/2"]
+    assert {bar.step.name for bar in bars if not bar.is_critical} == {"bystander", "group/0"}
+    assert [bar.step.name for bar in bars if bar.is_first_cause] == ["group/2"]
 
 
 @pytest.mark.parametrize(
@@ -75,3 +75,35 @@ def test_the_log_shows_its_end_and_is_searched_and_downloaded_whole(viewer, job)
     assert "No line has that" in viewer.get(f"{url}?q=31m%00&before=x")
     viewer.get(f"{url}log/")
     assert viewer.html.splitlines()[1] == f"{NOW:%Y-%m-%dT%H:%M:%SZ} web Failed <b>Ärger"
+
+
+@pytest.mark.parametrize(("words", "pieces"), [("line 1", 4), ("ä 1", 34), ("nowhere", 4)])
+def test_the_pieces_of_a_search_hold_every_find_once(job, monkeypatch, words, pieces):
+    monkeypatch.setattr(logs, "MOST_SEARCHED", 30)
+    messages = [f"Ä {n} line {n}" for n in range(100)]
+    Event.objects.bulk_create(Event(job=job, at=NOW, message=each) for each in messages)
+    found = [logs.excerpt(job, words)]
+    while found[0].earlier:
+        assert found[0].is_partial
+        found.insert(0, logs.excerpt(job, words, found[0].earlier))
+    assert len(found) == pieces
+    lines = [line.message for each in found for line in each.entries]
+    assert lines == [each for each in messages if words in each.lower()]
+
+
+def test_a_search_says_what_it_has_not_reached(viewer, job, monkeypatch):
+    monkeypatch.setattr(logs, "MOST_SEARCHED", 1)
+    Event.objects.bulk_create(Event(job=job, at=NOW, message=each) for each in ("needle", "hay"))
+    url = f"{job.get_absolute_url()}?q=needle"
+    assert "Earlier lines are not searched yet" in viewer.get(url)
+    assert "not searched" not in viewer.get(f"{url}&before={job.events.last().id}")
+    assert 'id="event-' in viewer.html
+
+
+def test_the_ended_bars_of_a_running_job_stay_put_for_a_while(job, monkeypatch):
+    job.steps.create(name="a", status="succeeded", started_at=NOW, finished_at=NOW + SECOND)
+    widths = []
+    for seconds in (2, 9, 12, 100):
+        monkeypatch.setattr(timezone, "now", lambda now=NOW + seconds * SECOND: now)
+        widths.append(round(timeline_of(job).bars[0].width, 1))
+    assert widths == [10, 10, 6.7, 0.8]
