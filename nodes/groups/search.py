@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from pydantic import BaseModel
 
 from nodes.actions import provider_named
@@ -48,6 +50,13 @@ class Filters(BaseModel):
         """In the list's order. Sorting whole rows, with all that they join, takes far longer."""
         return self.nodes(network).values_list("id", flat=True)
 
+    def to_page(self, network: Network) -> QuerySet[Node, Any] | list[str]:
+        """Ids too. Filters are slow to apply, so they are not applied again for the count. What
+        they find stays text, as making thousands of UUIDs would take as long."""
+        if self == Filters():
+            return self.ids(network)
+        return list(self.nodes(network).values_list(Cast("id", TextField()), flat=True))
+
     def nodes(self, network: Network) -> QuerySet[Node]:
         return network.nodes.filter(*self._conditions(network)).order_by("name", "id")
 
@@ -78,9 +87,9 @@ def _check(what: str, name: str, known: list[str]) -> None:
         raise Refused(f'There is no {what} "{name}".{did_you_mean(name, known)}')
 
 
-def rows(network: Network, ids: Iterable[Any]) -> list[Any]:
+def rows(network: Network, ids: Iterable[UUID | str]) -> list[Any]:
     """These nodes in this order, each with its `group_names`."""
-    ids = list(ids)
+    ids = [UUID(each) if isinstance(each, str) else each for each in ids]
     found = listed(network).in_bulk(ids)
     names = own_groups(found.values())
     for node in found.values():

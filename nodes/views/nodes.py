@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from nodes.connecting import host_fingerprint, ssh_command
 from nodes.groups import layers, search
-from nodes.models import Asset, BootLog
+from nodes.models import Asset, BootLog, Node
 from project.networks.access import Access
 from project.views.guard import network_view
 from project.views.live import live_page
@@ -25,9 +25,7 @@ def _state(node: Any) -> tuple[object, ...]:
 @network_view()
 def nodes(request: HttpRequest, access: Access) -> HttpResponse:
     network, filters = access.network, search.Filters.model_validate(request.GET.dict())
-    ids = filters.ids(network)
-    # A group's members are slow to find, so they are not found a second time to be counted.
-    page = page_of(request, list(ids) if filters.group else ids)
+    page = page_of(request, filters.to_page(network))
     rows = search.rows(network, page)
 
     def context() -> dict[str, Any]:
@@ -41,13 +39,14 @@ def nodes(request: HttpRequest, access: Access) -> HttpResponse:
 
     state = page.paginator.count, [(_state(node), node.group_names) for node in rows]
     busy = any(node.status in CHANGING for node in rows)
-    return live_page(request, "nodes/list.html", context, state=state, busy=busy)
+    return live_page(request, "nodes/list.html", context, state=state, busy=busy, any_role=True)
 
 
 def _choices(access: Access, filters: search.Filters) -> list[tuple[str, str, Iterable[str]]]:
     network = access.network
     stacks = search.stack_names(network)
-    owners = set(network.nodes.order_by().values_list("owner", flat=True).distinct())
+    # Of every network, which the index alone can tell.
+    owners = set(Node.objects.order_by().values_list("owner", flat=True).distinct())
     return [
         ("group", filters.group, network.node_groups.values_list("name", flat=True)),
         ("provider", filters.provider, network.providers.values_list("name", flat=True)),
@@ -73,4 +72,4 @@ def node(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
 
     state = _state(node), node.facts_at
     busy = node.status in CHANGING or node.boot_status == BootLog.Status.RUNNING
-    return live_page(request, "nodes/node.html", context, state=state, busy=busy)
+    return live_page(request, "nodes/node.html", context, state=state, busy=busy, any_role=True)

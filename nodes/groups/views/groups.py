@@ -33,7 +33,7 @@ def group(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             return redirect(actions.add(access, name, **form.cleaned_data))
-    page = page_of(request, search.Filters(group=name).ids(access.network))
+    page = page_of(request, search.Filters(group=name).to_page(access.network))
     context = {"group": group, "page": page, "nodes": search.rows(access.network, page)}
     return TemplateResponse(request, "groups/group.html", context | {"form": form})
 
