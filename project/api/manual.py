@@ -2,10 +2,11 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.csrf import csrf_exempt
@@ -33,6 +34,12 @@ def for_tools(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_safe
 def for_people(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(_page())
+
+
+@cache
+def _page() -> str:
+    """Only the code decides what it says."""
     routes = [
         _route(method, path, operation)
         for path, operations in document()["paths"].items()
@@ -48,7 +55,7 @@ def for_people(request: HttpRequest) -> HttpResponse:
         ],
         "errors": errors.MEANINGS.items(),
     }
-    return render(request, "api/manual.html", context)
+    return render_to_string("api/manual.html", context)
 
 
 def _schemas() -> dict[str, Schema]:

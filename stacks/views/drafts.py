@@ -69,12 +69,13 @@ def files(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         changed = Draft(_changed(request, access, draft))
         is_settled = "fetch" not in request.POST
         return changed.store_and_go_on(access, stack_name, is_settled=is_settled)
+    others = bundle.files if len(bundle.files) > 1 else {}  # One file leaves nothing to choose.
     context = {
         "pk": pk,
         "draft": draft,
         "stack_name": stack_name,
-        "entries": list(dict.fromkeys([bundle.entry, *entry_candidates(bundle.files)])),
-        "environments": sorted({*bundle.environments, *environment_candidates(bundle.files)}),
+        "entries": list(dict.fromkeys([bundle.entry, *entry_candidates(others)])),
+        "environments": sorted({*bundle.environments, *environment_candidates(others)}),
         "missing": [(name, _can_fetch(name)) for name in draft.program.missing],
         "findings": draft.quoted_findings(),
     }
