@@ -16,6 +16,12 @@ from nodes.drivers.contract import DriverError
 from tests.labs import containers
 from tests.labs.processes import Process, wait_until
 
+MMDEBSTRAP = """#!/bin/sh
+trap 'echo "I: cleared up" >&2; exit 1' TERM
+echo "I: building" >&2
+sleep "${PAUSE:-0.2}" & wait
+echo a tarball
+"""
 COMMAND = """
 import sys
 from django.conf import settings
@@ -96,6 +102,50 @@ def test_an_import_leaves_no_copy_of_the_tarball(home, tmp_path, monkeypatch):
         image.ensure(engine, print)
         assert engine.has_image(image.REFERENCE)
     assert list(scratch.iterdir()) == []
+
+
+def test_of_earlier_node_images_only_those_in_use_stay(home, tmp_path):
+    used, unused = (f"{image.PREFIX}{digit * 12}" for digit in "01")
+    kept = [image.REFERENCE, used, "localhost/theirs"]
+    with host.engine_running():
+        engine = Engine(host.socket_path("private"))
+        for number, name in enumerate([*kept, unused]):
+            with tarfile.open(tarball := tmp_path / "node.tar", "w") as archive:
+                archive.add(__file__, str(number))
+            with tarball.open("rb") as source:
+                engine.import_image(source, name)
+        with engine.calling() as api:
+            api.create_container(used, "true", host_config={"NetworkMode": "none"})
+        image.remove_older(engine)
+        assert list(filter(engine.has_image, [*kept, unused])) == kept
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """With a stand-in for mmdebstrap, which needs a mirror."""
+    (program := tmp_path / "mmdebstrap").write_text(MMDEBSTRAP)
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "stackyard").mkdir()
+    return tmp_path / "stackyard"
+
+
+def test_a_build_takes_the_place_of_earlier_tarballs(home, cache):
+    for name in ("node-0123456789ab.tar", "node-0123456789ab.partial", "node-mine.tar"):
+        (cache / name).touch()
+    image.build(None, (said := []).append)
+    assert "building" in said and image.tarball().read_text() == "a tarball\n"
+    assert {*cache.glob("node-*")} == {image.tarball(), cache / "node-mine.tar"}
+
+
+def test_a_build_can_clear_up_after_its_command_was_killed(home, cache, monkeypatch):
+    monkeypatch.setenv("PAUSE", "60")
+    script = "from nodes.drivers.containers import image; image.build(None, print)"
+    log = cache / "output"
+    with Process([sys.executable, "-uc", script], log, ["building"], process_group=0) as building:
+        os.killpg(building.pid, signal.SIGKILL)
+    wait_until(lambda: "cleared up" in (cache / "build.log").read_text(), "mmdebstrap to end", 30)
 
 
 def test_a_running_engine_is_used_unless_the_home_has_its_own(

@@ -6,8 +6,9 @@ import platform
 import re
 import shutil
 import subprocess
-from collections import deque
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -42,8 +43,15 @@ FINISH = " && ".join(
         " puppet",
     )
 )
+# Asks the command to stop once its input ends, which it does however Stackyard dies.
+TETHER = """
+exec 3<&0 </dev/null
+(read -r _ <&3; kill -s TERM 0) &
+exec "$@" 3<&-
+"""
 RECIPE = hashlib.sha256(repr((SUITE, PACKAGES, FINISH, platform.machine())).encode()).hexdigest()
-REFERENCE = f"localhost/stackyard-node-{RECIPE[:12]}"  # Podman ignores the tag of an import.
+PREFIX = "localhost/stackyard-node-"
+REFERENCE = PREFIX + RECIPE[:12]  # Podman ignores the tag of an import.
 
 
 def tarball() -> Path:
@@ -60,6 +68,15 @@ def ensure(engine: Engine, progress: Progress) -> None:
             engine.import_image(source, REFERENCE)
     if not engine.has_image(REFERENCE):
         raise DriverError(f"The engine could not import {tarball()}. Remove it to build it again.")
+
+
+def remove_older(engine: Engine) -> None:
+    """Those of earlier recipes. The engine refuses for one that a container still has."""
+    with engine.calling() as api:
+        for name in [tag for each in api.images() for tag in each["RepoTags"] or ()]:
+            if name.startswith(PREFIX) and not name.startswith(REFERENCE):
+                with suppress(APIError):
+                    api.remove_image(name)
 
 
 def pull(engine: Engine, reference: str) -> None:
@@ -96,6 +113,10 @@ def build(engine: Engine, progress: Progress) -> None:
             partial.rename(target)
         finally:
             partial.unlink(missing_ok=True)
+        # Other versions' engines have imported theirs.
+        for other in target.parent.iterdir():
+            if other != target and re.fullmatch(r"node-[0-9a-f]{12}\.(tar|partial)", other.name):
+                other.unlink()
 
 
 def _sources() -> list[str]:
@@ -111,22 +132,31 @@ def _from_mirror(output: IO[bytes], progress: Progress) -> None:
     proxies = [f"{name}={text}" for name, text in surroundings.proxy_environment().items()]
     command = [
         *(host.as_root() or []),
+        *("sh", "-c", TETHER, "sh"),
         *("env", *proxies, "mmdebstrap", "--variant=apt", "--format=tar"),
         f"--include={','.join(PACKAGES)}",
         '--aptopt=Acquire::Check-Valid-Until "false"',  # A mirror may be a snapshot.
         f"--customize-hook=chroot \"$1\" sh -c '{FINISH}'",
         *(SUITE, "-", *_sources()),
     ]
-    last: deque[str] = deque(maxlen=8)
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, text=True
-    ) as process:
-        for line in process.stderr or ():
-            last.append(line)
-            if line.startswith("I: ") and "hook" not in line:
-                progress(line.removeprefix("I: ").strip())
+    # To remove its mounts and its folder in /tmp, it must outlast a kill of this process group,
+    # and have somewhere to write meanwhile.
+    log = tarball().with_name("build.log")
+    with (
+        log.open("wb") as errors,
+        log.open(errors="replace") as lines,
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=errors, process_group=0
+        ) as process,
+    ):
+        while process.poll() is None:
+            time.sleep(0.1)
+            for line in lines:
+                if line.startswith("I: ") and "hook" not in line:
+                    progress(line.removeprefix("I: ").strip())
     if process.returncode:
-        raise DriverError(f"The node image could not be built from the mirror:\n{''.join(last)}")
+        last = "\n".join(log.read_text(errors="replace").splitlines()[-8:])
+        raise DriverError(f"The node image could not be built from the mirror:\n{last}")
 
 
 def _from_registry(engine: Engine, output: IO[bytes], progress: Progress) -> None:

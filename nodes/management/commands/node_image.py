@@ -11,7 +11,9 @@ from project.errors import Refused
 class Command(BaseCommand):
     def handle(self, *_: str, **options: Any) -> None:
         try:
-            image.ensure(Engine(host.wait_for_engine()), self.stdout.write)
+            image.ensure(engine := Engine(host.wait_for_engine()), self.stdout.write)
+            if engine.socket == host.socket_path("private"):  # Other sites share the system's.
+                image.remove_older(engine)
         except DriverError as error:
             raise Refused(f"The node image could not be made. {error}") from error
         self.stdout.write("The node image is ready.")
