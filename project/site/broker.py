@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 
 from django.conf import settings
 
@@ -27,6 +28,14 @@ def services() -> list[Service]:
     options = ["--port", "0", "--unixsocket", str(socket), "--unixsocketperm", "600"]
     options += ["--dir", str(socket.parent), "--save", "", "--loglevel", "warning"]
     return [Service("redis", [server, *options], quiet=True)]
+
+
+def clear_up() -> None:
+    """Once Redis has stopped. Only a socket outside the home has a folder of its own."""
+    socket = settings.DATA.redis_socket
+    if socket.parent != settings.HOME:
+        with suppress(OSError):
+            socket.parent.rmdir()
 
 
 def problems() -> list[str]:

@@ -120,6 +120,7 @@ def test_a_deep_home_and_a_taken_signal_port_do_not_stop_it(tmp_path):
             port = Home(site.home).state()["signal_port"]
             assert port != taken.getsockname()[1]
             assert "Only signals" in requests.get(f"http://127.0.0.1:{port}/").text
+    assert not Home(site.home).redis_socket.parent.exists()
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from django.db import connection
 
 from project.errors import Refused
 from project.networks.sign_in import link_for
-from project.site import listening, packages, services, status
+from project.site import broker, listening, packages, services, status
 from project.site.models import Installation
 from project.site.signals import prepared
 from project.site.supervisor import Supervisor
@@ -99,6 +99,7 @@ def _only_one() -> Iterator[None]:
                 f"Stackyard is already running on {settings.HOME}, at {settings.SITE_URL}/. "
                 "Stop it first, or set STACKYARD_HOME to another folder."
             ) from None
+        held.callback(broker.clear_up)
         held.callback(status.note, pids={}, problems=[], without=[])
         settings.DATA.record(pids={"up": os.getpid()}, problems=[])
         yield
