@@ -1,6 +1,10 @@
 """Writes a backup, whether the site runs or not."""
 
-from contextlib import suppress
+import hashlib
+import shutil
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +24,7 @@ from project.version import VERSION
 def back_up(file: Path) -> None:
     try:
         _refuse_to_overwrite(file)
-        with settings.DATA.lock("use", shared=True):
+        with settings.DATA.lock("use", shared=True), settings.DATA.lock("backup"):
             if not preparation.read_installation():  # An older one is saved before it is migrated.
                 preparation.prepare()
             write(file.resolve())
@@ -31,9 +35,19 @@ def back_up(file: Path) -> None:
         AuditRecord.objects.create(actor=users.SHELL, action="site.backup", target=str(file))
 
 
+@contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """Also removes what a killed command of this home left. The caller keeps running ones out."""
+    here = hashlib.sha256(socket.gethostname().encode() + bytes(settings.HOME)).hexdigest()
+    prefix = f".stackyard-{here[:12]}-"
+    for left in parent.glob(f"{prefix}*"):
+        shutil.rmtree(left, ignore_errors=True)
+    with TemporaryDirectory(prefix=prefix, dir=parent) as name:
+        yield Path(name)
+
+
 def write(file: Path) -> None:
-    with TemporaryDirectory(prefix=".stackyard-backup-", dir=file.parent) as name:
-        folder = Path(name)
+    with scratch(file.parent) as folder:
         databases.current().copy_to(folder / archive.DATABASE)
         # After the copy, so that a rotation meanwhile leaves no value without its key.
         recorded = Installation.objects.values_list("keys", flat=True).get()

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 from cryptography.fernet import InvalidToken
 from django.conf import settings
@@ -32,7 +32,7 @@ def restore(file: Path, replace: bool, say: Callable[[str], None]) -> None:
                 "This site already has a database. `--replace` restores over it, and keeps it "
                 f"aside in {settings.HOME}."
             )
-        folder = Path(held.enter_context(TemporaryDirectory(prefix="restore-", dir=settings.HOME)))
+        folder = held.enter_context(backup.scratch(settings.HOME))
         archive.unpack(file, folder)
         theirs = keys.parse((folder / archive.ENCRYPTION).read_text(errors="replace"), str(file))
         secret = (folder / archive.SECRET).read_text(errors="replace").strip()

@@ -125,3 +125,15 @@ def test_a_restored_site_destroys_nothing_by_itself(yard):
     assert "restored from a backup" in yard.stack().reason
     assert prepare() == []
     assert yard.delete().status == "succeeded"
+
+
+def test_what_a_killed_backup_left_goes_with_the_next_of_the_same_home(tmp_path, settings):
+    with backup.scratch(tmp_path) as ours:
+        pass
+    (ours / "database").mkdir(parents=True)
+    home, settings.HOME = settings.HOME, tmp_path / "another"
+    with backup.scratch(tmp_path) as theirs:
+        assert ours.exists()
+        settings.HOME = home
+        with backup.scratch(tmp_path) as new:
+            assert {*tmp_path.iterdir()} == {theirs, new}

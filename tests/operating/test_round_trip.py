@@ -57,7 +57,7 @@ def test_a_running_site_is_backed_up_but_not_replaced_and_a_replacement_can_be_u
         site.kill()  # Which leaves a write-ahead log behind.
     (cut := tmp_path / "cut.tar.gz").write_bytes(file.read_bytes()[:-3])
     assert "cut short" in refusal(site, "restore", "--replace", cut)
-    assert not list(site.home.glob("re[ps]*-*"))
+    assert not [*site.home.glob("replaced-*"), *site.home.glob(".*")]
     site.command("restore", "--replace", file)
     assert deploy(site) == outputs
     for earlier in (kept(site) / "backup.tar.gz", tmp_path / "live.tar.gz"):
