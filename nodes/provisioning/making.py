@@ -100,7 +100,9 @@ async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
         resolution = await resolve_recipe(lifecycle, recipe)
     if wrong := [*faults(provider, recipe), *objections_to(lifecycle, resolution)]:
         raise Failure(" ".join(wrong))
-    run.commit()  # A lost race for the name must take no other step's writes with it.
+    await run.committed()  # Nodes made side by side share this commit, and the last one below.
+    if run.ledger:  # A lost race for the name must take no other step's writes with it.
+        run.commit()
     asset = lifecycle.new(resolution.spec, f"{OWN}{node_id}", recipe.name)
     asset.id, asset.memo = node_id, {"asked": resolution.asked}
     lifecycle.save(asset)
@@ -114,6 +116,7 @@ async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
         run.at_once(claim)
     except IntegrityError:
         raise Failure(name_is_taken(provider, recipe)) from None
+    await run.committed()
     return asset
 
 
