@@ -12,6 +12,7 @@ from typing import NamedTuple, cast
 import paramiko
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
+from nodes.ssh.channels import mended
 from nodes.ssh.keys import load_private
 from nodes.ssh.streams import Sink, drain
 from nodes.ssh.watchdog import alarm
@@ -182,7 +183,7 @@ def _as_paramiko_has_it(text: str) -> paramiko.PKey:
 
 def _open_channel(transport: paramiko.Transport) -> paramiko.Channel:
     try:
-        return transport.open_session(timeout=CHANNEL_SECONDS)
+        return mended(transport.open_session(timeout=CHANNEL_SECONDS))
     except paramiko.ChannelException:
         raise
     except (paramiko.SSHException, OSError, EOFError) as error:

@@ -75,7 +75,8 @@ def test_servers_that_are_made_at_once_never_share_a_machine(yard, sshd):
         spec = Server(name="web", image=None, flavor="any")
         tries = [threads.submit(leases.create, spec, marker()) for _ in range(5)]
     assert len({each.result().facts["address"] for each in tries if not each.exception()}) == 3
-    assert sum("3 leased" in str(each.exception()) for each in tries) == 2
+    refusals = [repr(each.exception()) for each in tries if each.exception()]
+    assert ["3 leased" in each for each in refusals] == [True, True], refusals
 
 
 @pytest.mark.parametrize("reached", [False, True])
