@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
+from nodes.provisioning import tars
 from project.documents import limits
 from project.documents.document import decode
 from project.documents.uploads import locate, unpack
@@ -115,19 +116,27 @@ def _tarred(name: str, data: bytes) -> Iterator[tuple[str, File]]:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(2 * limits.BUNDLE_BYTES + 1)
         if len(data) > 2 * limits.BUNDLE_BYTES:
             raise Refused(limits.BUNDLE_TOO_LARGE)
-        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
-            for member in archive:
-                _check_size(member.name, member.size)
-                if member.isdir() or "/.git/" in f"/{member.name}" or "/._" in f"/{member.name}":
-                    continue
-                if member.issym():
-                    yield member.name, File(member.linkname.encode(errors="replace"), LINK)
-                elif opened := archive.extractfile(member):
-                    yield member.name, File(opened.read(), mode_of(member.mode))
-                else:
-                    raise Refused(f'"{member.name}" is no file, folder or link.')
-    except (tarfile.TarError, OSError, EOFError, KeyError, zlib.error):
+        with tars.Archive(data) as archive:
+            yield from _members(archive)
+            archive.check_end()
+    except (*tars.FAULTS, zlib.error):
         raise Refused(f"{name}: The archive is damaged.") from None
+
+
+def _members(archive: tars.Archive) -> Iterator[tuple[str, File]]:
+    earlier: dict[str, tarfile.TarInfo] = {}  # For hard links. `tarfile` would search for each.
+    for member in archive:
+        _check_size(member.name, member.size)
+        holder = earlier[posixpath.normpath(member.linkname)] if member.islnk() else member
+        earlier[posixpath.normpath(member.name)] = holder
+        if member.isdir() or "/.git/" in f"/{member.name}" or "/._" in f"/{member.name}":
+            continue
+        if holder.issym():
+            yield member.name, File(holder.linkname.encode(errors="replace"), LINK)
+        elif opened := archive.extractfile(holder):
+            yield member.name, File(opened.read(), mode_of(member.mode))
+        else:
+            raise Refused(f'"{member.name}" is no file, folder or link.')
 
 
 def pack(tree: Tree, *, is_last: bool = True) -> bytes:
