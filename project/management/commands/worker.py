@@ -12,6 +12,7 @@ from django.core.management.base import BaseCommand
 from django.db import connection
 
 SLOTS = {"jobs": 32, "plans": 8}
+GRACE = 20  # Seconds. Under the 30 after which the units, like most supervisors, kill a process.
 
 
 def count(text: str) -> int:
@@ -45,6 +46,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Ready for {' and '.join(queues)}.")
 
         signals.worker_ready.connect(begin)
+        signals.worker_shutting_down.connect(_leave_in_time)
         signals.setup_logging.connect(_keep_django_logging)
         # Its warning about root is for pickled messages, which this app does not accept.
         warnings.filterwarnings("ignore", category=exceptions.SecurityWarning)
@@ -65,6 +67,18 @@ class Command(BaseCommand):
         if sweeper.is_alive():
             sweeper.join()
         sys.exit(worker.exitcode)
+
+
+def _leave_in_time(**_: Any) -> None:
+    """Celery waits for every job, however long that takes. A job survives its worker."""
+
+    def leave() -> None:
+        print("Its unfinished jobs are left to the next worker.", flush=True)
+        os._exit(0)
+
+    timer = threading.Timer(GRACE, leave)
+    timer.daemon = True
+    timer.start()
 
 
 def _keep_django_logging(**_: Any) -> None:
