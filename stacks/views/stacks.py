@@ -73,7 +73,7 @@ def _overview(request: HttpRequest, access: Access, stack: Stack) -> dict[str, A
         "outputs": _outputs(access, stack, reveal=False),
         "scaling_groups": scaling.groups_of(stack),
         "has_secrets": is_secret(stack.outputs),
-        "events": reports.events_of(stack).reverse()[:MOST_EVENTS],
+        "events": list(lines_of(reports.events_of(stack).reverse()[:MOST_EVENTS])),
         "undeleted": resources.filter(status="DELETE_FAILED")[:MOST_NODES],
         **_nodes(access, stack),
     }
