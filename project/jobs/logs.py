@@ -11,7 +11,7 @@ from project.jobs.escapes import plain
 from project.jobs.models import Event, Job
 
 MOST_EVENTS = 200
-MOST_SEARCHED = 50_000
+MOST_SEARCHED = 25_000
 """By one request, so that the newest finds show at once, however long the log is."""
 
 
@@ -45,8 +45,8 @@ def excerpt(job: Job, words: str = "", before: int | None = None) -> Excerpt:
         events = events.filter(id__lt=before)
     if not words:
         return _newest(lines_of(events[: MOST_EVENTS + 1]))
-    # Other words than ASCII are looked for in Python, which takes ten times as long.
-    most = MOST_SEARCHED if words.isascii() else MOST_SEARCHED // 10
+    # Words that are not ASCII are looked for in Python, which is far slower.
+    most = MOST_SEARCHED if words.isascii() else MOST_SEARCHED // 5
     beyond = events.values_list("id", flat=True)[most:].first()
     if beyond is None:
         return _newest(_found(events, words))

@@ -77,7 +77,7 @@ def test_the_log_shows_its_end_and_is_searched_and_downloaded_whole(viewer, job)
     assert viewer.html.splitlines()[1] == f"{NOW:%Y-%m-%dT%H:%M:%SZ} web Failed <b>Ärger"
 
 
-@pytest.mark.parametrize(("words", "pieces"), [("line 1", 4), ("ä 1", 34), ("nowhere", 4)])
+@pytest.mark.parametrize(("words", "pieces"), [("line 1", 4), ("ä 1", 17), ("nowhere", 4)])
 def test_the_pieces_of_a_search_hold_every_find_once(job, monkeypatch, words, pieces):
     monkeypatch.setattr(logs, "MOST_SEARCHED", 30)
     messages = [f"Ä {n} line {n}" for n in range(100)]
