@@ -86,12 +86,6 @@ class Services(Installation):
         assert modes == {"/": "ro", "/root": "ro", "/tmp": "rw", "/var/lib/stackyard": "rw"}
         assert "hidepid=invisible" in mounts["/proc"]
         assert self.run(f"ls -A {process}/root/root") == ""
-        print(
-            self.run(
-                f"cat {process}/mounts {process}/limits {process}/cgroup; readlink {process}/ns/uts /proc/1/ns/uts; ls {process}/root/dev; cat /sys/fs/cgroup/devices/$(grep devices {process}/cgroup | cut -d: -f3)/devices.list || :; grep -E ' /(proc|sys)' /proc/1/mounts; journalctl -p warning"
-            )
-            if unit == "stackyard-up"
-            else ""
 
     def stops_cleanly(self, *units):
         self.run("systemctl stop 'stackyard-*'")
