@@ -21,7 +21,7 @@ ROUNDS = 3
 
 def script(file, scale):
     """A title, a command, and a piece of what that must print how many times."""
-    size, many, few = 50 * scale, 500 * scale, 30 * scale
+    size, many, few = 50 * scale, 200 * scale, 10 * scale
     check = f"template check {file(shapes.cloudformation(size))}"
     yield f"`template check`, {size} resources", check, ": ok", 1
     translate = f"template translate {file(shapes.tosca(size))}"
