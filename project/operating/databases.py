@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from project.errors import Refused
@@ -30,6 +30,9 @@ class Sqlite:
 
     def has_other_users(self) -> bool:
         return False  # They are on this machine, where the home's lock tells.
+
+    def try_writing(self) -> None:
+        """No need: it is in the home, whose room and rights can be seen."""
 
     def damage(self) -> str:
         return _damage(self._file)
@@ -88,6 +91,12 @@ class Postgres:
             AND usename = current_user AND backend_type = 'client backend'
             AND pid <> pg_backend_pid()"""
         return bool(_ask(others))
+
+    def try_writing(self) -> None:
+        """The server does not tell how much room it has. A new table needs some."""
+        with transaction.atomic():
+            connection.cursor().execute("CREATE TABLE doctor_was_here AS SELECT 1")
+            transaction.set_rollback(True)
 
     def damage(self) -> str:
         return ""  # The server looks after that.

@@ -78,8 +78,10 @@ def database() -> Iterator[Finding]:
     used = databases.current()
     try:
         has_data = used.has_data()
+        used.try_writing()
     except DATABASE_AWAY as error:
-        yield fault(storage.for_operators(error), "Start PostgreSQL, or correct DATABASE_URL.")
+        mend = "See that PostgreSQL runs and has room on its disk, and check DATABASE_URL."
+        yield fault(storage.for_operators(error), mend)
         return
     if not has_data:
         yield warning("It has not been made yet.", "`stackyard up` makes it.")
@@ -88,7 +90,7 @@ def database() -> Iterator[Finding]:
     elif connection.vendor == "sqlite":
         yield ok("SQLite's integrity check passes.")
     else:
-        yield ok("PostgreSQL answers.")
+        yield ok("PostgreSQL answers, and takes a write.")
 
 
 def migrations() -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from project.db import DATABASE_AWAY
 
 NEARLY_NOTHING = 2**20
 NO_SPACE = (errno.ENOSPC, errno.EDQUOT)
+NO_SPACE_TO_CONNECT = ("No space left on device", "could not write init file")
 DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 SAFE = "What was stored is safe, and jobs go on by themselves"
 
@@ -23,6 +24,8 @@ def is_full(error: BaseException | None) -> bool:
         # With no room for the files beside the database, SQLite says only that it cannot use them.
         is_vague = name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN"))
         return name == "SQLITE_FULL" or (is_vague and free_bytes() < NEARLY_NOTHING)
+    if _is_unreachable(error):
+        return any(words in str(error) for words in NO_SPACE_TO_CONNECT)
     return getattr(error.__cause__, "sqlstate", "") == "53100"  # PostgreSQL's disk_full
 
 
@@ -52,9 +55,15 @@ def for_operators(error: BaseException) -> str:
 
 def in_one_line(record: logging.LogRecord) -> bool:
     """A filter for the log, which may be on the full disk itself."""
-    if record.exc_info and (error := record.exc_info[1]) and is_full(error):
+    error = record.exc_info[1] if record.exc_info else None
+    if error and (is_full(error) or _is_unreachable(error)):
         record.msg, record.args, record.exc_info = for_operators(error), (), None
     return True
+
+
+def _is_unreachable(error: BaseException) -> bool:
+    """PostgreSQL's client has no code for a connection that was refused or lost."""
+    return isinstance(error, DATABASE_AWAY) and getattr(error.__cause__, "sqlstate", "") is None
 
 
 def _sqlite_code(error: BaseException) -> str:

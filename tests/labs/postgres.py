@@ -21,10 +21,10 @@ def find_initdb():
 
 
 @contextmanager
-def postgres():
+def postgres(parent="/tmp"):
     """Yields a Process with a `url`, for DATABASE_URL."""
     initdb = Path(find_initdb() or needs.unavailable("PostgreSQL is not installed")).resolve()
-    with tempfile.TemporaryDirectory(prefix="postgres-", dir="/tmp") as folder:
+    with tempfile.TemporaryDirectory(prefix="postgres-", dir=parent) as folder:
         options = {"cwd": folder}
         if os.geteuid() == 0:  # Which PostgreSQL refuses to be.
             shutil.chown(folder, "nobody")
