@@ -68,7 +68,7 @@ def list_jobs(
     """
     access = access_to(request, network)
     access.require(Role.OPERATOR if routine else Role.VIEWER)
-    jobs = access.network.jobs.defer("payload")
+    jobs = access.network.jobs.all()
     jobs = jobs if routine else jobs.filter(routine=False)
     return paging.of(jobs.filter(status=status) if status else jobs, partial(report_for, access))
 

@@ -79,9 +79,7 @@ def list_batches(request: HttpRequest, network: str, paging: Query[Paging]) -> P
 
     Newest first.
     """
-    return paging.of(
-        access_to(request, network).network.jobs.filter(kind=KIND).defer("payload"), job_report
-    )
+    return paging.of(access_to(request, network).network.jobs.filter(kind=KIND), job_report)
 
 
 @router.get(f"{BATCHES}/{{uuid:batch}}")

@@ -26,7 +26,7 @@ MOST_LINKS = 400
 
 @network_view()
 def batches(request: HttpRequest, access: Access) -> HttpResponse:
-    page = page_of(request, access.network.jobs.filter(kind=KIND).defer("payload", "result"))
+    page = page_of(request, access.network.jobs.filter(kind=KIND).defer("result"))
     state = [(each.id, each.status, each.steps_done) for each in page]
     busy = any(each.is_active for each in page)
     return live_page(request, "batches/list.html", lambda: {"page": page}, state=state, busy=busy)
@@ -51,7 +51,7 @@ def new(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _job(access: Access, pk: UUID) -> Job:
-    return get_object_or_404(access.network.jobs.defer("payload", "result"), pk=pk)
+    return get_object_or_404(access.network.jobs.defer("result"), pk=pk)
 
 
 def _folds(request: HttpRequest, access: Access, job: Job) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def discovered(request: HttpRequest, access: Access, name: str) -> HttpResponse:
     if request.method == "POST":
         actions.discover(access, provider)
         return redirect("discovered", access.network.name, name)
-    job = access.network.jobs.filter(subject=discovery.subject(provider)).defer("payload").first()
+    job = access.network.jobs.filter(subject=discovery.subject(provider)).first()
     busy = bool(job and job.is_active)
 
     def context() -> dict[str, object]:

@@ -77,9 +77,7 @@ def changed_since(seed: StageRun) -> list[str]:
 
 
 def of_stages(node: Node) -> list[StageReport]:
-    found = node.stages.select_related("job").defer(
-        "files", "secrets", "job__payload", "job__result"
-    )
+    found = node.stages.select_related("job").defer("files", "secrets", "job__result")
     records = {each.stage: each for each in found}
     return [_of_stage(records.get(stage) or StageRun(stage=stage, status="")) for stage in Stage]
 

@@ -44,7 +44,7 @@ def list_state_runs(request: HttpRequest, network: str, paging: Query[Paging]) -
 
     Newest first.
     """
-    return paging.of(runs.of_network(access_to(request, network)).defer("payload"), job_report)
+    return paging.of(runs.of_network(access_to(request, network)), job_report)
 
 
 @router.get(f"{RUNS}/{{uuid:state_run}}")

@@ -30,7 +30,7 @@ def states(request: HttpRequest, access: Access) -> HttpResponse:
             findings = [each.as_json() for each in refusal.diagnostics]
         else:
             return redirect(job)
-    page = page_of(request, runs.of_network(access).defer("payload", "result"), 25)
+    page = page_of(request, runs.of_network(access).defer("result"), 25)
     return live_page(
         request,
         "states/list.html",

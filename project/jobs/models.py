@@ -97,13 +97,7 @@ class Payload(models.Model):
     """What a job was asked to do. It may hold whole files, so it is kept out of the job's row,
     which every commit writes and every look reads."""
 
-    job = models.OneToOneField(
-        Job,
-        models.CASCADE,
-        primary_key=True,
-        related_name="stored_payload",
-        related_query_name="payload",
-    )
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="stored_payload")
     value = EncryptedField()
 
     def __str__(self) -> str:

@@ -29,7 +29,7 @@ def take_turn(job_id: uuid.UUID | str) -> None:
 
 
 def _turn(lease: Lease) -> None:
-    job = lease.job.select_related("network", "payload").first()
+    job = lease.job.select_related("network", "stored_payload").first()
     if job is None:
         raise LeaseLost
     run = Run(job, lease)

@@ -17,7 +17,7 @@ from project.views.paging import page_of
 
 @network_view()
 def jobs(request: HttpRequest, access: Access) -> HttpResponse:
-    page = page_of(request, access.network.jobs.filter(routine=False).defer("payload", "result"))
+    page = page_of(request, access.network.jobs.filter(routine=False).defer("result"))
     state = [(each.id, each.status, each.steps_done) for each in page]
     busy = any(each.is_active for each in page)
     return live_page(
@@ -27,7 +27,7 @@ def jobs(request: HttpRequest, access: Access) -> HttpResponse:
 
 @network_view()
 def job(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
-    job = get_object_or_404(access.network.jobs.defer("payload", "result"), pk=pk)
+    job = get_object_or_404(access.network.jobs.defer("result"), pk=pk)
     words = request.GET.get("q", "").replace("\0", "").strip()[:200]
     given = request.GET.get("before", "")
     before = int(given) if given.isdecimal() and len(given) < 19 else None

@@ -13,6 +13,7 @@ from django.core.management import get_commands, load_command_class
 from django.core.management.base import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from project import memory
 from project.documents.diagnostics import did_you_mean
 from project.errors import Refused
 from project.shell.usage import COMMANDS, show_help
@@ -118,5 +119,5 @@ def _starting() -> Iterator[None]:
     gc.disable()
     yield
     gc.freeze()
-    gc.set_threshold(100_000, 3)
+    gc.set_threshold(memory.AT_REST, 3)
     gc.enable()

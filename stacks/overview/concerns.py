@@ -87,7 +87,7 @@ def _failed_jobs(network: Network) -> QuerySet[Job]:
     since = timezone.now() - FAILED_JOBS_FOR
     failed = network.jobs.filter(status=Status.FAILED, finished_at__gte=since)
     wanted = failed.filter(Q(routine=False) | Q(kind="drift"))
-    return wanted.exclude(subject__startswith="stack:").defer("payload", "result")
+    return wanted.exclude(subject__startswith="stack:").defer("result")
 
 
 def _failed_job(job: Job) -> Row:

@@ -19,7 +19,7 @@ MOST_JOBS = 8
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
     network = access.network
     wrong, held = concerns(network), holdings(network)
-    active = network.jobs.active().filter(routine=False).defer("payload", "result")
+    active = network.jobs.active().filter(routine=False).defer("result")
     jobs, running = list(active[:MOST_JOBS]), active.count()
 
     def context() -> dict[str, Any]:

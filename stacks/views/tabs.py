@@ -15,11 +15,11 @@ def live_tab(
     request: HttpRequest, stack: Stack, tab: str, context: Callable[[], dict[str, Any]]
 ) -> HttpResponse:
     """Whatever happens to a resource is an event, so the last event dates the whole page."""
-    jobs = stack.jobs.defer("payload", "result")
+    jobs = stack.jobs.defer("result")
     job = jobs.active().last() or jobs.first()
     if job:
         job.network = stack.network  # For its link.
-    check = Job.objects.filter(subject=f"drift:{stack.id}").defer("payload", "result").first()
+    check = Job.objects.filter(subject=f"drift:{stack.id}").defer("result").first()
     boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
     state = (
         (stack.id, stack.version, stack.protected, stack.drift_checked_at, stack.drift_every),

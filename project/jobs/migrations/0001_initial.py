@@ -100,7 +100,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         primary_key=True,
                         related_name="stored_payload",
-                        related_query_name="payload",
                         serialize=False,
                         to="jobs.job",
                     ),

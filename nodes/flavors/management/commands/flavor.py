@@ -11,14 +11,7 @@ from project.errors import Refused
 from project.jobs.models import Job, Status
 from project.shell import files
 from project.shell.lines import Styled, listing, status
-from project.shell.verbs import (
-    Shell,
-    Unsuccessful,
-    VerbCommand,
-    Verbs,
-    argument,
-    flag,
-)
+from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
 

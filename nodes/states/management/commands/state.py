@@ -2,14 +2,7 @@ from nodes.cli.following import follow
 from nodes.states import actions, reports, runs
 from project.jobs.models import Status
 from project.shell import files
-from project.shell.verbs import (
-    Shell,
-    Unsuccessful,
-    VerbCommand,
-    Verbs,
-    argument,
-    flag,
-)
+from project.shell.verbs import Shell, Unsuccessful, VerbCommand, Verbs, argument, flag
 
 verb = Verbs()
 
