@@ -32,13 +32,24 @@ def prepare() -> list[str]:
     with _alone():
         if _is_ready(migrations):
             return []
-        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        _migrate()
         row = read_installation() or _install()
         _record_key(row)
         prepared.send(Installation)
         # Last, so that the next command takes up a preparation that was cut short.
         Installation.objects.update(migrations=sorted({*row.migrations, *migrations}))
         return _settle_restore() if row.just_restored else []
+
+
+def _migrate() -> None:
+    from django.db.migrations.exceptions import MigrationSchemaMissing  # Slow to import.
+
+    try:
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    except MigrationSchemaMissing as error:  # The first write of all.
+        cause = error.__context__ or error
+        words = f"No table can be made in the database: {str(cause).splitlines()[0]}."
+        raise Refused(storage.for_operators(cause) or words) from None
 
 
 def _is_ready(migrations: set[str]) -> bool:

@@ -133,3 +133,13 @@ def test_an_older_site_moves_under_new_keys_and_a_failed_move_changes_nothing(ur
     assert ask(url, constraints) == as_migrated
     assert deploy(new, servers=3) == outputs
     assert faults(new) == set()
+
+
+@pytest.mark.slow
+def test_a_user_who_may_make_no_table_is_told_so(url, tmp_path):
+    with psycopg.connect(url) as database:
+        database.execute("CREATE USER guest; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    site = Installation(
+        tmp_path, new_keys() | {"DATABASE_URL": url.replace("stackyard@", "guest@")}
+    )
+    assert "No table can be made in the database: permission" in refusal(site, "stack", "list")
