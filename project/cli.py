@@ -1,5 +1,6 @@
 """The `stackyard` command."""
 
+import os
 import sys
 
 from project.errors import Refused
@@ -9,6 +10,7 @@ from project.version import VERSION
 
 
 def main() -> None:
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115 - It was closed.
     try:
         sys.exit(_run(sys.argv[1:]))
     except BrokenPipeError:

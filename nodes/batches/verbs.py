@@ -68,7 +68,7 @@ def upload(shell: Shell) -> None:
     given = shell.options
     file = {
         "content": base64.b64encode(files.read(given.file)).decode(),
-        "name": Path(given.file).name,
+        "name": files.own_name(given.file),
     }
     errand = _errand("upload", path=given.path, mode=given.mode, root=given.root, **file)
     cli.carry_out(shell, errand)

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, TextIO, TypeAlias
@@ -99,8 +99,20 @@ def after_dashes(name: str, shown: str) -> Arguments:
     return lambda parser: vars(parser).update(trailing=(name, shown))
 
 
+def _path(text: str) -> str:
+    """A shell's unset variable must mean neither this folder nor that there is no file."""
+    if not text:
+        raise ArgumentTypeError("it is empty")
+    return text
+
+
 class VerbParser(CommandParser):
     trailing: tuple[str, str] | None = None
+
+    def add_argument(self, *names: str, **options: Any) -> Action:
+        if options.get("metavar") in ("FILE", "KEY_FILE", "PATH", "DIR"):
+            options.setdefault("type", _path)
+        return super().add_argument(*names, **options)
 
     def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
         """Refuses what is unknown itself, so that the usage shown is the verb's."""

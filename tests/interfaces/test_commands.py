@@ -5,10 +5,11 @@ import zipfile
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.management import call_command, get_commands
+from django.core.management import CommandError, call_command, get_commands
 
 from project.networks import tokens, users
 from project.networks.models import AuditRecord
+from project.shell import files
 from project.shell.usage import COMMANDS
 from stacks import actions
 from tests.fixtures.templates import attr, outputs, param, server, value, volume
@@ -209,6 +210,50 @@ def test_a_setting_that_cannot_be_read_is_refused(shell, value):
 )
 def test_a_file_with_no_end_is_refused(shell, line):
     assert "/dev/zero is larger than the limit of 10 MB" in shell(line, status=1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "provisioning upload project",
+        "profile set web --options",
+        "node add web --user-data",
+        "node login web --passphrase",
+        "template check t.yaml -e",
+    ],
+)
+def test_an_empty_path_is_wrong_usage(line):
+    with pytest.raises(CommandError, match="it is empty"):
+        call_command(*line.split(), "")
+
+
+@pytest.mark.parametrize(
+    ("line", "piped", "words"),
+    [
+        ("provisioning script -", b"", "Standard input is empty"),
+        ("provider set simulator --file region=- --file faults=-", b"here", "another `-`"),
+        ("settings attach -", b"text", "standard input has none"),
+    ],
+)
+def test_standard_input_that_cannot_be_meant_is_refused(shell, monkeypatch, line, piped, words):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    assert words in shell(line, status=1)
+
+
+def test_an_upload_from_standard_input_has_no_name_of_its_own():
+    assert list(map(files.own_name, ("-", "./-", "etc/motd"))) == ["", "-", "motd"]
+
+
+def test_a_closed_standard_input_is_no_terminal(tmp_path):
+    site = Installation(tmp_path)
+    site.program = ["sh", "-c", '"$@" <&-', "sh", *site.program]
+    assert "input is empty" in site.command("state", "apply", "-", check=False).stderr
+
+
+@pytest.mark.parametrize("verb", ["group delete", "profile remove"])
+def test_it_does_not_ask_about_what_is_not_there(shell, monkeypatch, verb):
+    typing(monkeypatch, "n\n")
+    assert re.fullmatch(r'error: .* no .*"ghost".*\n', shell(f"{verb} ghost", status=1))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from pathlib import Path
 
 from nodes.groups import actions, attachments, reports, texts
 from nodes.groups.layers import Owner, layer_of
@@ -77,7 +76,9 @@ def list_attachments(shell: Shell) -> None:
 def attach(shell: Shell) -> None:
     """Attach files and key pairs."""
     access, options, node = shell.access, shell.options, _node(shell)
-    named = {Path(file).name: files.read(file) for file in options.files}
+    if "-" in options.files:
+        raise Refused("An attachment takes its file's name, and standard input has none.")
+    named = {files.own_name(file): files.read(file) for file in options.files}
     if len(named) < len(options.files) or not (named or options.key):
         raise Refused("Give a --key, or files with different names.")
     with actions.changing(access):

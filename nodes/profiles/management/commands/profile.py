@@ -1,7 +1,7 @@
 from nodes.batches.cli import Ticker
 from nodes.cli.following import follow
 from nodes.groups import texts
-from nodes.profiles import actions, importing, launching, reports
+from nodes.profiles import actions, importing, launching, reports, resolving
 from nodes.provisioning.verbs import NO_PROVISION, given_options, recipe_arguments
 from project.jobs.models import Status
 from project.shell import files
@@ -68,7 +68,7 @@ def set_profile(shell: Shell) -> None:
 @verb("remove", NAME, YES)
 def remove(shell: Shell) -> None:
     """Remove a profile. Its nodes stay."""
-    name = shell.options.name
+    name = resolving.named(resolving.profiles_of(shell.access.network), shell.options.name).name
     shell.confirm(f"Remove the profile {name}?")
     actions.remove(shell.access, name)
     shell.answer({"removed": name}, lambda _: [f"The profile {name} is removed."])

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from nodes.batches.actions import refusing_bad_values
 from nodes.provisioning import local_files, reports, setup
 from nodes.provisioning.remotes import Remote
@@ -17,7 +19,7 @@ def _show(shell: Shell) -> None:
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     count = len(report["bootstrap"].splitlines())
-    yield f"bootstrap script: {f'{count} lines' if count else 'none'}"
+    yield f"bootstrap script: {f'{count} line{pluralize(count)}' if count else 'none'}"
     for name, each in report["sources"].items():
         words = (each["git"], each["revision"]) if "git" in each else each["contents"]
         yield f"{name}: {' '.join(words)}".strip()
