@@ -25,6 +25,7 @@ from nodes.provisioning.packs import check_sizes
 from nodes.provisioning.remotes import parse
 from nodes.provisioning.trees import File, Tree, gather, mode_of
 from nodes.ssh import client as ssh
+from nodes.ssh.channels import mended
 from project import outbound
 from project.documents import limits
 from project.documents.diagnostics import did_you_mean
@@ -93,7 +94,7 @@ def _vendor(session: ssh.Session) -> Any:
     """What dulwich uses in place of the program `ssh`."""
 
     def run_command(_host: str, command: bytes, **_: object) -> object:
-        channel = session.transport.open_session()
+        channel = mended(session.transport.open_session())
         channel.exec_command(command)
         return SimpleNamespace(
             read=channel.makefile("rb").read,

@@ -1,6 +1,7 @@
-"""Mends a race in paramiko's channels."""
+"""Mends two races in paramiko's channels."""
 
 import threading
+from contextlib import suppress
 from typing import Any
 
 import paramiko
@@ -12,6 +13,9 @@ class SilentAfterClose:
 
     paramiko sees that a channel is open, lets go of its lock, and then sends. If the command ends
     in between, the input follows the close, and sshd drops the whole connection.
+
+    And the transport's thread answers a close by itself. While keys are being renewed, it would
+    wait for a renewal that only it can finish.
     """
 
     def __init__(self, transport: Any) -> None:
@@ -21,10 +25,17 @@ class SilentAfterClose:
         return getattr(self._transport, name)
 
     def _send_user_message(self, message: paramiko.Message) -> None:
+        if threading.current_thread() is self._transport and not self.clear_to_send.is_set():
+            threading.Thread(target=self._send_aside, args=[message], daemon=True).start()
+            return
         with self._lock:
             if not self._is_closed:
                 self._is_closed = message.asbytes().startswith(cMSG_CHANNEL_CLOSE)
                 self._transport._send_user_message(message)
+
+    def _send_aside(self, message: paramiko.Message) -> None:
+        with suppress(paramiko.SSHException, OSError, EOFError):  # The connection's users are told.
+            self._send_user_message(message)
 
 
 def mended(channel: paramiko.Channel) -> paramiko.Channel:

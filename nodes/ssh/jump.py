@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 import paramiko
 
 from nodes.ssh import client
+from nodes.ssh.channels import mended
 
 
 class NoWayOn(OSError):
@@ -41,6 +42,7 @@ def through(
         except (paramiko.SSHException, EOFError) as error:
             reason = error.text if isinstance(error, paramiko.ChannelException) else "timed out"
             raise NoWayOn(f"from the jump host: {reason}") from error
+        channel = mended(channel)
         near, far = socket.socketpair()
         held.enter_context(far)
         threading.Thread(target=_relay, args=[far, channel, held.pop_all()], daemon=True).start()

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import paramiko
 
 from nodes.ssh import client
+from nodes.ssh.channels import mended
 from nodes.terminal.screen import Size
 
 CHUNK = 32 * 1024
@@ -69,7 +70,7 @@ def start_shell(session: client.Session, term: str, size: Size | None) -> Line:
     """With no size, it has no screen. Raises SSHError."""
     transport = session.transport
     with client.deadline(client.socket_of(transport), ANSWER_SECONDS):
-        channel = transport.open_session(window_size=WINDOW)
+        channel = mended(transport.open_session(window_size=WINDOW))
         try:
             if size:
                 channel.get_pty(term, size.columns, size.rows)

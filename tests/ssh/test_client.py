@@ -42,3 +42,14 @@ def test_input_that_comes_after_a_commands_end_does_not_cost_the_connection(
             patch.setattr(paramiko.Channel, "exec_command", start)
             assert session.run("sleep 0.1", stdin=stdin).exit_code == 0
         assert session.run("echo again").stdout == "again\n"
+
+
+def test_commands_that_end_while_keys_are_renewed_do_not_cost_the_connection(sshd):
+    host = sshd.host()
+    sock = socket.create_connection((host.address, host.port))
+    login = {"host_key": None, "user": "ops", "private_key": sshd.key.private, "timeout": 30}
+    with client.connected(sock, **login) as session:
+        for packets in range(3, 12):  # Otherwise it takes 512 MB.
+            session.transport.packetizer.REKEY_PACKETS = packets
+            for _ in range(3):
+                assert session.run("cat", stdin=b"again").stdout == "again"
