@@ -33,13 +33,12 @@ class Archive(tarfile.TarFile):
         if header.size < 0:
             raise tarfile.ReadError
         start, size = header.offset + tarfile.BLOCKSIZE, header.size * (header.type in _EXTENDED)
-        self._work += size**2  # What reading it may cost, before Python 3.11.10 and 3.12.6.
+        records = self._data[start : start + size + -size % tarfile.BLOCKSIZE]  # Padding counts.
+        # Before Python 3.11.10 and 3.12.6, a search to the end may begin at every digit.
+        self._work += len(records) * sum(map(records.count, b"0123456789"))
         if self._work > _MOST_WORK or len(self.pax_headers) > _MOST_SETTINGS:
             raise Refused("The archive's headers are too long. Make it without file attributes.")
-        if (
-            header.type == tarfile.GNUTYPE_SPARSE
-            or b" GNU.sparse." in self._data[start : start + size]
-        ):
+        if header.type == tarfile.GNUTYPE_SPARSE or b" GNU.sparse." in records:
             raise Refused("The archive holds a sparse file. Make it with whole files.")
 
     def check_end(self) -> None:

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 from nodes.provisioning import tars
 from project.documents import limits
 from project.documents.document import decode
-from project.documents.uploads import locate, unpack
+from project.documents.uploads import is_zip, locate, unpack
 from project.errors import Refused
 
 LINK = 0o120000
@@ -39,7 +39,7 @@ def gather(files: Iterable[tuple[str, File]]) -> Tree:
     size = 0
     for count, (name, file) in enumerate(files, 1):
         size += len(file.data)
-        _check_size(name, len(file.data))
+        _check(name, len(file.data))
         if size > limits.BUNDLE_BYTES:
             raise Refused(limits.BUNDLE_TOO_LARGE)
         if count > limits.BUNDLE_FILES:
@@ -59,7 +59,9 @@ def path_of(name: str) -> str | None:
     return locate(name) if "://" not in name and name.isprintable() else None
 
 
-def _check_size(name: str, size: int) -> None:
+def _check(name: str, size: int) -> None:
+    if not name.isprintable():
+        raise Refused(f"The name {name!r} holds a character that cannot be printed. Rename it.")
     if size > limits.FILE_BYTES:
         raise Refused(f"{name}: {limits.TOO_LARGE}")
 
@@ -94,9 +96,9 @@ def from_uploads(uploads: Mapping[str, bytes], wrapper: str | None = None) -> Tr
     """An upload that is one archive is opened, less the one folder that may hold all of it.
     Where that folder could mean something, `wrapper` is the only name under which it goes."""
     (name, data), *others = uploads.items()
-    if others or not (data.startswith(b"PK") or name.endswith((".tar", ".tar.gz", ".tgz"))):
+    if others or not (is_zip(data) or name.endswith((".tar", ".tar.gz", ".tgz"))):
         return gather((path, _plain(data)) for path, data in uploads.items())
-    tree = gather(_zipped(name, data) if data.startswith(b"PK") else _tarred(name, data))
+    tree = gather(_zipped(name, data) if is_zip(data) else _tarred(name, data))
     top = tops(tree)
     is_wrapped = len(top) == 1 and top[0].endswith("/") and wrapper in (None, top[0][:-1])
     return under(tree, top[0][:-1]) if is_wrapped else tree
@@ -126,11 +128,11 @@ def _tarred(name: str, data: bytes) -> Iterator[tuple[str, File]]:
 def _members(archive: tars.Archive) -> Iterator[tuple[str, File]]:
     earlier: dict[str, tarfile.TarInfo] = {}  # For hard links. `tarfile` would search for each.
     for member in archive:
-        _check_size(member.name, member.size)
         holder = earlier[posixpath.normpath(member.linkname)] if member.islnk() else member
         earlier[posixpath.normpath(member.name)] = holder
         if member.isdir() or "/.git/" in f"/{member.name}" or "/._" in f"/{member.name}":
             continue
+        _check(member.name, holder.size)
         if holder.issym():
             yield member.name, File(holder.linkname.encode(errors="replace"), LINK)
         elif opened := archive.extractfile(holder):

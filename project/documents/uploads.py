@@ -25,6 +25,10 @@ def is_url(name: str) -> bool:
     return name.startswith(("http://", "https://", "s3://"))
 
 
+def is_zip(data: bytes) -> bool:
+    return data.startswith((b"PK\3\4", b"PK\5\6"))
+
+
 def locate(name: str, beside: str = "") -> str | None:
     """The key of the file that `beside` calls `name`, or None if that is outside the bundle."""
     if is_url(name):
@@ -45,7 +49,7 @@ def unpack(uploads: Mapping[str, bytes], *, unwrap: bool = True) -> dict[str, by
     files: dict[str, bytes] = {}
     room = limits.BUNDLE_BYTES
     for name, data in uploads.items():
-        if data.startswith((b"PK\3\4", b"PK\5\6")):
+        if is_zip(data):
             members = dict(_members(name, data, room))
             files |= _without_top_folder(members) if unwrap else members
             room -= sum(map(len, members.values()))

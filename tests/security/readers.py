@@ -2,6 +2,7 @@
 
 import io
 import json
+import tarfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import replace
@@ -128,6 +129,26 @@ def _tars():
     return [Bundle("a.tgz", {"a.tgz": trees.pack(tree)})]
 
 
+def _plain_tars():
+    """A spoilt gzip gets no further than its checksum."""
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for name, sort in (("ü", tarfile.REGTYPE), ("b", tarfile.LNKTYPE), ("c", tarfile.SYMTYPE)):
+            member = tarfile.TarInfo(name)
+            member.type, member.linkname, member.pax_headers = sort, "ü", {"size": "0"}
+            archive.addfile(member)
+        return [Bundle("a.tar", {"a.tar": buffer.getvalue()})]
+
+
+def _tar_headers(_, bundle):
+    """Gives each header its right checksum first."""
+    data = bytearray(bundle.files["a.tar"])
+    for at in range(0, len(data) - 511, 512):
+        if data.startswith(b"ustar", at + 257):
+            data[at + 148 : at + 156] = b" " * 8
+            data[at + 148 : at + 155] = b"%06o\0" % sum(data[at : at + 512])
+    return trees.from_uploads({"a.tar": bytes(data)})
+
+
 def corpus(dialect):
     """Other people's templates, where they are at hand."""
     index = CORPUS / "index.jsonl"
@@ -144,6 +165,7 @@ READERS = {
     "csar": Reader(lambda access, it: _archive(access, _zipped(it)), lambda: [_csar()]),
     "zip": Reader(_archive, lambda: [_zipped(each) for each in _answers()[:20]]),
     "tar": Reader(lambda _, it: trees.from_uploads(it.files), _tars),
+    "tar-headers": Reader(_tar_headers, _plain_tars),
     "states": _of_file(_states, "security/seeds/*.sls"),
     **{
         f"inventory-{form}": _of_file(partial(_inventory, form), f"security/seeds/hosts.{form}")

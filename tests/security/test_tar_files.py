@@ -1,10 +1,13 @@
-"""Tar files whose headers lie."""
+"""Tar files whose headers lie, and ordinary ones that must not be taken for such."""
 
+import base64
+import io
 import tarfile
 
 import pytest
 
 from nodes.provisioning import trees
+from project.documents import limits
 from project.errors import Refused
 
 
@@ -31,6 +34,11 @@ LIES = {
     "a spoilt second header": (member() + b"?" + member("b")[1:] + member("c"), "damaged"),
     "a million digits": (extended(b"1" * 10**6) + member(), "too long"),
     "a sparse map": (extended(b"20 GNU.sparse.map=,\n") + member(), "sparse"),
+    "the same, in the padding": (
+        member("x", b"6 a=b\n20 GNU.sparse.map=,\n", tarfile.XHDTYPE, size=6) + member(),
+        "sparse",
+    ),
+    "a name that is no UTF-8": (member("caf\udce9", sort=tarfile.FIFOTYPE), r"caf\\udce9' holds"),
     "an old sparse file": (member(sort=tarfile.GNUTYPE_SPARSE), "sparse"),
 }
 
@@ -46,3 +54,32 @@ def test_hard_links_and_extended_names_are_read():
     links = (member(name, sort=tarfile.LNKTYPE, link=to) for name, to in ("ba", "cb"))
     tree = read(extended(b"12 path=./a\n") + member("short", b"text") + b"".join(links))
     assert tree == dict.fromkeys("abc", trees.File(b"text"))
+
+
+def test_the_attributes_that_macos_gives_each_download_are_read_past():
+    attributes = {
+        "provenance": "\1\2\0abcdefgh",
+        "quarantine": "0083;65a1b2c3;Safari;0A1B2C3D-1111-2222-3333-444455556666",
+        "macl": "\0" * 72,
+        "metadata:kMDItemWhereFroms": "bplist00" + "https://example.org/a" * 15,
+    }
+    headers = {"mtime": "1700000000.123456789"}
+    for name, text in attributes.items():
+        headers[f"LIBARCHIVE.xattr.com.apple.{name}"] = base64.b64encode(text.encode()).decode()
+        headers[f"SCHILY.xattr.com.apple.{name}"] = text
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+        for number in range(limits.BUNDLE_FILES):
+            (header := tarfile.TarInfo(str(number))).pax_headers = headers
+            archive.addfile(header)
+    assert len(read(buffer.getvalue())) == limits.BUNDLE_FILES
+
+
+def test_a_first_name_that_starts_as_a_zip_does_is_no_zip():
+    assert read(member("PKGBUILD", b"a")) == {"PKGBUILD": trees.File(b"a")}
+
+
+def test_what_is_left_out_may_be_larger_than_a_file():
+    pack = member(".git/pack", b"\0" * (limits.FILE_BYTES + 1))
+    assert read(pack + member()).keys() == {"a"}
+    with pytest.raises(Refused, match="larger than"):
+        read(pack + member(sort=tarfile.LNKTYPE, link=".git/pack"))
