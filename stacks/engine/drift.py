@@ -17,10 +17,12 @@ from nodes.models import Asset
 from project.jobs.models import Level
 from project.jobs.run import Failure, Run
 from stacks.engine.attempt import Attempt
+from stacks.engine.records import Records
 from stacks.engine.request import Request
 from stacks.engine.secrecy import shown
-from stacks.language.values import is_known
+from stacks.language.values import Value, is_known, marked_like
 from stacks.models import Stack
+from stacks.resources import TYPES
 
 OVERTAKEN = "The stack was changed during the check. Check again."
 # These are too long to show, and may hold secrets in forms that masking cannot know.
@@ -44,7 +46,7 @@ async def check_drift(run: Run) -> None:
         things = await with_retries(run, stack.name, read)
         for asset in assets:
             before = (asset.state, asset.unsure, asset.facts)
-            findings += _observe(run, asset, things.get(asset.outside_id))
+            findings += _observe(attempt, asset, things.get(asset.outside_id))
             if before != (asset.state, asset.unsure, asset.facts):
                 changed.append(asset)
                 known[asset.id] = before[-1]
@@ -77,13 +79,16 @@ async def check_drift(run: Run) -> None:
     run.at_once(store)
 
 
-def _observe(run: Run, asset: Asset, thing: Thing | None) -> list[dict[str, Any]]:
+def _observe(attempt: Attempt, asset: Asset, thing: Thing | None) -> list[dict[str, Any]]:
+    def show(name: str, value: Value) -> Value:
+        return shown(marked_like(_source(attempt.records, asset, name), value), attempt.run.mask)
+
     finding = {"resource": asset.label, "kind": asset.kind, "id": asset.outside_id}
     if thing is None:
         asset.state = Asset.State.MISSING
         return [finding | {"status": "DELETED", "fields": []}]
     if thing.state is State.FAILED:
-        broken = {"name": "state", "expected": "ready", "actual": run.clean(thing.message)}
+        broken = {"name": "state", "expected": "ready", "actual": attempt.run.clean(thing.message)}
         return [finding | {"status": "FAILED", "fields": [broken]}]
     if asset.state == Asset.State.MISSING:
         asset.state = Asset.State.READY
@@ -95,12 +100,21 @@ def _observe(run: Run, asset: Asset, thing: Thing | None) -> list[dict[str, Any]
         if name in WITHHELD
         else {
             "name": name,
-            "expected": shown(asset.wanted[name], run.mask),
-            "actual": shown(actual, run.mask),
+            "expected": show(name, asset.wanted[name]),
+            "actual": show(name, actual),
         }
         for name, actual in asset.unsure.items()
     ]
     return [finding | {"status": "MODIFIED", "fields": fields}] if fields else []
+
+
+def _source(records: Records, asset: Asset, field: str) -> Value:
+    """The marked property that a field of the asset was made of."""
+    for version in records.versions(asset.label):
+        if version["id"] == asset.memo["version"]:
+            name = TYPES[version["type"]].sources.get(field, field)
+            return version["declared"]["properties"].get(name)
+    return None
 
 
 async def _fresh_outputs(attempt: Attempt, stack: Stack) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from stacks.engine.matching import Part
 from stacks.engine.plan import Action, Change, Plan
 from stacks.engine.records import Records, Version, within
 from stacks.language.scope import Definition
+from stacks.language.values import marked_like
 from stacks.resources.base import MAIN, Instance
 
 FATE_NOTES = {
@@ -126,7 +127,8 @@ def _add_differences(it: Instance, part: Part, found: Findings, fields: list[str
     named = {each.name for each in found.differences}
     for name in fields:
         if (source := it.type.sources.get(name, name)) not in named:
-            found.differences.append(Difference(source, *part.changes[name]))
+            pair = (marked_like(it.marked.get(source), each) for each in part.changes[name])
+            found.differences.append(Difference(source, *pair))
 
 
 def _names(differences: Iterable[Difference]) -> str:

@@ -25,7 +25,7 @@ from stacks.engine.secrecy import marked_again
 from stacks.language.composites.groups import Group
 from stacks.language.schema import Schema
 from stacks.language.scope import Definition
-from stacks.language.values import LATER, UNKNOWN, Value, revealed
+from stacks.language.values import LATER, UNKNOWN, Value, marked_like, revealed
 from stacks.resources import TYPES
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Made, NotYet, Surroundings, Type
 
@@ -227,7 +227,8 @@ class Matcher:
         by_name = {each.name: each for each in found}
         for name in main.fixed:
             source, (old, new) = kind.sources.get(name, name), main.changes[name]
-            cause = Difference(source, old, UNKNOWN if has_later(new) else new)
+            mark = partial(marked_like, declared["properties"].get(source))
+            cause = Difference(source, mark(old), UNKNOWN if has_later(new) else mark(new))
             by_name[source] = by_name.get(source, cause)._replace(replaces=True)
         return list(by_name.values())
 

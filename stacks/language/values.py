@@ -89,6 +89,15 @@ def secret_if(secret: bool, value: Value) -> Value:
     return Secret(value) if secret and value is not UNKNOWN and type(value) is not Secret else value
 
 
+def marked_like(source: Value, made: Value) -> Value:
+    """What was made of `source` without its marks. A masker finds the secret texts and numbers in
+    it again, but neither keys nor booleans."""
+    if not is_known(source):
+        return UNKNOWN
+    kinds = {type(revealed(each)) for each in secrets_in(source)}
+    return secret_if(bool(kinds & {dict, list, bool}), made)
+
+
 def opened(value: Value) -> Value:
     """A list or map with its own mark moved onto its items, so that it can be taken apart."""
     value, marked = unmarked(value)

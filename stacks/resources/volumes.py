@@ -5,6 +5,7 @@ from typing import Final
 
 from nodes.drivers.kinds import Attachment, Volume
 from stacks.language.schema import Property, Schema
+from stacks.language.values import marked_like
 from stacks.resources.base import MAIN, Answer, Instance, Invalid, Parts, Type
 from stacks.resources.declare import (
     SHOW,
@@ -173,6 +174,8 @@ class CinderVolume(Storage):
             | {"server_id": user["spec"].get("server", user["id"]), "device": user["device"]}
             for user in facts.get("users", ())
         ]
+        # Without the stack's tags, or a change of those could replace whatever reads these.
+        tags = spec.get("tags", {}) if "external" in it.drawn else heat_tags(it)
         # Heat gives most of these as Python prints them.
         return volume_id, {
             "display_name": spec.get("name"),
@@ -182,8 +185,8 @@ class CinderVolume(Storage):
             "volume_type": str(spec.get("volume_type")),
             "snapshot_id": str(spec.get("snapshot")),
             "source_volid": "None",
-            "metadata": json.dumps(spec.get("tags", {})),
-            "metadata_values": spec.get("tags", {}),
+            "metadata": marked_like(it.marked.get("metadata"), json.dumps(tags)),
+            "metadata_values": marked_like(it.marked.get("metadata"), tags),
             "status": "in-use" if attachments else "available",
             "attachments_list": attachments,
             "attachments": str(attachments),

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from nodes.drivers.contract import Boot
 from nodes.drivers.simulator.driver import Simulator
 from project.jobs.reports import job_report
@@ -49,6 +51,26 @@ def test_a_secret_in_a_drifted_field_stays_hidden(yard):
     row.save()
     job = yard.finish(actions.check_drift(yard.access, yard.stack()))
     assert SECRET not in json.dumps(job_report(job))
+
+
+@pytest.mark.parametrize("metadata", [param("map"), {"inner": param("map")}])
+def test_the_keys_of_a_secret_map_are_in_no_output_drift_or_plan(yard, metadata):
+    template = hot(
+        {"data": volume("data", metadata=metadata)},
+        parameters={"map": {"type": "json", "hidden": True}},
+        outputs=outputs(text=attr("data", "metadata"), map=attr("data", "metadata_values")),
+    )
+    given = {"map": {SECRET: True}}
+    assert SECRET in yard.deploy(template, given)["text"]
+    retagged = yard.plan_of(yard.request(template, given).model_copy(update={"tags": {"a": "b"}}))
+    row = yard.provider.connect().cloud.things.get()
+    row.spec["tags"]["more"] = ""
+    row.save()
+    drift = yard.finish(actions.check_drift(yard.access, yard.stack())).result["drift"]
+    repair = yard.plan_of(actions.request_repair(yard.stack()))
+    assert len(retagged["changes"]) == len(drift) == len(repair["changes"]) == 1
+    for shown in (reports.stack_detail(yard.access, yard.stack()), retagged, drift, repair):
+        assert SECRET not in json.dumps(shown)
 
 
 def script(secret):
