@@ -40,7 +40,7 @@ class Declaration:
     references: list[Reference]
     options: Entries
     named_at: Place
-    values: list[Entry]
+    values: Entries
     """The function's own arguments, and the guards' node."""
 
 
@@ -165,7 +165,8 @@ def _declare(
         each for name in _LINKS if name in entries for each in _references(name, entries, findings)
     ]
     rank = _rank(entries.get("order"), findings)
-    values = [each for name, each in own.items() if name not in options] + ([node] if node else [])
+    values = {name: each for name, each in own.items() if name not in options}
+    values |= {"guard_node": node} if node else {}
     return Declaration(id_, state, rank, references, options, entries["name"].place, values)
 
 

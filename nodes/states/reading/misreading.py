@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, Final
 
 from nodes.states.reading.declarations import Declaration
@@ -10,29 +11,40 @@ from project.documents.document import Place
 
 _NO_TEXT: Final = re.compile(r"true|false|null|-?[\d.]+")
 _NUMBER: Final = re.compile(r"[-+.\d][-+.:\w]*")
+_LINE_BREAK: Final = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As YAML counts lines.
+_ANCHOR: Final = re.compile(r"^&\S+ +")
+_AMOUNTS: Final = ("size", "iops", "throughput")
 
 
 def misread(declared: list[Declaration], text: str) -> Iterator[Diagnostic]:
-    lines = text.split("\n")
+    lines = _LINE_BREAK.split(text)
 
     def written_at(place: Place) -> str:
         _, line, column = place.position
-        return "".join(lines[line - 1 : line])[column - 1 :]
+        return _ANCHOR.sub("", "".join(lines[line - 1 : line])[column - 1 :])
 
     for each in declared:
         if _NO_TEXT.fullmatch(name := each.state.name):
             same = rf"""[*&!|>]|["']?{re.escape(name)}(?![\w.])"""
             if not re.match(same, written_at(each.named_at)):
                 yield each.named_at.error(f"YAML reads a name as {name}. Put it in quotes.")
-        for entry in each.values:
+        for argument, entry in each.values.items():
             for number, place in _numbers(entry.value, entry.place):
-                if (typed := _NUMBER.match(written_at(place))) and typed[0] != number:
+                typed = _NUMBER.match(written_at(place))
+                if typed and not _means(typed[0], number, argument):
                     yield place.error(f"YAML reads {typed[0]} as {number}. Put it in quotes.")
 
 
-def _numbers(value: Any, place: Place) -> Iterator[tuple[str, Place]]:
+def _means(typed: str, number: float, argument: str) -> bool:
+    """An amount may be spelt in any way, such as 3_000. Any other number is used as text."""
+    with suppress(ValueError):
+        return float(typed) == number if argument in _AMOUNTS else typed == str(number)
+    return False
+
+
+def _numbers(value: Any, place: Place) -> Iterator[tuple[float, Place]]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _numbers(item, place / key)
     elif type(value) in (int, float):
-        yield str(value), place
+        yield value, place
