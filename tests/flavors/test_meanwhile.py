@@ -1,11 +1,14 @@
 """What people change in Stackyard while a job works through a file at a provider."""
 
+from itertools import count
+
 import pytest
 
 from nodes.drivers.contract import DriverError, Publisher
 from nodes.drivers.simulator.driver import Simulator
-from nodes.flavors import jobs
-from tests.flavors.applying import apply
+from nodes.flavors import actions, jobs, reading
+from tests.fixtures.crashing import Saboteur
+from tests.flavors.applying import apply, results
 
 ABSENT = "a: {ensure: absent}\nb: {ensure: absent}"
 
@@ -101,3 +104,18 @@ def test_an_edit_during_the_job_is_kept(yard, cloud, meanwhile):
     assert done["b"]["result"] is True
     assert here(yard) == {"a1": "edited", "b1": "edited"}
     assert there(cloud)["b1"] == "edited"
+
+
+def test_a_crash_at_any_commit_leaves_both_places_alike(yard, cloud, monkeypatch):
+    saboteur, going = Saboteur(monkeypatch), "a"
+    for moment in count():
+        coming = f"new{moment}"
+        text = f"{going}: {{ensure: absent}}\n{coming}: {{id: {coming}, ram: 1, vcpus: 1}}"
+        entries = reading.read("flavors.yaml", text.encode())
+        job = actions.apply(yard.access, entries, yard.provider, test=False)
+        struck, going = saboteur.turn(job, moment), coming
+        assert [each["result"] for each in results(yard, job).values()] == [True, True]
+        assert here(yard) == there(cloud) == {"b1": "", coming: ""}
+        if not struck:
+            break
+    assert moment > 6

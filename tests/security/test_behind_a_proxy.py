@@ -48,6 +48,11 @@ def test_cookies_and_headers_hold_the_browser_to_tls(get):
     assert page.headers["Referrer-Policy"] == "same-origin"
 
 
+def test_the_session_cookie_is_bound_to_the_host_name(site):
+    told = site.python("from django.conf import settings\nprint(settings.SESSION_COOKIE_NAME)")
+    assert told.strip() == "__Host-stackyard_session"
+
+
 def test_visitors_are_told_apart_by_the_proxys_word_alone(get):
     tries = range(dead_links.most + 1)
     assert [get("/join/x/", f"192.0.2.{n}, 203.0.113.9").status for n in tries][-2:] == [410, 429]

@@ -1,6 +1,7 @@
 """Guessing and flooding are limited, and cost nobody else their way in."""
 
 import threading
+import time
 import uuid
 from contextlib import ExitStack
 from http.client import HTTPConnection
@@ -65,6 +66,16 @@ def test_many_addresses_cannot_try_one_account_or_shut_out_its_browser_or_link(a
     assert outcome(STRANGER, browser=eves) == "limited"
     assert outcome(OWNER, browser=own) == "in"
     assert Client().post(sign_in.link_for(ada)).url == "/"
+
+
+def test_a_guesser_who_waits_meets_the_hourly_limit(ada, monkeypatch):
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    guesses = []
+    for _ in range(21):
+        guesses.append(outcome(STRANGER, "guess"))
+        now += 100
+    assert guesses == ["wrong"] * 20 + ["limited"]
 
 
 def test_a_known_browser_cannot_guess_freely_and_right_passwords_do_not_count(ada):
