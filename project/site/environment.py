@@ -12,6 +12,9 @@ from django.core.exceptions import ImproperlyConfigured
 from project.site.home import Home
 
 DEFAULT_PORT, DEFAULT_SIGNAL_PORT = 8700, 8701
+REDIS_URL = (
+    r"rediss?://([^/?#]*@)?([\w.-]*|\[[\da-fA-F:]+\])(:\d+)?(/\d*)?(\?.*)?|redis\+socket://.+"
+)
 
 
 def port(text: str) -> int:
@@ -70,6 +73,11 @@ def postgresql() -> dict[str, Any] | None:
 
 def broker_url(home: Home) -> str:
     if url := os.environ.get("REDIS_URL"):
+        if not re.fullmatch(REDIS_URL, url):
+            raise ImproperlyConfigured(
+                'REDIS_URL must be like "redis://:PASSWORD@HOST:PORT/0", "rediss://…" or '
+                '"redis+socket:///PATH". In a password, percent-encode all but letters and digits.'
+            )
         if url.startswith("rediss://") and "ssl_cert_reqs=" not in urlsplit(url).query:
             # Left to itself, kombu takes any certificate.
             return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"

@@ -6,6 +6,7 @@ import random
 import tarfile
 
 import pytest
+from django.core.management import call_command
 from django.db import connection
 
 from nodes.models import AbandonedMarker
@@ -87,6 +88,12 @@ def test_a_member_that_is_a_link_is_refused(tmp_path):
     (tmp_path / "out").mkdir()
     with pytest.raises(Refused, match='"secret" is missing'):
         archive.unpack(file, tmp_path / "out")
+
+
+def test_a_dash_does_not_become_a_file_of_keys(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(Refused, match="cannot go to standard output"):
+        call_command("backup", "-")
 
 
 def test_a_backup_overwrites_no_other_file(tmp_path):

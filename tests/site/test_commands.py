@@ -80,6 +80,8 @@ def test_wrong_usage_exits_2_and_prepares_nothing(fresh, arguments, message):
     [
         ({"DATABASE_URL": "postgresql://%2Fabsent/x"}, "Set both STACKYARD_SECRET_KEY and"),
         ({"DATABASE_URL": "mysql://x"}, 'must start with "postgresql://"'),
+        ({"REDIS_URL": "localhost:6379"}, "REDIS_URL must be like"),
+        ({"REDIS_URL": "redis://:a/b@localhost"}, "percent-encode"),
         ({"STACKYARD_SECRET_KEY": "x" * 50, "STACKYARD_ENCRYPTION_KEYS": "x"}, "32 bytes"),
         ({"STACKYARD_URL": "example.com"}, "STACKYARD_URL must be like"),
         ({"STACKYARD_URL": "http://example.com:x"}, "STACKYARD_URL must be like"),

@@ -6,6 +6,8 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.template.defaultfilters import filesizeformat
 
+from project.errors import Refused
+
 
 class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -14,6 +16,8 @@ class Command(BaseCommand):
     def handle(self, *_: str, file: Path, **options: Any) -> None:
         from project.operating.backup import back_up
 
+        if file == Path("-"):
+            raise Refused("A backup cannot go to standard output. Name a file.")
         back_up(file)
         size = filesizeformat(file.stat().st_size).replace("\xa0", " ")
         self.stdout.write(
