@@ -97,6 +97,14 @@ def test_on_a_terminal_it_asks_and_data_loss_takes_the_name(yard, shell, write, 
     assert yard.things() == {}
 
 
+def test_an_alias_is_told_the_way_that_show_lists_it(shell):
+    assert "stands for debian" not in shell("provider show simulator")
+    assert "ami-* now stands for the image debian" in shell(
+        "provider alias simulator image ami-* debian"
+    )
+    assert re.search(r"ami-\* +stands for debian", shell("provider show simulator"))
+
+
 def test_a_failure_exits_with_1_and_can_be_retried(shell, write):
     write("t.yaml", hot({"web": server("web")}))
     shell('provider set simulator faults=[{"times":1}]')

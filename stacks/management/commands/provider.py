@@ -93,5 +93,5 @@ def alias(shell: Shell) -> None:
     node_actions.use_instead(shell.access, provider, options.what, options.pattern, options.target)
     document = {"what": options.what, "pattern": options.pattern, "target": options.target}
     shell.answer(
-        document, lambda each: ["The {what} {target} now stands for {pattern}.".format_map(each)]
+        document, lambda each: ["{pattern} now stands for the {what} {target}.".format_map(each)]
     )
