@@ -29,6 +29,9 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not _is_wanted(item)])
     items[:] = filter(_is_wanted, items)
+    for item in items:
+        if item.get_closest_marker("longest"):
+            item.add_marker(pytest.mark.timeout(3600))
 
 
 def _is_wanted(item):

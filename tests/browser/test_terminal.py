@@ -123,7 +123,9 @@ def test_the_command_hands_over_its_terminal_and_gives_it_back(site):
             answers(b"stty size\r", b"30 100")
             termios.tcsetwinsize(inside, (17, 61))
             command.send_signal(signal.SIGWINCH)
-            answers(b"while sleep 0.1; do stty size; done\r", b"17 61")
+            answers(b"until stty size | grep -v ^30; do sleep 0.1; done\r", b"17 61")
+            # No loop: bash goes on with one if Ctrl-C comes just as a command in it ends.
+            answers(b"sh -c 'echo began$((1+1)); exec sleep 600'\r", b"began2")
             answers(b"\x03", b"$ ")
             os.write(keys, b"exit 0\r")
             assert command.wait(30) == 0
