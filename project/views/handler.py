@@ -7,6 +7,7 @@ a small view. Here a request runs in one go, and a few threads stay for the requ
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 
 from asgiref.sync import sync_to_async
 from django.core.handlers.asgi import ASGIHandler
@@ -15,6 +16,9 @@ from django.http import HttpRequest, HttpResponseBase
 
 MOST_IDLE = 4
 """Busy threads have no limit, since a request may wait minutes for a job."""
+
+unwanted: ContextVar[threading.Event] = ContextVar("unwanted")
+"""Set when the request's client has gone. Nothing else stops its thread."""
 
 
 class Handler(ASGIHandler):
@@ -26,7 +30,11 @@ class Handler(ASGIHandler):
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         thread = self._idle.pop() if self._idle else ThreadPoolExecutor(1, "request")
         answer = sync_to_async(self._answer, thread_sensitive=False, executor=thread)
-        return await answer(request, thread)
+        unwanted.set(over := threading.Event())
+        try:
+            return await answer(request, thread)
+        finally:
+            over.set()
 
     def _answer(self, request: HttpRequest, thread: ThreadPoolExecutor) -> HttpResponseBase:
         try:
