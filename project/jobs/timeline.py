@@ -42,7 +42,8 @@ class Timeline:
 
 
 def timeline_of(job: Job) -> Timeline | None:
-    now = timezone.now().replace(microsecond=0)  # So a running step's bar grows once a second.
+    # Rounded, so a running step's bar grows once a second. Up, so no ended bar reaches further.
+    now = timezone.now().replace(microsecond=0) + timedelta(seconds=1)
     rows = job.steps.values_list("name", "status", "after", "started_at", "finished_at")
     steps = [
         Span(name, status, after, start, end or max(start, now))

@@ -103,7 +103,18 @@ def test_a_search_says_what_it_has_not_reached(viewer, job, monkeypatch):
 def test_the_ended_bars_of_a_running_job_stay_put_for_a_while(job, monkeypatch):
     job.steps.create(name="a", status="succeeded", started_at=NOW, finished_at=NOW + SECOND)
     widths = []
-    for seconds in (2, 9, 12, 100):
+    for seconds in (2, 8, 12, 100):
         monkeypatch.setattr(timezone, "now", lambda now=NOW + seconds * SECOND: now)
         widths.append(round(timeline_of(job).bars[0].width, 1))
     assert widths == [10, 10, 6.7, 0.8]
+
+
+def test_a_running_step_reaches_past_all_that_have_ended_and_is_critical(job, monkeypatch):
+    began = NOW.replace(microsecond=0)
+    job.steps.create(name="slow", status="running", started_at=began)
+    ended = began + 3.8 * SECOND
+    job.steps.create(name="quick", status="succeeded", started_at=began, finished_at=ended)
+    monkeypatch.setattr(timezone, "now", lambda: began + 3.9 * SECOND)
+    bars = {bar.step.name: bar for bar in timeline_of(job).bars}
+    assert bars["slow"].width > bars["quick"].width
+    assert (bars["slow"].is_critical, bars["quick"].is_critical) == (True, False)
