@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from html import escape
+from itertools import pairwise
 
 from django import template
 from django.utils.safestring import mark_safe
 
 register = template.Library()
 
-DIFF_TONES = {("+++ ", "--- "): "idle", ("+",): "good", ("-",): "bad", ("@@",): "busy"}
+DIFF_TONES = {"+": "good", "-": "bad", "@": "busy"}
 
 
 @register.simple_tag
@@ -18,8 +19,13 @@ def source(lines: Iterable[tuple[int, str]]) -> str:
 
 
 @register.simple_tag
-def diff(lines: Iterable[str]) -> str:
-    drawn = (f'<span class="{_tone(line)}">{escape(line)}</span>' for line in lines)
+def diff(page: Iterable[str]) -> str:
+    lines = list(page)
+    tones = [DIFF_TONES.get(line[:1], "") for line in lines]
+    for n, (one, other) in enumerate(pairwise(lines)):
+        if one.startswith("--- ") and other.startswith("+++ "):  # Alone, it is a line of a file.
+            tones[n] = tones[n + 1] = "idle"
+    drawn = (f'<span class="{tones[n]}">{escape(line)}</span>' for n, line in enumerate(lines))
     return mark_safe(f'<pre class="diff" tabindex="0">{"".join(drawn)}</pre>')
 
 
@@ -27,7 +33,3 @@ def diff(lines: Iterable[str]) -> str:
 def options(names: Iterable[str], chosen: str) -> str:
     drawn = (f"<option{' selected' * (name == chosen)}>{escape(name)}</option>" for name in names)
     return mark_safe("".join(drawn))
-
-
-def _tone(line: str) -> str:
-    return next((tone for starts, tone in DIFF_TONES.items() if line.startswith(starts)), "")
