@@ -191,6 +191,14 @@ def test_an_old_session_hands_out_no_way_into_a_network(yard, viewer, page, acti
     assert shown in owner.post(page, form)
 
 
+@pytest.mark.parametrize("page", ["access-keys/new/", "members/invitations/", "members/"])
+def test_a_form_that_comes_back_after_the_question_can_be_sent_again(yard, page):
+    owner = Visitor(yard, "owner", Role.ADMIN, password="right")
+    owner.post(page, {"role": "none"})
+    assert "This field is required" in owner.post(data={"password": "right"})
+    assert f'<form class="card" method="post" action="/n/test/{page}">' in owner.html
+
+
 def test_an_old_session_cannot_set_a_password_to_use_in_place_of_the_code(ada, client):
     ada.user.set_unusable_password()
     ada.user.save()
