@@ -14,13 +14,18 @@ from django.utils import timezone
 
 from project.networks.models import Role
 from project.views import rounds
-from tests.fixtures.templates import value
+from tests.fixtures.templates import server, two_tier, value
 from tests.fixtures.yard import Yard, hot
 from tests.pages.visitor import Visitor
 from tests.security.routes import PAGES, furnish
 
 APP = "/n/test/stacks/app/"
 PASSED_ON = 299
+LIVE = {
+    *("overview", "overview-concern", "jobs", "job", "nodes", "node", "volumes", "addresses"),
+    *("stacks", "stack", "stack-graph", "stack-events", "stack-drift", "stack-template"),
+    *("stack-revisions", "stack-diff"),
+}
 
 
 @pytest.fixture
@@ -42,7 +47,8 @@ def poll(monkeypatch):
         cookie = "; ".join(f"{name}={each.value}" for name, each in visitor.client.cookies.items())
         headers = {"host": "testserver", "cookie": cookie, "hx-request": "1", "live-stamp": stamp}
         fields = [(name.encode(), text.encode()) for name, text in headers.items()]
-        scope = {"method": "GET", "path": path, "query_string": b"", "headers": fields}
+        path, _, query = path.partition("?")
+        scope = {"method": "GET", "path": path, "query_string": query.encode(), "headers": fields}
         sent = asyncio.Queue()
         await application(scope, None, sent.put)
         return sent.get_nowait()["status"], sent.get_nowait()["body"].decode()
@@ -82,14 +88,30 @@ def test_a_page_is_drawn_once_for_a_role_and_each_gets_their_own_token(yard, pol
         )
 
 
+def fail(yard):
+    yard.simulate(faults=[{"call": "create", "kind": "server", "effect": "refuse"}])
+    job = yard.attempt(hot({"more": server("more")}), allow_data_loss=True)
+    assert yard.stack().failed
+    return job
+
+
+def begin(yard):
+    return yard.submit(yard.request(two_tier(2)))
+
+
 @pytest.mark.slow
-def test_together_each_role_gets_of_every_live_page_what_it_gets_alone(yard, poll, monkeypatch):
+@pytest.mark.parametrize("change", [None, fail, begin])
+def test_together_each_role_gets_of_every_live_page_what_it_gets_alone(
+    yard, poll, monkeypatch, change
+):
     monkeypatch.setattr(timezone, "now", lambda now=timezone.now(): now)  # noqa: B008
     monkeypatch.setattr("project.jobs.views.time", SimpleNamespace(time=lambda: 0))
     yard = Yard("furnished")
     root = Visitor(yard, "root", None, is_superuser=True)
     everyone = [root, *(Visitor(yard, role.word, role) for role in reversed(Role))]
     things = furnish(yard, everyone[-1]) | {"network": yard.network.name}
+    if change:
+        things["job"] = change(yard).pk
     yard.network.stacks.update(protected=True)  # Which only an admin is offered to lift.
     for each in everyone:
         each.get(reverse("stacks", args=[yard.network]))
@@ -97,14 +119,18 @@ def test_together_each_role_gets_of_every_live_page_what_it_gets_alone(yard, pol
     def without_tokens(answers):
         return [(status, re.sub(r'token" value="\w+', "", page)) for status, page in answers]
 
-    differing = set()
+    live, differing = set(), set()
     for name, (role, _, arguments) in PAGES.items():
         path = reverse(name, args=[things[key] for key in ("network", *arguments.split())])
+        path += "?old=1&new=2"
         if role and poll(root, paths=[path])[0][0] == 200:
             alone = without_tokens(poll(each, paths=[path])[0] for each in everyone)
             assert without_tokens(poll(*everyone, paths=[path] * 4)) == alone, name
+            live.add(name)
             differing |= {name} if len(set(alone)) > 1 else set()
     assert differing >= {"stack", "stack-events", "node", "plan", "batch"}
+    assert ("job" in differing) == (change is begin)
+    assert live >= LIVE, LIVE - live
 
 
 def test_only_those_who_are_behind_get_the_page(yard, poll, monkeypatch):
