@@ -20,10 +20,11 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// On a phone, the sections and the tabs scroll sideways.
+// On a phone, the sections and the tabs scroll sideways. On a low screen, the sections scroll down.
 for (const link of document.querySelectorAll(":is(.side nav, .tabs) > [aria-current]")) {
   const [strip, box] = [link.parentElement, link.getBoundingClientRect()];
   strip.scrollLeft = box.left - (innerWidth - box.width) / 2;
+  strip.scrollTop = box.bottom + box.height / 2 - strip.getBoundingClientRect().bottom;
 }
 
 for (const part of document.querySelectorAll("[data-needs-script]")) part.hidden = false;

@@ -4,6 +4,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 SCREENS = {"light": {"width": 1280, "height": 800}, "dark": {"width": 390, "height": 800}}
 OPTIONS = {"resultTypes": ["violations"], "preload": False}
+HIDDEN_BUTTONS = """[...document.querySelectorAll(".scroll :is(button, .button)")]
+    .filter(each => each.getBoundingClientRect().right > innerWidth).map(each => each.innerText)"""
 
 
 def faults(page, audited=tuple(SCREENS)):
@@ -13,6 +15,8 @@ def faults(page, audited=tuple(SCREENS)):
         page.set_viewport_size(size)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             yield page.url, scheme, "wider than the screen"
+        if hidden := page.evaluate(HIDDEN_BUTTONS):
+            yield page.url, scheme, "buttons beyond the screen's edge", hidden
         if scheme in audited:
             yield from ((page.url, scheme, *each) for each in _serious(page))
 

@@ -14,6 +14,7 @@ from nodes.groups import actions as groups
 from nodes.models import Asset, BootLog
 from nodes.profiles import actions as profiles
 from project.networks.models import Role
+from stacks.models import Revision
 from tests.browser.accessibility import SCREENS, faults
 from tests.browser.watching import chromium, watched
 from tests.pages.test_access import PAGES, url
@@ -27,6 +28,8 @@ pytestmark = [
 
 LONG = "PaymentsReconciliationWorkerEuropeWestBlueCanary01"
 PRINTED = f"\x1b[31mE: no package {LONG * 3}\x1b[0m\n" * 30
+GROW_OLD = """for (const each of document.querySelectorAll("time"))
+    each.textContent = each.textContent.replace("just now", "59\xa0minutes ago")"""
 OUTSIDE_NETWORKS = [
     *("account_change_password", "account_reauthenticate", "account_logout", "account-tokens"),
     *("account_inactive", "mfa_index", "mfa_activate_totp", "api-manual", "admin:index"),
@@ -47,6 +50,7 @@ def roughen(yard):
         Reachability.objects.create(node=node, reachable=False, reason="No answer.")
         BootLog.objects.update_or_create(node=node, defaults={"status": "failed", "text": PRINTED})
     network.stacks.update(drifted=True, status="UPDATE_FAILED", reason=f"No room for {LONG}.")
+    Revision.objects.update(succeeded=False)
     network.providers.create(name=LONG, driver="simulator")
     profiles.save(yard.access, LONG, "small", {"provider": LONG, "groups": [LONG]})
     named = ("provider", "provider-settings", "group", "group-delete", "profile")
@@ -94,5 +98,6 @@ def test_no_page_has_an_error_a_request_out_a_barrier_or_too_much_width(
         page.context.add_cookies(cookies)
         for address, audited in zip(pages, looks, strict=False):
             page.goto(address)
+            page.evaluate(GROW_OLD)
             found += faults(page, audited)
     assert not found, "\n".join(map(str, found))

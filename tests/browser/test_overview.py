@@ -33,3 +33,10 @@ def test_three_clicks_lead_to_a_stack_that_the_overview_watches_and_search_finds
     expect(page.locator("#stacks")).to_contain_text("CREATE_COMPLETE")
     follow(page, name)
     expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 560), (390, 800)])
+def test_the_current_section_is_in_view_on_a_small_screen(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    page.goto("/n/default/members/")
+    expect(page.locator(".side nav [aria-current]")).to_be_in_viewport(ratio=0.9)
