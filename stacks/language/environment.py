@@ -1,6 +1,6 @@
 """Reads environment files, each over the ones before it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final, NamedTuple
 
@@ -27,9 +27,20 @@ class Given(NamedTuple):
 
 def is_parameter_file(data: Any) -> bool:
     """The AWS command line's list of ParameterKey and ParameterValue."""
-    return isinstance(data, list) and all(
-        isinstance(item, dict) and isinstance(item.get("ParameterKey"), str) for item in data
-    )
+    return isinstance(data, list) and all(map(_is_parameter, data))
+
+
+def _is_parameter(item: Any) -> bool:
+    return isinstance(item, dict) and isinstance(item.get("ParameterKey"), str)
+
+
+def _listed(reader: Reader, items: list[Any], root: Place) -> Iterator[tuple[str, Given]]:
+    for number, item in enumerate(items):
+        place = root / number
+        if _is_parameter(item):
+            yield item["ParameterKey"], Given(item.get("ParameterValue"), place / "ParameterValue")
+        else:
+            reader.error(place, "Each parameter must be a map with a text as its ParameterKey.")
 
 
 @dataclass(slots=True)
@@ -43,10 +54,10 @@ class Environment:
 
     def add(self, reader: Reader, root: Place, declared: Mapping[str, Parameter]) -> None:
         data = root.document.data
-        if is_parameter_file(data):
-            data = {
-                "parameters": {item["ParameterKey"]: item.get("ParameterValue") for item in data}
-            }
+        if isinstance(data, list):
+            for name, given in _listed(reader, data, root):
+                self._give(reader, self.parameters, name, given, declared, {})
+            return
         data = reader.of_kind(dict, data, root)
         reader.check_keys(data, SECTIONS, root, "a section of an environment")
         for section in SECTIONS:
@@ -67,14 +78,24 @@ class Environment:
         ):
             for name, value in reader.part(dict, data, section, root).items():
                 given = Given(value, root / section / name)
-                if value is not None or name not in values:
-                    values[name] = self._combined(
-                        reader, values.get(name), given, declared.get(name), strategies
-                    )
+                self._give(reader, values, name, given, declared, strategies)
         registry = reader.part(dict, data, "resource_registry", root)
         self._register(
             reader, self.registry, registry, root / "resource_registry", registry.get("base_url")
         )
+
+    def _give(
+        self,
+        reader: Reader,
+        values: dict[str, Given],
+        name: str,
+        given: Given,
+        declared: Mapping[str, Parameter],
+        strategies: dict[str, Any],
+    ) -> None:
+        if given.value is not None or name not in values:
+            old = values.get(name)
+            values[name] = self._combined(reader, old, given, declared.get(name), strategies)
 
     def _combined(
         self,

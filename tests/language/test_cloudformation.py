@@ -246,6 +246,20 @@ def test_parameters_from_a_file_count_as_given():
     assert 'error: The parameters break the rule "Low"' in found
 
 
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("{ParameterKey: Port, ParameterValue: many}", 'p:2:40: error: Parameter "Port"'),
+        ("{ParameterValue: 80}", "p:2:3: error: Each parameter must be a map with"),
+        ("Port=80", "p:2:3: error: Each parameter must be a map with"),
+    ],
+)
+def test_a_fault_in_a_file_of_parameters_is_at_its_entry(entry, expected):
+    files = {"p": f"- {{ParameterKey: Env, ParameterValue: dev}}\n- {entry}"}
+    (found,) = findings(HEAD, None, files, ("p",))
+    assert found.startswith(expected)
+
+
 def test_a_loop_may_run_over_what_a_condition_chooses():
     loop = """
         Fn::ForEach::Boxes:
