@@ -21,6 +21,7 @@ from project.jobs import control
 from project.jobs.models import Job, Status
 from project.networks.access import Access
 from project.networks.models import Role
+from project.site import status
 from stacks.engine import revisions
 from stacks.engine.records import Records
 from stacks.engine.request import Request
@@ -39,8 +40,10 @@ def find_provider(access: Access, name: str | None, stack_name: str = "") -> Pro
     providers = {provider.name: provider for provider in access.network.providers.all()}
     if stack := access.network.stacks.live().filter(name=stack_name).first():
         return stack.provider
-    real = [provider for provider in providers.values() if not provider.is_simulated]
-    if len(choices := real or list(providers.values())) != 1:
+    off = status.left_out()
+    usable = [provider for provider in providers.values() if provider.driver not in off]
+    real = [provider for provider in usable if not provider.is_simulated]
+    if len(choices := real or usable) != 1:
         raise Refused(f"Name a provider. This network has: {', '.join(providers) or 'none'}.")
     return choices[0]
 

@@ -3,6 +3,7 @@ import re
 from nodes.drivers.simulator.driver import Simulator
 from project.jobs.models import Job
 from project.site.home import Home
+from stacks.actions import find_provider
 from tests.fixtures.templates import outputs, param, server, value
 from tests.fixtures.yard import hot
 
@@ -63,13 +64,14 @@ def test_another_provider_keeps_what_was_typed_but_not_the_image(operator):
     assert "required" not in page
 
 
-def test_the_form_does_not_offer_first_what_up_was_told_to_do_without(operator, yard, monkeypatch):
+def test_what_up_was_told_to_do_without_is_no_default(operator, yard, monkeypatch):
     yard.network.providers.create(name="boxes", driver="containers")
     chosen = []
     for without in ([], ["containers"]):
         monkeypatch.setattr(Home, "state", lambda _, without=without: {"without": without})
         operator.upload({"a.yaml": echoing(word={"type": "string"})})
         chosen.append(operator.response.context["provider"].name)
+        assert find_provider(yard.access, None).name == chosen[-1]
     assert chosen == ["boxes", yard.provider.name]
 
 
