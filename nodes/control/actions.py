@@ -40,11 +40,15 @@ def images(access: Access) -> QuerySet[MadeImage]:
     return made.select_related("provider", "offered").defer("provider__settings")
 
 
+def image_named(access: Access, provider: Provider, name: str) -> MadeImage:
+    if made := images(access).filter(provider=provider, name=name).first():
+        return made
+    raise Refused(f'Stackyard has made no image called "{name}" on {provider}.')
+
+
 def remove_image(access: Access, provider: Provider, name: str) -> Job:
     access.require(Role.OPERATOR)
-    made = images(access).filter(provider=provider, name=name).first()
-    if made is None:
-        raise Refused(f'Stackyard has made no image called "{name}" on {provider}.')
+    made = image_named(access, provider, name)
     if not made.offered and Job.objects.active().filter(id=made.job_id).exists():
         raise Conflict(f"The image {name} is still being made. Wait, or cancel its batch.")
     title, payload = (

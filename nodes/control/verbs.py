@@ -64,7 +64,8 @@ def images(shell: Shell) -> None:
 def remove_image(shell: Shell) -> None:
     """Destroy an image that was made of a node."""
     provider = provider_named(shell.access.network, shell.options.provider)
-    _confirm(shell, name := shell.options.name)
+    name = actions.image_named(shell.access, provider, shell.options.name).name
+    _confirm(shell, name)
     finish(shell, actions.remove_image(shell.access, provider, name))
     shell.answer({"name": name, "status": "removed"}, lambda _: [f"Removed {name}."])
 

@@ -75,6 +75,9 @@ def test_the_shell_does_the_same(yard, capsys):
     node("image", "a")
     (image,) = node("images")
     node("remove-image", "simulator", image["name"], "--yes")
+    with pytest.raises(SystemExit):
+        node("remove-image", "simulator", image["name"])
+    assert "has made no image" in capsys.readouterr().err
     node("forget", "b")
     with pytest.raises(SystemExit):
         node("destroy", "a")
