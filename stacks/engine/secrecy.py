@@ -6,15 +6,19 @@ from project.jobs.masking import Masker
 from stacks.engine.records import Records
 from stacks.language.values import Secret, Value, masked, secrets_in
 
-# A line of a key file is a secret by itself; a line such as "}" is not.
-LEAST_LINE = 16
+# A line of a key file is a secret by itself, and so is a token that is a map's key.
+# A line such as "}", or a key such as "user", is not.
+LEAST_PIECE = 16
 
 
 def _leaves(value: Value) -> Iterator[str]:
     if isinstance(value, Secret):
         yield from _leaves(value.value)
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from (key for key in value if len(key) >= LEAST_PIECE)
+        yield from _leaves(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from _leaves(item)
     elif isinstance(value, str) or type(value) in (int, float):
         yield str(value)
@@ -26,7 +30,7 @@ def learn_sources(mask: Masker, value: Value) -> None:
         for text in _leaves(secret):
             mask.add(text)
             for line in text.splitlines():
-                if len(line) >= LEAST_LINE:
+                if len(line) >= LEAST_PIECE:
                     mask.add(line)
 
 

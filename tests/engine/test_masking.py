@@ -6,8 +6,11 @@ import pytest
 
 from nodes.drivers.contract import Boot
 from nodes.drivers.simulator.driver import Simulator
+from project.jobs.masking import Masker
 from project.jobs.reports import job_report
 from stacks import actions, reports
+from stacks.engine.secrecy import learn_sources
+from stacks.language.values import Secret
 from tests.fixtures.templates import (
     attr,
     cfn,
@@ -71,6 +74,11 @@ def test_the_keys_of_a_secret_map_are_in_no_output_drift_or_plan(yard, metadata)
     assert len(retagged["changes"]) == len(drift) == len(repair["changes"]) == 1
     for shown in (reports.stack_detail(yard.access, yard.stack()), retagged, drift, repair):
         assert SECRET not in json.dumps(shown)
+
+
+def test_a_token_that_is_a_key_is_masked_in_a_log_and_a_plain_key_is_not():
+    learn_sources(mask := Masker(), Secret({"sk-0123456789abcdef": {"user": "ann"}}))
+    assert mask('{"sk-0123456789abcdef": {"user": "ann"}}') == '{"******": {"user": "******"}}'
 
 
 def script(secret):
