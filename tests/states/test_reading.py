@@ -130,6 +130,8 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("a: {cloud.volume_attached: [server_name: 010]}", 1, "error", "010 as 8"),
         ("a: {cloud.volume_present: [size: 010]}", 1, "error", "010 as 8"),
         ("a: {cloud.volume_present: [tags: {release: 1.10}]}", 1, "error", "1.10 as 1.1"),
+        ("a: {cloud.volume_present: [tags: {010: a}]}", 1, "error", "a name as 8"),
+        ("a: {cloud.volume_present: [tags: {on: a}]}", 1, "error", "a name as true"),
         ("a: {cloud.volume_present: [size: &a 010]}", 1, "error", "010 as 8"),
         ("a: {cloud.volume_present: [tags: {build: 3_000}]}", 1, "error", "3_000 as 3000"),
         (absent(a="names: [b, b]"), 1, "error", "twice"),
@@ -240,7 +242,7 @@ def test_numbers_that_are_read_as_written_pass_however_they_come():
         "c: {cloud.volume_present: [<<: *one]}\n"
         "d: {cloud.volume_present: [size: *ten]}\n"
         "e: {cloud.volume_present: [size: {{ 2 * 5 }}]}\n"
-        "f: {cloud.volume_present: [size: +10, iops: 3_000]}\n"
+        "f: {cloud.volume_present: [size: +10, iops: 3_000, tags: {10: a, '010': b}]}\n"
         "g:\n cloud.volume_present:\n - description: 'a\u2028b'\n - size: 10\n - iops: 300\n"
     )
     assert [each.arguments["size"] for each in found.values()] == [10] * 7

@@ -24,15 +24,24 @@ def misread(declared: list[Declaration], text: str) -> Iterator[Diagnostic]:
         return _ANCHOR.sub("", "".join(lines[line - 1 : line])[column - 1 :])
 
     for each in declared:
-        if _NO_TEXT.fullmatch(name := each.state.name):
-            same = rf"""[*&!|>]|["']?{re.escape(name)}(?![\w.])"""
-            if not re.match(same, written_at(each.named_at)):
-                yield each.named_at.error(f"YAML reads a name as {name}. Put it in quotes.")
+        for name, place in _names(each):
+            if _NO_TEXT.fullmatch(name):
+                same = rf"""[*&!|>]|["']?{re.escape(name)}(?![\w.])"""
+                if not re.match(same, written_at(place)):
+                    yield place.error(f"YAML reads a name as {name}. Put it in quotes.")
         for argument, entry in each.values.items():
             for number, place in _numbers(entry.value, entry.place):
                 typed = _NUMBER.match(written_at(place))
                 if typed and not _means(typed[0], number, argument):
                     yield place.error(f"YAML reads {typed[0]} as {number}. Put it in quotes.")
+
+
+def _names(declaration: Declaration) -> Iterator[tuple[str, Place]]:
+    """The state's own, and those of its tags."""
+    yield declaration.state.name, declaration.named_at
+    for entry in declaration.values.values():
+        if isinstance(entry.value, dict):
+            yield from ((key, entry.place.key(key)) for key in entry.value)
 
 
 def _means(typed: str, number: float, argument: str) -> bool:
