@@ -9,6 +9,8 @@ from project.errors import Refused
 FAULTS: Final = (
     tarfile.TarError, OSError, EOFError, LookupError, ValueError, OverflowError, RecursionError,
 )  # fmt: skip
+LABEL: Final = b"V"
+"""What `tar --label` writes, and `tarfile` takes for a file."""
 _EXTENDED: Final = (b"x", b"X", b"g")
 _MOST_WORK: Final = 2**31
 _MOST_SETTINGS: Final = 100

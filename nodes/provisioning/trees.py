@@ -130,7 +130,8 @@ def _members(archive: tars.Archive) -> Iterator[tuple[str, File]]:
     for member in archive:
         holder = earlier[posixpath.normpath(member.linkname)] if member.islnk() else member
         earlier[posixpath.normpath(member.name)] = holder
-        if member.isdir() or "/.git/" in f"/{member.name}" or "/._" in f"/{member.name}":
+        is_clutter = "/.git/" in f"/{member.name}" or "/._" in f"/{member.name}"
+        if member.isdir() or member.type == tars.LABEL or is_clutter:
             continue
         _check(member.name, holder.size)
         if holder.issym():

@@ -78,6 +78,10 @@ def test_a_first_name_that_starts_as_a_zip_does_is_no_zip():
     assert read(member("PKGBUILD", b"a")) == {"PKGBUILD": trees.File(b"a")}
 
 
+def test_the_label_of_an_archive_is_no_file():
+    assert read(member("Monday", sort=b"V") + member()).keys() == {"a"}
+
+
 def test_what_is_left_out_may_be_larger_than_a_file():
     pack = member(".git/pack", b"\0" * (limits.FILE_BYTES + 1))
     assert read(pack + member()).keys() == {"a"}
