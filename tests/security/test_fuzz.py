@@ -29,6 +29,7 @@ def said_of(reader, access, bundle):
     return said
 
 
+@pytest.mark.timeout(0 if LONGER else None)
 @pytest.mark.parametrize("name", READERS)
 def test_a_spoilt_file_is_read_or_refused(access, name):
     reader = READERS[name]
