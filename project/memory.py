@@ -8,7 +8,8 @@ import gc
 from typing import Any
 
 # New objects between two collections. A million take up to about 150 MB.
-AT_REST = 100_000
+AT_REST = 25_000  # So few that the next request hardly waits.
+IN_A_COMMAND = 100_000
 AT_WORK = 1_000_000
 
 
