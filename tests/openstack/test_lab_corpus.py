@@ -20,6 +20,12 @@ pytestmark = [
 PATIENCE = 600
 
 
+def fits_the_lab(row):
+    """A deployment would have to sign in to a guest."""
+    needs_a_guest = any("Deployment" in name for name in row["types"])
+    return row.get("heat_deploys") and is_within_reach(row, fault="") and not needs_a_guest
+
+
 def furnish(lab, project, rows):
     """Makes the names that the templates take for granted, as was done for Heat."""
     admin = lab.admin
@@ -88,7 +94,7 @@ def test_what_heat_deploys_stackyard_deploys_and_deletes(yard, settings, monkeyp
     # No code runs on the lab's servers, so Heat too was followed only up to a wait for one.
     monkeypatch.setattr(OpenStack, "answers_signals", True)
     settings.FIRST_RETRY_SECONDS = 0.5
-    rows = [row for row in corpus.rows() if row.get("heat_deploys") and is_within_reach(row)]
+    rows = list(filter(fits_the_lab, corpus.rows()))
     with openstack.running() as lab:
         project = lab.project()
         yard.provider = yard.network.providers.create(
