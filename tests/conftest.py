@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 from hypothesis import HealthCheck, settings
 
 from tests.labs import namespace
@@ -40,6 +41,17 @@ def _is_wanted(item):
         return False
     if item.get_closest_marker("slow") and not (everything or slow):
         return False
+    return _uses_database(item) or not item.config.getoption("--database-only")
+
+
+def _uses_database(item):
     fixtures = DATABASE_FIXTURES.intersection(getattr(item, "fixturenames", ()))
-    uses_database = item.get_closest_marker("django_db") or fixtures
-    return uses_database or not item.config.getoption("--database-only")
+    return item.get_closest_marker("django_db") or fixtures
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(request):
+    """Its table is no model's, so the flush after a test leaves it, and the rate limits in it."""
+    if _uses_database(request.node):
+        request.getfixturevalue("db")
+        cache.clear()
