@@ -119,5 +119,5 @@ def _starting() -> Iterator[None]:
     gc.disable()
     yield
     gc.freeze()
-    gc.set_threshold(memory.IN_A_COMMAND, 3)
+    gc.set_threshold(memory.USUAL, 3)
     gc.enable()
