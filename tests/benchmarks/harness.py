@@ -28,7 +28,7 @@ def timed(work, *arguments):
 
 def figure(value, unit):
     """Three digits, or the whole number."""
-    number = f"{value:,.0f}" if value >= 100 or isinstance(value, int) else f"{value:#.3g}"
+    number = f"{value:,.0f}" if value >= 99.95 or isinstance(value, int) else f"{value:#.3g}"
     return f"{number}{'' if unit in ('×', '%', '') else ' '}{unit}"
 
 
