@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from typing import get_args
 
 from django.db.models import F
 from django.utils import timezone
@@ -10,6 +11,7 @@ from nodes import actions
 from nodes.assets.boot import read_boot
 from nodes.assets.lifecycle import Lifecycle
 from nodes.assets.tidy import remove_late_duplicates
+from nodes.drivers.kinds import Offering
 from nodes.models import AbandonedMarker, Asset, BootLog, Node, Provider
 from nodes.offers import refresh_offers
 from project.errors import Conflict
@@ -29,7 +31,8 @@ def lifecycle_for(run: Run, key: str = "provider") -> Lifecycle:
 @register.job("offers")
 async def list_offers(run: Run) -> None:
     await refresh_offers(lifecycle := lifecycle_for(run))
-    counts = (f"{what}s: {len(each)}" for what, each in lifecycle.provider.offers.items())
+    offers = lifecycle.provider.offers
+    counts = (f"{what}s: {len(offers[what])}" for what in get_args(Offering) if what in offers)
     run.event(lifecycle.provider.name, "", f"The connection works. It lists {', '.join(counts)}.")
 
 

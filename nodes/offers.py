@@ -19,6 +19,8 @@ async def refresh_offers(lifecycle: Lifecycle) -> None:
     provider.offers = {what: [offer.as_json() for offer in each] for what, each in offers.items()}
     ask = partial(run.read, lifecycle.driver.list_privileges)
     provider.offers["privilege"] = list(await with_retries(run, provider.name, ask))
+    ask_whose = partial(run.read, lifecycle.driver.identity)
+    provider.offers["identity"] = await with_retries(run, provider.name, ask_whose)
     stored = Provider.objects.filter(id=provider.id)
     run.ledger.then(lambda: stored.update(offers=provider.offers, listed_at=timezone.now()))
 

@@ -13,6 +13,7 @@ from django.db.models import ProtectedError
 from pydantic import ValidationError
 
 from nodes.drivers import DRIVERS, driver_class
+from nodes.drivers.contract import DriverError, Settings
 from nodes.models import Provider
 from nodes.reach.settings import CloudSettings
 from project.errors import Refused
@@ -90,16 +91,30 @@ def save(access: Access, provider: Provider, settings: Mapping[str, Any]) -> Non
     except ValidationError as error:
         raise BadSettings(*map(_in_words, error.errors())) from None
     changed = [name for name in model.model_fields if before.get(name) != settings.get(name)]
-    # Elsewhere its things would all read as gone, and a delete would leave them running.
     if not is_new and provider.assets.exists():
-        for what, place in model.model_validate(before).place().items():
-            if checked.place()[what] != place:
-                raise BadSettings(
-                    ("", f"The {what} cannot change while the provider holds things.")
-                )
+        _refuse_a_move(provider, model.model_validate(before), checked)
+    elif changed and provider.offers.pop("identity", ""):
+        provider.listed_at = None  # So that it is listed again before it holds anything.
     provider.settings = dict(settings)
     provider.save()
     access.audit("provider.add" if is_new else "provider.change", provider.name, ", ".join(changed))
+
+
+def _refuse_a_move(provider: Provider, old: Settings, new: Settings) -> None:
+    """Elsewhere its things would all read as gone, and a delete would leave them running."""
+    for what, place in old.place().items():
+        if new.place()[what] != place:
+            raise BadSettings(("", f"The {what} cannot change while the provider holds things."))
+    held_in = provider.offers.get("identity")
+    if not held_in or new.signs_in_as() == old.signs_in_as():
+        return
+    try:  # No job can ask this: another could use the new settings before it has the answer.
+        reached = driver_class(provider.driver)(provider.id.hex, new).identity()
+    except DriverError as error:
+        raise BadSettings(("", f"The new credentials could not be confirmed. {error}")) from None
+    if reached != held_in:
+        fault = f"The provider holds things in {held_in}, but these credentials are for {reached}."
+        raise BadSettings(("", fault))
 
 
 def change(access: Access, provider: Provider, changes: Mapping[str, Any]) -> None:

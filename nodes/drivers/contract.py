@@ -1,7 +1,8 @@
 """What every driver promises. `tests/drivers/contract.py` holds them to it.
 
-A driver's methods run in threads, several at once, and never touch Stackyard's records. Any worker
-may make the next call, so a driver keeps nothing that matters in memory.
+A driver's methods run in threads, several at once, and never touch Stackyard's records. Only
+`servers` does, whose machines are such records. Any worker may make the next call, so a driver
+keeps nothing that matters in memory.
 """
 
 from abc import ABC, abstractmethod
@@ -221,7 +222,7 @@ class Handler(ABC, Generic[S]):
         return {*self.harmless, *(spec.hints - self.honours)}
 
     def objections(self, spec: S) -> Iterable[Objection]:
-        """Values that cannot be honoured. Asks nobody.
+        """Values that cannot be honoured. Makes no call.
 
         Text may still be "(known after deploy)". A plan drops what is said of a field with such.
         """
@@ -259,6 +260,10 @@ class Settings(BaseModel):
         """What says where the provider's things are, by its name in a message."""
         return {}
 
+    def signs_in_as(self) -> object:
+        """While this stays the same, so does what `Driver.identity` tells."""
+        return None
+
 
 class Driver(ABC):
     settings_class: ClassVar[type[Settings]]
@@ -289,6 +294,10 @@ class Driver(ABC):
     def list_privileges(self) -> Sequence[str]:
         """What the provider's account may do, in the driver's own words."""
         return ()
+
+    def identity(self) -> str:
+        """Whose things the credentials reach, such as "account 123456789012"."""
+        return ""
 
     def list_flavors(self) -> Sequence[Definition]:
         """Private ones too, in one listing."""

@@ -41,6 +41,11 @@ def test_a_script_runs_once_the_node_is_ready_and_its_failure_shows(yard, engine
         assert "s3cret" not in json.dumps([described, api.volumes()])
 
 
+def test_a_failed_preparation_fails_the_boot_and_the_user_data_still_runs(yard):
+    node = yard.make(server(preparation="#!/bin/sh\nexit 7", user_data="#!/bin/sh\necho ran"))
+    assert yard.boot(node) == ("failed", "The preparation ended with status 7.\nran\n")
+
+
 def test_cloud_init_runs_an_archive_and_cannot_lock_stackyard_out(yard):
     archive = MIMEMultipart()
     config = {
@@ -145,9 +150,9 @@ def test_a_range_that_the_host_uses_or_that_is_full_is_refused(provider, monkeyp
 
 
 @pytest.mark.slow
-def test_two_homes_share_an_engine_while_one_deletes_its_last_node(yard, engine, monkeypatch):
-    monkeypatch.setenv("DOCKER_HOST", f"unix://{engine.socket}")
-    with Yard(Containers(uuid.uuid4().hex, Containers.settings_class(engine="system"))) as other:
+def test_two_homes_share_an_engine_while_one_deletes_its_last_node(yard, engine):
+    shared = Containers.settings_class(engine="system", socket=str(engine.socket))
+    with Yard(Containers(uuid.uuid4().hex, shared)) as other:
         last = yard.make(server())
         steps = [lambda: yard.delete("server", last.id), lambda: other.make(server())]
         _, node = together(lambda step: step(), steps)

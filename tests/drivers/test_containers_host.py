@@ -12,6 +12,7 @@ import pytest
 
 from nodes.drivers.containers import host, image
 from nodes.drivers.containers.engine import Engine
+from nodes.drivers.containers.settings import ContainerSettings
 from nodes.drivers.contract import DriverError
 from tests.labs import containers
 from tests.labs.processes import Process, wait_until
@@ -155,6 +156,10 @@ def test_a_running_engine_is_used_unless_the_home_has_its_own(
     monkeypatch.setenv("DOCKER_HOST", f"unix://{engine.socket}")
     assert (host.default_settings()["engine"], host.service_command()) == ("system", None)
     assert host.missing_packages() == []
+    chosen = ContainerSettings(**host.default_settings())
+    with monkeypatch.context() as later:
+        later.setenv("DOCKER_HOST", f"unix://{tmp_path}/another.sock")
+        assert host.socket_of(chosen) == engine.socket
     (tmp_path / "containers").mkdir()
     assert host.default_settings()["engine"] == "private"
 

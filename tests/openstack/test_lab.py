@@ -103,6 +103,11 @@ class TestOpenStack(Contract):
         return upload
 
 
+def test_credentials_tell_their_project(member, administrator):
+    for each in (member, administrator):
+        assert driver_for(each.settings).identity() == f"project {each.sdk.current_project_id}"
+
+
 class Cut(BaseException):
     pass
 

@@ -82,6 +82,7 @@ SETTINGS = {
     },
     "containers": {
         "engine": [Case({"engine": "system"}, LEAVE)],
+        "socket": [Case({"socket": "FILE"}, LEAVE)],
         "subnet": [Case({"subnet": "10.213.0.0/22"}, LEAVE)],
         "offline": [Case({"offline": True}, LEAVE)],
     },

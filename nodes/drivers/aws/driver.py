@@ -17,6 +17,7 @@ from nodes.drivers.aws import (
     volumes,
 )
 from nodes.drivers.aws.account import Account
+from nodes.drivers.aws.api import Service
 from nodes.drivers.aws.groups import Groups
 from nodes.drivers.aws.handlers import AwsHandler
 from nodes.drivers.aws.identities import InstanceProfiles
@@ -76,6 +77,9 @@ class Aws(CloudDriver):
 
     def offers(self) -> Mapping[kinds.Offering, Sequence[Offer]]:
         return offers(self.aws)
+
+    def identity(self) -> str:
+        return f"account {Service(self.aws.clients, 'sts')('get_caller_identity')['Account']}"
 
     def list_flavors(self) -> Sequence[Definition]:
         return definitions(self.aws)

@@ -48,6 +48,9 @@ class AwsSettings(CloudSettings):
     def place(self) -> dict[str, object]:
         return {"region": self.region, "endpoint": self.endpoint}
 
+    def signs_in_as(self) -> object:
+        return self.access_key_id, self.role_arn
+
     @field_validator(*FORMS)
     @classmethod
     def _has_its_form(cls, text: str, about: ValidationInfo) -> str:

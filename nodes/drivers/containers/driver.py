@@ -76,7 +76,7 @@ class Containers(Driver):
 
     def __init__(self, account: str, settings: ContainerSettings) -> None:
         self.settings = settings
-        self.engine = Engine(host.socket_path(settings.engine))
+        self.engine = Engine(host.socket_of(settings))
         self.store = Store(self.engine, account)
         self.servers = Servers(self.store, settings)
         self.copies = Copies(self.engine, account)

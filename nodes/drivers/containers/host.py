@@ -19,10 +19,14 @@ from django.conf import settings
 
 from nodes.drivers.containers import surroundings
 from nodes.drivers.containers.locks import locked
-from nodes.drivers.containers.settings import PRIVATE_RANGES, ContainerSettings, EngineName
+from nodes.drivers.containers.settings import (
+    PRIVATE_RANGES,
+    SYSTEM_SOCKETS,
+    ContainerSettings,
+    EngineName,
+)
 from nodes.drivers.contract import DriverError
 
-SYSTEM_SOCKETS = ("/var/run/docker.sock", "/run/podman/podman.sock")
 PROGRAM_FOLDERS = ("/usr/sbin", "/sbin", "/usr/lib/podman", "/usr/libexec/podman")
 PODMAN_PACKAGES = ("podman", "runc", "netavark", "iptables", "catatonit")
 START_SECONDS = 30
@@ -75,6 +79,11 @@ def socket_path(engine: EngineName) -> Path:
     return next(filter(_answers, map(Path, SYSTEM_SOCKETS)), Path(SYSTEM_SOCKETS[0]))
 
 
+def socket_of(provider: ContainerSettings) -> Path:
+    """Never searched for: in another engine, all that the provider holds would read as gone."""
+    return Path(provider.socket) if provider.engine == "system" else socket_path("private")
+
+
 def as_root() -> list[str] | None:
     """What to put before a command to run it as root without a question, if that can be done."""
     if os.geteuid() == 0:
@@ -116,7 +125,9 @@ def default_settings() -> dict[str, Any] | None:
     engine = _engine()
     if engine is None:
         return None
-    return ContainerSettings(engine=engine, subnet=_free_subnet()).model_dump(mode="json")
+    socket = str(socket_path("system")) if engine == "system" else SYSTEM_SOCKETS[0]
+    chosen = ContainerSettings(engine=engine, socket=socket, subnet=_free_subnet())
+    return chosen.model_dump(mode="json")
 
 
 def _free_subnet() -> IPv4Network:

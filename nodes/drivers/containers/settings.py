@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 from nodes.drivers.contract import Settings
 
 EngineName: TypeAlias = Literal["private", "system"]
+SYSTEM_SOCKETS = ("/var/run/docker.sock", "/run/podman/podman.sock")
 PRIVATE_RANGES = tuple(map(IPv4Network, ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")))
 
 
@@ -15,6 +16,11 @@ class ContainerSettings(Settings):
     engine: EngineName = Field(
         default="private",
         description="Stackyard's own Podman service, or the engine that runs on this machine.",
+    )
+    socket: str = Field(
+        default=SYSTEM_SOCKETS[0],
+        pattern=r"^/[^\x00]{1,106}$",
+        description="The path at which the system's engine listens.",
     )
     subnet: IPv4Network = Field(
         default=IPv4Network("10.213.0.0/22"),
@@ -33,7 +39,8 @@ class ContainerSettings(Settings):
         return subnet
 
     def place(self) -> dict[str, object]:
-        return {"engine": self.engine, "subnet": self.subnet}
+        socket = self.socket if self.engine == "system" else None
+        return {"engine": self.engine, "socket": socket, "subnet": self.subnet}
 
     @property
     def gateway(self) -> IPv4Address:

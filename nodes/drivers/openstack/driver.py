@@ -73,6 +73,9 @@ class OpenStack(CloudDriver):
     def list_privileges(self) -> Sequence[str]:
         return [role.lower() for role in self.api.session.token().role_names]
 
+    def identity(self) -> str:
+        return f"project {self.api.session.token().project_id}"
+
     def offers(self) -> Mapping[Offering, Sequence[Offer]]:
         api = self.api
         usable = places.networks(api)

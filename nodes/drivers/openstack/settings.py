@@ -83,6 +83,10 @@ class OpenStackSettings(CloudSettings):
         login = self.login()
         return {"cloud": urlsplit(login.auth_url).hostname, "OpenStack region": login.region}
 
+    def signs_in_as(self) -> object:
+        login = self.login()
+        return login.auth_url, login.auth
+
     def login(self) -> Login:
         if self.auth_url:
             if not (self.application_credential_id and self.application_credential_secret):
