@@ -21,18 +21,22 @@ from project.errors import Conflict, Refused
 from project.networks.access import Access
 from project.networks.models import Network, Role
 
-_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
+
+
+def check_name(name: str, noun: str) -> None:
+    if not NAME.fullmatch(name):
+        raise Refused(
+            f'"{name[:100]}" cannot name a {noun}. Use up to 100 letters, digits, dots, hyphens '
+            "and underscores, and start with no dot or hyphen."
+        )
 
 
 def check_names(names: Iterable[str]) -> None:
     for name in names:
         if name == references.ALL:
             raise Refused('"all" means every node, so no group can have that name.')
-        if not _NAME.fullmatch(name):
-            raise Refused(
-                f'"{name[:100]}" cannot name a group. Use up to 100 letters, digits, dots, hyphens '
-                "and underscores, and start with no dot or hyphen."
-            )
+        check_name(name, "group")
 
 
 def group_named(network: Network, name: str) -> Group:

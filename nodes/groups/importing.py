@@ -28,7 +28,7 @@ from project.networks.models import Network, Role
 
 
 def read(file: str, data: bytes) -> Definition:
-    tree = texts.read(file, data, layers_under="settings")
+    tree = texts.read(file, data, layers_under="settings", is_text=profiles.is_text)
     if "stackyard_network" not in tree:
         raise Refused(f'{file} is no network\'s definition, which has "stackyard_network: 1".')
     try:

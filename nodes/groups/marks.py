@@ -110,7 +110,7 @@ def restored(new: Any, old: Any, path: Path = (), *, may_lack: bool = False) -> 
             return old
         if isinstance(old, dict | list) or (old is None and not may_lack):
             raise Refused(f"{dotted(path)}: no secret is stored there to keep. Type its value.")
-        return {SECRET: old}
+        return {SECRET: None if old is None else _text(old)}
     if is_map(new):
         old = old if is_map(old) else {}
         return {

@@ -1,7 +1,9 @@
 """Settings and definitions as YAML, in which the marks are tags."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -18,7 +20,7 @@ UNSAFE = "!unsafe"
 """Ansible's tag for text that is no template."""
 
 _TAGS = {short_form_key(tag): tag for tag in (marks.SECRET, marks.PLAIN)}
-_SCALAR = re.compile(r"[-+.\w:]+")
+_SCALAR = re.compile(r"(?:&\S+ +)?([-+.\w:]*[.\w])")
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -49,13 +51,21 @@ def check_size(size: int) -> None:
         raise Refused("The settings are larger than the limit of 1 MB for a layer.")
 
 
-def read_layer(file: str, data: bytes) -> Tree:
+def read_layer(file: str, data: bytes, is_text: Callable[[Path], bool] | None = None) -> Tree:
     check_size(len(data))
-    return read(file, data)
+    return read(file, data, is_text=is_text)
 
 
-def read(file: str, data: bytes, layers_under: str | None = None) -> Tree:
-    """Raises Refusal. The settings are the whole file, or what is under each key of that name."""
+def read(
+    file: str,
+    data: bytes,
+    layers_under: str | None = None,
+    is_text: Callable[[Path], bool] | None = None,
+) -> Tree:
+    """Raises Refusal. The settings are the whole file, or what is under each key of that name.
+
+    Where `is_text` says so, keys, whole numbers and words such as `no` are taken as typed.
+    """
     document, text = Document(file, data), decode(file, data)
     for twice in document.warnings:
         raise _refusal(twice.position, twice.message.removesuffix(" This later value wins."))
@@ -63,13 +73,22 @@ def read(file: str, data: bytes, layers_under: str | None = None) -> Tree:
         _check_tags(file, text)
     lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
 
+    def name(key: str, path: Path) -> str:
+        if is_text and is_text(path):
+            key = _as_typed(lines, document.position(path, on_key=True), key) or key
+        return _TAGS.get(key, key)
+
     def convert(value: Any, path: Path) -> Any:
         if isinstance(value, dict):
-            return {_TAGS.get(key, key): convert(item, (*path, key)) for key, item in value.items()}
+            return {name(k, (*path, k)): convert(item, (*path, k)) for k, item in value.items()}
         if isinstance(value, list):
             return [convert(item, (*path, index)) for index, item in enumerate(value)]
-        if not isinstance(value, str) and marks.looks_secret(_below(layers_under, path), value):
-            return _as_typed(lines, document.position(path, on_key=False), value)
+        if not isinstance(value, str) and (
+            marks.looks_secret(_below(layers_under, path), value)
+            or (isinstance(value, int) and is_text and is_text(path))
+        ):
+            at = document.position(path, on_key=False)
+            return _as_typed(lines, at, json.dumps(value)) or value
         return value
 
     tree = convert({} if document.data is None else document.data, ())
@@ -84,10 +103,17 @@ def _below(key: str | None, path: Path) -> Path:
     return path[path.index(key) + 1 :] if key in path else ()
 
 
-def _as_typed(lines: Sequence[str], at: Position, number: float) -> Any:
-    """YAML reads the password 0123 as 83, and nobody would ever see that."""
-    typed = _SCALAR.match(lines[at.line - 1], at.column - 1)
-    return typed[0] if typed else number
+def _as_typed(lines: Sequence[str], at: Position, read_as: str) -> str | None:
+    """YAML reads the password 0123 as 83, and nobody would ever see that.
+
+    A merged value may have only its map's position, so the word there must read the same.
+    """
+    if typed := _SCALAR.match(lines[at.line - 1], at.column - 1):
+        word = typed[1]
+        with suppress(Refusal):
+            if word == read_as or json.dumps(Document("", f"[{word}]".encode()).data[0]) == read_as:
+                return word
+    return None
 
 
 def _check_tags(file: str, text: str) -> None:

@@ -1,26 +1,15 @@
 """What a person can do to profiles. Pages, the API and commands all call these."""
 
 import json
-import re
 
 from nodes.groups import marks, texts
-from nodes.groups.actions import changing
+from nodes.groups.actions import changing, check_name
 from nodes.groups.editing import changes_between
 from nodes.groups.marks import Tree
 from nodes.profiles import options, resolving
 from nodes.profiles.models import Profile
 from project.errors import Conflict, Refused
 from project.networks.access import Access
-
-_NAME = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
-
-
-def check_name(name: str) -> None:
-    if not _NAME.fullmatch(name):
-        raise Refused(
-            f'"{name[:100]}" cannot name a profile. Use up to 100 letters, digits, dots, hyphens '
-            "and underscores, and start with no dot or hyphen."
-        )
 
 
 def save(
@@ -29,9 +18,10 @@ def save(
     """Replaces the profile, but for the secrets that `given` hides.
 
     `version` is that of the profile which the person saw, and 0 if they saw none.
+    An option that needs a template may stay where an import has put it.
     """
     with changing(access):
-        check_name(name)
+        check_name(name, "profile")
         profiles = resolving.profiles_of(access.network)
         if version == 0 and name in profiles:
             raise Conflict(f'There is a profile "{name}" already.')
@@ -39,7 +29,11 @@ def save(
         if version not in (None, profile.version):
             raise Conflict("Somebody has changed this profile since. Load it again.")
         before = profile.options.get("provider")
-        changes = revise(profile, extends, options.read(given).checked())
+        kept = options.needing_a_template(
+            {k: v for k, v in given.items() if profile.options.get(k)}
+        )
+        reading = options.read({k: v for k, v in given.items() if k not in kept})
+        changes = revise(profile, extends, reading.checked() | kept)
         resolving.resolve(profiles, name)
         if profile.options.get("provider") not in (None, before):
             resolving.provider_meant(access.network, profile.options["provider"])

@@ -9,6 +9,7 @@ from nodes.groups.marks import Tree
 from nodes.profiles.launching import MOST_NODES
 from nodes.profiles.models import Profile
 from nodes.profiles.reports import LISTED
+from nodes.profiles.spellings import takes_text
 from project.errors import Refused
 
 
@@ -48,7 +49,7 @@ class ProfileForm(forms.Form):
 
     @property
     def options(self) -> Tree:
-        more = texts.read_layer("More options", self.cleaned_data["more"].encode())
+        more = texts.read_layer("More options", self.cleaned_data["more"].encode(), takes_text)
         usual = {name: self.cleaned_data[name] for name in LISTED if self.cleaned_data[name]}
         if twice := sorted(more.keys() & usual.keys()):
             raise Refused(f"{twice[0]} is both in its own field and in the other options.")

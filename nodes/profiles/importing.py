@@ -8,11 +8,11 @@ from typing import Any
 from django.db import transaction
 
 from nodes.groups import marks, texts
-from nodes.groups.actions import changing
+from nodes.groups.actions import changing, check_name
 from nodes.groups.marks import Path, Tree
 from nodes.profiles import actions, options, resolving
 from nodes.profiles.models import Profile
-from nodes.profiles.spellings import NEEDS_A_TEMPLATE
+from nodes.profiles.spellings import NEEDS_A_TEMPLATE, takes_text
 from project.documents.diagnostics import Diagnostic, Refusal, Severity
 from project.documents.document import Document
 from project.errors import Conflict, Refused
@@ -58,7 +58,7 @@ class Import:
 
     def _take(self, name: str, entry: Any) -> None:
         try:
-            actions.check_name(name)
+            check_name(name, "profile")
             if not marks.is_map(entry):
                 why = "Stackyard reads no other file. Import each by itself." * (name == "include")
                 raise Refused(why or "A profile is a map, with lines such as `image: debian`.")
@@ -80,9 +80,9 @@ class Import:
 
     def _set_aside(self, name: str, given: Tree) -> Tree:
         """Takes out what stops this profile's launches, and need not stop the whole file."""
-        kept = {}
-        for option in [each for each in given if each in NEEDS_A_TEMPLATE and given[each]]:
-            kept[option] = marks.marked(given.pop(option), (option,))
+        kept = options.needing_a_template(given)
+        for option in kept:
+            del given[option]
             message = f"It cannot be launched while it has {option}. {NEEDS_A_TEMPLATE[option]}"
             self._remark(Severity.WARNING, (name, option), message)
         return kept
@@ -117,7 +117,7 @@ def preview(access: Access, file: str, data: bytes) -> Outcome:
 def apply(access: Access, file: str, data: bytes, shown: Sequence[str] | None = None) -> Outcome:
     """Raises Refusal. `shown` is the preview's changes, which the person agreed to."""
     with changing(access):
-        if not (entries := texts.read(file, data)):
+        if not (entries := texts.read(file, data, is_text=lambda path: takes_text(path[1:]))):
             raise Refused(f"{file} has no profiles.")
         work = Import(access, entries)
         work.run()

@@ -84,6 +84,15 @@ def read(options: Tree) -> Reading:
     return reading
 
 
+def needing_a_template(options: Tree) -> Tree:
+    """Those that `read` refuses and an import keeps, with their secrets marked."""
+    return {
+        name: marks.marked(value, (name,))
+        for name, value in options.items()
+        if name in NEEDS_A_TEMPLATE and value
+    }
+
+
 def own_name(spelling: str) -> str:
     return SYNONYMS.get(spelling, spelling)
 

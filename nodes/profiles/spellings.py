@@ -89,3 +89,15 @@ USUAL_INTERFACE = {
     "delete_interface_on_terminate": True,
 }
 """What such an item may say besides, since it is so anyway."""
+
+_NO_TEXT = {"public", *WITHOUT_EFFECT, *NOT_HONOURED}
+
+
+def takes_text(path: tuple[str | int, ...]) -> bool:
+    """Whether what stands at an option, or below it, is used as text."""
+    match path:
+        case (option, *_) if option in _NO_TEXT:
+            return False
+        case (_, int(), str(key), *_):
+            return INTERFACE.get(key, "public") != "public"
+    return True

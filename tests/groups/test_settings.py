@@ -142,3 +142,16 @@ def test_a_refused_form_returns_only_what_was_typed_and_is_not_stored(yard, put,
     assert ("typed-secret" in page, "stored-secret" in page) == (True, False)
     assert "no-store" in operator.response["Cache-Control"]
     assert "typed-secret" not in operator.get("settings/")
+
+
+@pytest.mark.parametrize(("value", "text"), [("1234", "1234"), ("1.5", "1.5"), ("true", "true")])
+def test_a_plain_value_that_is_made_secret_becomes_text(yard, put, value, text):
+    put(yard.network, f"pin: {value}")
+    put(yard.network, "pin: !secret '******'\npassword: word")
+    assert layers.of_network(yard.network).secrets == [text, "word"]
+
+
+def test_a_secret_number_survives_anchors_and_merges():
+    text = b"a: &a {password: &pin 0123}\nb: &b {token: 45}\nc: {<<: [*b]}"
+    read = marks.revealed(marks.marked(texts.read_layer("s", text)))
+    assert (read["a"], read["c"]) == ({"password": "0123"}, {"token": "45"})

@@ -164,3 +164,37 @@ bare: {extends: db, volumes: [], spot_config: null}
     assert definitions.preview(yard.access, definition) == []
     actions.amend(yard.access, "db", None, {}, ["volumes", "spot_config"])
     assert recipe(yard, "db") == recipe(yard, "web")
+
+
+def test_a_profile_with_imported_disks_can_be_changed_but_none_gains_any(yard):
+    importing.apply(yard.access, "f", b"db: {volumes: [{size: 5, passphrase: word}]}")
+    disks = yard.network.profiles.get().options["volumes"]
+    actions.amend(yard.access, "db", None, {"flavor": "x"}, [])
+    shown = reports.profile(yard.network, "db")["options"]
+    saved = actions.save(yard.access, "db", "", shown | {"image": "y"})
+    assert saved.options == {"flavor": "x", "image": "y", "volumes": disks}
+    with pytest.raises(Refused, match="swap cannot be honoured"):
+        actions.save(yard.access, "db", "", shown | {"swap": 1})
+
+
+@pytest.mark.parametrize("way", ["import", "definition", "form", "command"])
+def test_names_and_tags_are_taken_as_typed(yard, tmp_path, way):
+    text = (
+        "{size: 010, public: yes, tag: {cost: 0123, at: 12:30, backup: no, on: a, '011': 1},"
+        " nics: [{DeviceIndex: 0, net-id: 07, AssociatePublicIpAddress: yes}], auto_ip: no}"
+    )
+    both = f"{{010: {text}, web: {{extends: 010}}}}"
+    if way == "import":
+        importing.apply(yard.access, "f", both.encode())
+    elif way == "definition":
+        data = f"stackyard_network: 1\nprofiles: {both}".encode()
+        definitions.apply(yard.access, definitions.read("f", data))
+    elif way == "form":
+        form = {"name": "web", "version": 0, "more": text}
+        Visitor(yard, "ada", Role.OPERATOR).post("profiles/-/new/", form)
+    else:
+        (file := tmp_path / "f").write_text(text)
+        call_command("profile", "set", "web", "--options", str(file), "--network", "test")
+    made = recipe(yard)
+    assert (made.flavor, made.networks, made.public) == ("010", ["07"], True)
+    assert made.tags == {"cost": "0123", "at": "12:30", "backup": "no", "on": "a", "011": "1"}

@@ -2,6 +2,7 @@ from nodes.batches.cli import Ticker
 from nodes.cli.following import follow
 from nodes.groups import texts
 from nodes.profiles import actions, importing, launching, reports, resolving
+from nodes.profiles.spellings import takes_text
 from nodes.provisioning.verbs import NO_PROVISION, given_options, recipe_arguments
 from project.jobs.models import Status
 from project.shell import files
@@ -59,8 +60,9 @@ def show(shell: Shell) -> None:
 def set_profile(shell: Shell) -> None:
     """Make a profile, or change the values that are named."""
     options = shell.options
-    more = texts.read_layer(options.more, files.read(options.more)) if options.more else {}
-    given = more | given_options(options)
+    given = given_options(options)
+    if options.more:
+        given = texts.read_layer(options.more, files.read(options.more), takes_text) | given
     actions.amend(shell.access, options.name, options.extends, given, options.unset)
     shell.answer(reports.profile(shell.access.network, options.name), _lines)
 
