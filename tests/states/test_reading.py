@@ -134,6 +134,13 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("a: {cloud.volume_present: [tags: {on: a}]}", 1, "error", "a name as true"),
         ("a: {cloud.volume_present: [size: &a 010]}", 1, "error", "010 as 8"),
         ("a: {cloud.volume_present: [tags: {build: 3_000}]}", 1, "error", "3_000 as 3000"),
+        ("a: {cloud.present: [provider: p, flavor: 010]}", 1, "error", "010 as 8"),
+        ("a: {cloud.present: [provider: p, size: 1_0]}", 1, "error", "1_0 as 10"),
+        ("a: {cloud.present: [provider: p, tags: {at: 12:30}]}", 1, "error", "12:30 as 750"),
+        ("a: {cloud.present: [provider: p, tags: {backup: no}]}", 1, "error", "no as false"),
+        ("a: {cloud.present: [provider: p, tag: {on: a}]}", 1, "error", "a name as true"),
+        ("a: {cloud.profile: [profile: p, groups: [a, 010]]}", 1, "error", "010 as 8"),
+        ("a: {cloud.profile: [profile: p, nics: [net-id: 010]]}", 1, "error", "010 as 8"),
         (absent(a="names: [b, b]"), 1, "error", "twice"),
         (absent(a="onlyif: "), 1, "error", "A guard is"),
         (absent(a="provider: p, cloud_provider: q"), 1, "error", "Give one"),
@@ -246,3 +253,10 @@ def test_numbers_that_are_read_as_written_pass_however_they_come():
         "g:\n cloud.volume_present:\n - description: 'a\u2028b'\n - size: 10\n - iops: 300\n"
     )
     assert [each.arguments["size"] for each in found.values()] == [10] * 7
+
+
+def test_options_that_are_not_used_as_text_may_be_spelt_in_any_way():
+    assert states(
+        "a: {cloud.present: [provider: p, size: 2, public: yes, tags: {b: True}, provision: no,\n"
+        "  minion: {umask: 022, on: off}, nics: [{DeviceIndex: 0, AssociatePublicIpAddress: yes}]]}"
+    )
