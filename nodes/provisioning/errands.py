@@ -75,6 +75,8 @@ class Provision(Errand):
         record = record_of(stop, stage)
         if record.succeeded and record.job_id == stop.run.job.id:
             return
+        if record.succeeded:  # A failure before the first step must leave none as done.
+            store(stop, stage, passed={})
         try:
             await go_through(stop, record, _steps(stop, stage), self.from_start)
         except Cancelled:

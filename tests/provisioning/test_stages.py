@@ -108,6 +108,17 @@ def test_a_failed_stage_goes_on_unless_what_came_before_has_changed(web):
     assert web.log() == []
 
 
+def test_a_slip_in_the_list_does_not_make_a_finished_stage_half_done(web):
+    web.upload("project", {"a": noting("a")})
+    web.runs("a")
+    web.provision()
+    web.runs("a", "missing")
+    assert web.attempt().status == "failed"
+    web.runs("a")
+    web.provision()
+    assert web.log() == ["a", "a"]
+
+
 def test_a_seed_is_whole_private_and_only_the_nodes_own(web, repository):
     commit = repository.commit({"web/key": "mine", "db/key": "theirs"})
     setup.set_repository(web.access, "identities", Remote(git=repository.url, allow_host=True))
