@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from nodes.provisioning import setup
+from nodes.provisioning import remotes, setup
 from nodes.provisioning.models import BootstrapScript, Source
 from nodes.provisioning.remotes import Remote
 from project.errors import Refused
@@ -40,12 +40,13 @@ def load(access: Access, data: Any) -> list[str]:
         where = ".".join(map(str, ("provisioning", *fault["loc"])))
         raise Refused(f"{where}: {fault['msg']}.") from None
     network, changed = access.network, []
-    if wanted.bootstrap not in (None, BootstrapScript.of(network)):
-        setup.set_script(access, wanted.bootstrap or "")
+    script = wanted.bootstrap
+    if script is not None and setup.checked_script(script) != BootstrapScript.of(network):
+        setup.set_script(access, script)
         changed.append("the bootstrap script")
-    remotes = {each.name: _remote(each) for each in network.sources.exclude(url="")}
+    stored = {each.name: each for each in network.sources.exclude(url="")}
     for name, remote in wanted.sources.items():
-        if remotes.get(name) != remote:
+        if name not in stored or _differs(stored[name], remotes.checked(remote)):
             changed.append(f"the {setup.set_repository(access, name, remote)}")
     lists = setup.run_lists(network)
     for group, files in wanted.run_lists.items():
@@ -53,6 +54,11 @@ def load(access: Access, data: Any) -> list[str]:
             setup.set_run_list(access, group, files)
             changed.append(f"the run list of {group}")
     return changed
+
+
+def _differs(source: Source, remote: Remote) -> bool:
+    is_same_place = _remote(source) == remote.model_copy(update={"secret": None})
+    return not is_same_place or remote.secret not in (None, source.secret)
 
 
 def _remote(source: Source) -> Remote:

@@ -1,9 +1,9 @@
 """Reads the project's list of packages."""
 
-import re
 from collections.abc import Iterator
 from typing import Final, NamedTuple
 
+from nodes.groups.actions import NAME
 from nodes.provisioning import remotes
 from nodes.provisioning.models import Source
 from nodes.provisioning.trees import Tree
@@ -13,7 +13,6 @@ from project.errors import Refused
 
 FILE: Final = "packages.yaml"
 MOST: Final = 100
-NAME: Final = re.compile(r"\w[\w.-]{0,99}", re.ASCII)
 
 
 class Listed(NamedTuple):

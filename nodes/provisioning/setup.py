@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from nodes.groups.actions import ensure
+from nodes.groups.actions import check_name, ensure
 from nodes.provisioning import packages, remotes, trees
 from nodes.provisioning.models import BootstrapScript, RunList, Source
 from nodes.provisioning.remotes import Remote
@@ -22,11 +22,15 @@ MOST_FILES_TO_RUN = 200
 def set_script(access: Access, text: str) -> None:
     """An empty one is removed."""
     access.require(Role.OPERATOR)
-    if "\0" in text or len(data := text.encode(errors="replace")) > MOST_SCRIPT_BYTES:
-        raise Refused(f"A bootstrap script is text of up to {MOST_SCRIPT_BYTES // 1024} KB.")
-    text = trees.as_text("script", data) if text.strip() else ""
+    text = checked_script(text)
     BootstrapScript.objects.update_or_create(network=access.network, defaults={"text": text})
     access.audit("bootstrap.set" if text else "bootstrap.remove", access.network.name)
+
+
+def checked_script(text: str) -> str:
+    if "\0" in text or len(data := text.encode(errors="replace")) > MOST_SCRIPT_BYTES:
+        raise Refused(f"A bootstrap script is text of up to {MOST_SCRIPT_BYTES // 1024} KB.")
+    return trees.as_text("script", data) if text.strip() else ""
 
 
 def source_named(network: Network, name: str) -> Source:
@@ -67,8 +71,7 @@ def set_repository(access: Access, name: str, remote: Remote) -> Source:
 
 
 def _store(access: Access, source: Source, detail: str) -> Source:
-    if not packages.NAME.fullmatch(source.name):
-        raise Refused("A package's name has up to 100 letters, digits, dots, hyphens, underscores.")
+    check_name(source.name, "package")
     source.changed_at = timezone.now()
     names = {field.name for field in Source._meta.fields} - {"id", "network", "name"}
     fields = {name: getattr(source, name) for name in names}

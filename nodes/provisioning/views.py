@@ -117,6 +117,8 @@ def source(request: HttpRequest, access: Access) -> HttpResponse:
         named = name or form.cleaned_data["name"]
         if not name and not Source(name=named).is_package:
             raise Refused(f'"{named}" cannot name a package.')
+        if not name and access.network.sources.filter(name=named).exists():
+            raise Refused(f'There is a package "{named}" already.')
         if file := form.cleaned_data["archive"]:
             return setup.upload(access, named, {file.name: file.read()})
         return setup.set_repository(access, named, form.remote)

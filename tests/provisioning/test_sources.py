@@ -14,7 +14,9 @@ from nodes.provisioning.remotes import Remote, parse
 from nodes.provisioning.trees import LINK, File
 from project.documents.diagnostics import Refusal
 from project.errors import Refused
+from project.networks.models import Role
 from tests.fixtures.yard import Yard
+from tests.pages.visitor import Visitor
 
 
 def zipped(files):
@@ -141,6 +143,27 @@ def test_a_definition_has_no_secret_or_identity_and_loads_once(yard):
     }
     assert len(definition.load(other.access, dumped)) == 3
     assert definition.load(other.access, dumped) == []
+
+
+@pytest.mark.parametrize("part", ["host_key", "secret", "bootstrap"])
+def test_a_definition_loads_once_however_it_is_spelt(yard, part):
+    scanned = f"a.invalid {yard.network.key_pairs.get(name='default').public_key}"
+    data = {
+        "host_key": {"sources": {"ntp": {"git": "git@a.invalid:b", "host_key": scanned}}},
+        "secret": {"sources": {"ntp": {"git": "https://a.invalid/b", "secret": "s3cret"}}},
+        "bootstrap": {"bootstrap": "true\r\n"},
+    }[part]
+    assert len(definition.load(yard.access, data)) == 1
+    assert definition.load(yard.access, data) == []
+
+
+def test_a_new_package_replaces_none(yard):
+    setup.upload(yard.access, "ntp", {"conf": b""})
+    person, form = Visitor(yard, "ada", Role.OPERATOR), {"git": "https://a.invalid/b"}
+    assert 'a package "ntp" already' in person.post("provisioning/source/", form | {"name": "ntp"})
+    assert yard.network.sources.get().contents == ["conf"]
+    person.post("provisioning/source/?name=ntp", form)
+    assert yard.network.sources.get().url == form["git"]
 
 
 @pytest.mark.parametrize("is_delta", [False, True])
