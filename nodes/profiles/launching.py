@@ -53,11 +53,17 @@ def launch(
         return submit(access.network, LAUNCH, title, payload, actor=access.actor)
 
 
+def names_being_added(network: Network) -> set[str]:
+    """By `node add` and by launches."""
+    names: set[str] = set()
+    for job in network.jobs.active().filter(kind__in=(ADD, LAUNCH)):
+        names.update(job.payload.get("names", {}).values(), [job.payload["recipe"]["name"]])
+    return names
+
+
 def _free_names(network: Network, prefix: str, count: int) -> list[str]:
     """Jobs are read before nodes, so a name is seen even if its job ends in between."""
-    taken: set[str] = set()
-    for job in network.jobs.active().filter(kind__in=(ADD, LAUNCH)):
-        taken.update(job.payload.get("names", {}).values(), [job.payload["recipe"]["name"]])
+    taken = names_being_added(network)
     taken.update(network.nodes.values_list("name", flat=True))
     for provider in network.providers.all():
         taken.update(discovery.free(provider).values_list("name", flat=True))

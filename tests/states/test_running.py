@@ -1,6 +1,7 @@
 """Requisites, guards, rivals and crashes."""
 
 import itertools
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +12,10 @@ from nodes.drivers.contract import DriverError
 from nodes.drivers.simulator.driver import Simulator
 from nodes.groups.layers import layer_of
 from nodes.machines.models import Login
+from nodes.profiles import actions as profiles
+from nodes.profiles.launching import launch
+from nodes.provisioning.actions import add_node
+from nodes.provisioning.making import Recipe
 from nodes.states import actions
 from nodes.states.running import requisites
 from project.jobs.control import cancel
@@ -146,6 +151,20 @@ def test_runs_at_once_make_one_of_each(yard):
         for rivals in zip(*pool.map(work, jobs), strict=True):
             assert sorted(summary(rivals)) == [(True, False), (True, False), (True, True)]
     assert len(yard.things()) == len(yard.assets()) == 3
+
+
+@pytest.mark.parametrize("is_launch", [False, True])
+def test_a_state_waits_for_a_node_that_another_job_is_making(yard, is_launch):
+    profiles.save(yard.access, "web", "", {})
+    if is_launch:
+        rival = launch(yard.access, "web")
+    else:
+        rival = add_node(yard.access, yard.provider, Recipe(name="web-1"))
+    assert apply(yard, node("web-2")) == [True]
+    with ThreadPoolExecutor(1) as pool:
+        later = pool.submit(lambda: (time.sleep(0.5), yard.finish(rival), connection.close()))
+        assert apply(yard, state("absent", "web-1")) == [True]
+    assert later.result()[1].status == "succeeded"
 
 
 def crash_at(monkeypatch, job, number):

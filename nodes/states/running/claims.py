@@ -3,9 +3,7 @@
 import time
 from functools import partial
 
-from django.db.models import Q
-
-from nodes.provisioning.models import ADD
+from nodes.profiles.launching import names_being_added
 from nodes.states.models import Claim, Progress
 from project.jobs.models import ACTIVE
 from project.jobs.run import PARK_AFTER, Run
@@ -32,7 +30,6 @@ def release(run: Run, progress: Progress) -> None:
 
 
 def _is_being_added(run: Run, subject: str) -> bool:
-    """By `node add`, which takes no claim."""
+    """By `node add` or a launch, which take no claim."""
     kind, _, name = subject.partition(":")
-    adding = Q(kind=ADD, subject__endswith=f":{name}")
-    return kind == "server" and run.job.network.jobs.active().filter(adding).exists()
+    return kind == "server" and name in names_being_added(run.job.network)
