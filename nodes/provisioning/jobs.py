@@ -1,6 +1,5 @@
 """The job that adds a node, or several."""
 
-import time
 from collections.abc import Mapping
 from uuid import UUID
 
@@ -8,13 +7,9 @@ from nodes.assets.lifecycle import Lifecycle
 from nodes.batches.runner import run_batch
 from nodes.control import discovery
 from nodes.jobs import lifecycle_for
-from nodes.models import Asset
 from nodes.provisioning.errands import Provision
-from nodes.provisioning.making import Recipe, await_boot, make_node
+from nodes.provisioning.making import Recipe, await_ready, make_node
 from nodes.provisioning.models import ADD
-from nodes.reach.doors import NoWayIn, WrongHostKey
-from nodes.reach.visits import run_on
-from nodes.software.runs import PATIENCE_SECONDS
 from project.jobs.graph import Steps
 from project.jobs.registry import register
 from project.jobs.run import Failure, Run
@@ -92,22 +87,4 @@ async def _make(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> None:
     asset = await make_node(lifecycle, recipe, node_id)
     if not run.job.events.filter(about=recipe.name, status="created").exists():
         run.event(recipe.name, "created", asset.facts.get("address", ""))
-    if provision and not lifecycle.provider.is_simulated:
-        await await_ssh(lifecycle, asset)
-    if provision or not lifecycle.driver.reach:
-        await await_boot(lifecycle, asset)
-
-
-async def await_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
-    while True:
-        try:
-            await run_on(lifecycle, asset, "true")
-        except NoWayIn as error:
-            waited = time.time() - asset.since.timestamp()
-            if isinstance(error, WrongHostKey) or waited > PATIENCE_SECONDS:
-                raise Failure(
-                    f"{asset.label} is made, and cannot be provisioned. {error}"
-                ) from None
-            await lifecycle.run.sleep(min(0.1 + waited / 10, 4))
-        else:
-            return
+    await await_ready(lifecycle, asset, provision)

@@ -1,6 +1,7 @@
 """Makes a node that belongs to no stack."""
 
 import re
+import time
 from collections.abc import Iterator
 from uuid import UUID
 
@@ -10,13 +11,16 @@ from pydantic import BaseModel, ConfigDict
 from nodes.assets.boot import follow_boot
 from nodes.assets.calls import ProviderRefusal
 from nodes.assets.lifecycle import Lifecycle
-from nodes.drivers.kinds import Interface, Offering, Server
+from nodes.drivers.kinds import Interface, Offering, Server, Spec
 from nodes.groups.actions import join
 from nodes.groups.models import ADDED
 from nodes.models import OWN, Asset, BootLog, Node, Provider
 from nodes.names import Names, Resolution
 from nodes.offers import look_up, refresh_offers
 from nodes.provisioning.models import Made
+from nodes.reach.doors import NoWayIn, WrongHostKey
+from nodes.reach.visits import run_on
+from nodes.software.runs import PATIENCE_SECONDS
 from project.documents.diagnostics import did_you_mean
 from project.jobs.run import Failure
 
@@ -86,7 +90,30 @@ async def make_node(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asse
     return asset
 
 
-async def await_boot(lifecycle: Lifecycle, asset: Asset) -> None:
+async def await_ready(lifecycle: Lifecycle, asset: Asset, provision: bool) -> None:
+    """A cloud's node is waited for only if it is to be provisioned."""
+    if provision and not lifecycle.provider.is_simulated:
+        await _await_ssh(lifecycle, asset)
+    if provision or not lifecycle.driver.reach:
+        await _await_boot(lifecycle, asset)
+
+
+async def _await_ssh(lifecycle: Lifecycle, asset: Asset) -> None:
+    while True:
+        try:
+            await run_on(lifecycle, asset, "true")
+        except NoWayIn as error:
+            waited = time.time() - asset.since.timestamp()
+            if isinstance(error, WrongHostKey) or waited > PATIENCE_SECONDS:
+                raise Failure(
+                    f"{asset.label} is made, and cannot be provisioned. {error}"
+                ) from None
+            await lifecycle.run.sleep(min(0.1 + waited / 10, 4))
+        else:
+            return
+
+
+async def _await_boot(lifecycle: Lifecycle, asset: Asset) -> None:
     """Fills the boot log, until the user data has ended or a chore takes over."""
     if BootLog.objects.filter(node_id=asset.id, status=BootLog.Status.RUNNING).exists():
         await follow_boot(lifecycle, asset, lambda: True)
@@ -98,7 +125,7 @@ async def _record(lifecycle: Lifecycle, recipe: Recipe, node_id: UUID) -> Asset:
     # Nodes made side by side share one listing.
     async with run.alone((resolve_recipe, provider.id)):
         resolution = await resolve_recipe(lifecycle, recipe)
-    if wrong := [*faults(provider, recipe), *objections_to(lifecycle, resolution)]:
+    if wrong := [*faults(provider, recipe), *objections_to(lifecycle, resolution.spec)]:
         raise Failure(" ".join(wrong))
     await run.committed()  # Nodes made side by side share this commit, and the last one below.
     if run.ledger:  # A lost race for the name must take no other step's writes with it.
@@ -172,8 +199,8 @@ def no_such(provider: Provider, names: Names, what: Offering, name: str) -> str:
     return f'The provider {provider} has no {what} "{name}".{did_you_mean(name, offers) or some}'
 
 
-def objections_to(lifecycle: Lifecycle, resolution: Resolution) -> Iterator[str]:
-    spec, handler = resolution.spec, lifecycle.driver.handlers[Server.kind]
+def objections_to(lifecycle: Lifecycle, spec: Spec) -> Iterator[str]:
+    handler = lifecycle.driver.handlers[spec.kind]
     for name in spec.model_dump(exclude_defaults=True):
         if name not in handler.honours | handler.ignored(spec):
             yield f"The provider {lifecycle.provider} cannot honour {name.replace('_', ' ')}."

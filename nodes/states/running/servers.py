@@ -116,6 +116,6 @@ async def _checked(world: World, lifecycle: Lifecycle, recipe: Recipe) -> Spec:
     resolution = await world.resolutions[key]
     # The name may be taken, by a node that a test foresees going or whose machine has gone.
     wrong = [each for each in faults(provider, recipe) if each != name_is_taken(provider, recipe)]
-    if wrong := [*wrong, *objections_to(lifecycle, resolution)]:
+    if wrong := [*wrong, *objections_to(lifecycle, resolution.spec)]:
         raise Refused(" ".join(wrong))
     return resolution.spec

@@ -5,8 +5,7 @@ from nodes.batches.output import room_for
 from nodes.batches.runner import attempts_for
 from nodes.models import Asset
 from nodes.provisioning.errands import Provision
-from nodes.provisioning.jobs import await_ssh
-from nodes.provisioning.making import await_boot
+from nodes.provisioning.making import await_ready
 from nodes.states.running.world import World
 from project.jobs.run import Cancelled, Failure
 
@@ -22,12 +21,8 @@ async def set_up(world: World, position: int, node_id: str, provision: bool) -> 
     if secrets := run.mask.within(asset.wanted["user_data"]):
         asset.secrets = sorted(secrets)
         lifecycle.save(asset)
-    provision = provision and not asset.provider.is_simulated
-    if provision:
-        await await_ssh(lifecycle, asset)
-    if provision or not lifecycle.driver.reach:
-        await await_boot(lifecycle, asset)
-    if provision:
+    await await_ready(lifecycle, asset, provision)
+    if provision and not asset.provider.is_simulated:
         await _provision(world, position, asset)
 
 

@@ -10,7 +10,7 @@ from nodes.drivers.kinds import Attachment, Server, Spec, Volume
 from nodes.models import Asset
 from nodes.names import Names
 from nodes.provisioning.actions import chosen_provider
-from nodes.provisioning.making import no_such
+from nodes.provisioning.making import no_such, objections_to
 from nodes.states.arguments import Placed, VolumeAttached, VolumeDetached, VolumePresent
 from nodes.states.running.deciding import Change, Decision, Scene, foreseen, only, refuse_broken
 from nodes.states.running.world import Found
@@ -166,12 +166,9 @@ def _check(lifecycle: Lifecycle, spec: Spec) -> None:
     provider, handler = lifecycle.provider, lifecycle.driver.handlers.get(spec.kind)
     if handler is None:
         raise Refused(f"The provider {provider} has no volumes.")
-    asked = spec.model_dump(exclude_defaults=True).keys()
-    if unheeded := asked - handler.honours - handler.ignored(spec):
-        raise Refused(f"The provider {provider} cannot honour {', '.join(sorted(unheeded))}.")
-    if reasons := [reason for _, reason in handler.objections(spec)]:
+    if reasons := list(objections_to(lifecycle, spec)):
         raise Refused(" ".join(reasons))
-    for name in asked & handler.harmless.keys():
+    for name in spec.model_dump(exclude_defaults=True).keys() & handler.harmless.keys():
         lifecycle.run.event(name, "", handler.harmless[name])
 
 
