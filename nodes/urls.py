@@ -18,7 +18,6 @@ urlpatterns = [
     path("", include("nodes.machines.urls")),
     path("", include("nodes.provisioning.urls")),
     path("", include("nodes.terminal.urls")),
-    path("", include("nodes.flavors.urls")),
     path("", include("nodes.profiles.urls")),
     path("", include("nodes.states.urls")),
     path("nodes/", nodes.nodes, name="nodes"),
