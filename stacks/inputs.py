@@ -8,6 +8,7 @@ from nodes.drivers.contract import Offer
 from nodes.models import Provider
 from nodes.names import Names
 from nodes.systems import system_of
+from stacks.engine.request import Request
 from stacks.language.context import Catalogue, Context
 from stacks.language.program import Program, load
 from stacks.language.tosca.translator import Translation
@@ -74,3 +75,10 @@ def parameters_with_kept(
         if declared[name].secret or not is_secret(earlier.parameters.get(name))
     }
     return kept | dict(given)
+
+
+def parameters_of(request: Request, program: Program, earlier: Revision | None) -> dict[str, Any]:
+    """Those that the request gives, and those that it keeps."""
+    if request.keep_parameters and earlier:
+        return parameters_with_kept(program, request.parameters, earlier)
+    return request.parameters

@@ -11,7 +11,7 @@ from project.documents.diagnostics import Refusal
 from project.errors import Refused
 from project.networks.access import Access
 from stacks.engine.request import Request
-from stacks.inputs import catalogue_of, listed_catalogue, translation_of
+from stacks.inputs import catalogue_of, listed_catalogue, parameters_of, translation_of
 from stacks.language.bundle import Bundle
 from stacks.language.program import load
 from stacks.language.tosca.translator import Translation
@@ -40,13 +40,12 @@ def of_request(access: Access, asked: Request) -> str:
     names = Names.of(get_object_or_404(access.network.providers, id=asked.provider_id))
     last = Revision.objects.filter(stack=asked.stack_id).first()
     catalogue, program = catalogue_of(names, last.picks if last else {}), load(bundle, SCHEMAS)
+    parameters = parameters_of(asked, program, last)
 
     def translate() -> Translation | None:
-        return (
-            program.translate(asked.parameters, catalogue) if program.dialect == "tosca" else None
-        )
+        return program.translate(parameters, catalogue) if program.dialect == "tosca" else None
 
-    return _text(translate, Sources(bundle, asked.parameters))
+    return _text(translate, Sources(bundle, parameters))
 
 
 def _text(translate: Callable[[], Translation | None], sources: Sources) -> str:

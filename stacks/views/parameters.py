@@ -22,10 +22,10 @@ from stacks.editor.files import named_files
 from stacks.engine.request import Request
 from stacks.forms.deploy import DeployForm
 from stacks.history import Side, compare_files
-from stacks.inputs import parameters_with_kept
+from stacks.inputs import parameters_of, parameters_with_kept
 from stacks.language.bundle import Bundle
 from stacks.language.program import Program, load
-from stacks.models import Stack, StoredBundle
+from stacks.models import Revision, Stack, StoredBundle
 from stacks.resources import SCHEMAS
 from stacks.views.finding import live_stack
 from stacks.views.history import MOST_LINES
@@ -40,7 +40,7 @@ def parameters(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
     planned = _planned(request, access, stored)
     providers = list(access.network.providers.all())
     provider = stack.provider if stack else _provider(request, access, providers, planned)
-    earlier = planned.parameters if planned else _earlier(stack, stored, program)
+    earlier = _earlier(stack.revision if stack else None, planned, stored, program)
     initial = _initial(program.bundle, planned)
     form = DeployForm(request.POST or None, initial, program, provider, stack, earlier)
     if "switch" in request.POST:
@@ -90,12 +90,15 @@ def _provider(
     )
 
 
-def _earlier(stack: Stack | None, stored: StoredBundle, program: Program) -> dict[str, Any]:
-    if stack is None or stack.revision is None:
+def _earlier(
+    last: Revision | None, planned: Request | None, stored: StoredBundle, program: Program
+) -> dict[str, Any]:
+    if planned:
+        return parameters_of(planned, program, last)
+    if last is None:
         return {}
-    given: dict[str, Any] = stack.revision.given
-    is_same = stack.revision.bundle_id == stored.id
-    return given if is_same else parameters_with_kept(program, {}, stack.revision)
+    given: dict[str, Any] = last.given
+    return given if last.bundle_id == stored.id else parameters_with_kept(program, {}, last)
 
 
 def _initial(bundle: Bundle, planned: Request | None) -> dict[str, str]:

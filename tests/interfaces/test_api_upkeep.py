@@ -136,3 +136,18 @@ def test_shipped_templates_pass_and_tosca_is_translated(api):
         api("GET", f"{APP}/translation"),
     ):
         assert "OS::Nova::Server" in translated["template"]
+
+
+def test_a_plans_translation_has_the_parameters_that_it_keeps(api):
+    host = {"num_cpus": {"get_input": "cpus"}, "mem_size": "1 GB", "disk_size": "10 GB"}
+    node = {"type": "tosca.nodes.Compute", "capabilities": {"host": {"properties": host}}}
+    inputs = {"cpus": {"type": "integer", "default": 1}}
+    template = {
+        "tosca_definitions_version": "tosca_simple_yaml_1_0",
+        "topology_template": {"inputs": inputs, "node_templates": {"web": node}},
+    }
+    api.run("PUT", APP, {"template": template, "parameters": {"cpus": 8}})
+    for keep in (True, False):
+        planned = api.run("POST", f"{APP}/plan", {"template": template, "keep_parameters": keep})
+        translated = api("GET", f"/jobs/{planned['id']}/translation")
+        assert (translated == api("GET", f"{APP}/translation")) is keep

@@ -96,6 +96,15 @@ def test_an_update_keeps_a_blank_secret_only_while_it_is_hidden(operator, yard):
     assert yard.stack().revision.number == 3
 
 
+def test_changing_a_plans_parameters_starts_from_those_that_it_kept(operator, yard):
+    template = echoing(word={"type": "string", "default": "usual"})
+    yard.deploy(template, {"word": "chosen"})
+    yard.plan_of(asked := yard.request(template))
+    planned = Job.objects.get(kind="plan")
+    operator.get(f"stacks/~drafts/{asked.bundle_id}/parameters/?plan={planned.id}&stack=app")
+    assert 'value="chosen"' in operator.html
+
+
 def test_a_renamed_resource_is_kept(operator, yard):
     yard.deploy(hot({"old": server("web")}))
     before = yard.ids()["old"]
