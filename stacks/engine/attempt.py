@@ -21,7 +21,7 @@ from stacks.engine.plan import Action, Plan
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
 from stacks.engine.request import Request
-from stacks.inputs import catalogue_of, context_for, parameters_with_kept
+from stacks.inputs import catalogue_of, context_for, parameters_of
 from stacks.language.context import Catalogue
 from stacks.language.program import Program, load
 from stacks.language.scope import Scope
@@ -86,8 +86,7 @@ class Attempt:
         self.bundle = stored.open()
         self.program = await self.run.read(load, self.bundle, SCHEMAS)
         self._read_catalogue()
-        if self.request.keep_parameters and self.revision:
-            self.given = parameters_with_kept(self.program, self.given, self.revision)
+        self.given = parameters_of(self.request, self.program, self.revision)
 
     def _read_catalogue(self) -> None:
         """Plans are made in a thread, which must not use the database."""
@@ -151,7 +150,8 @@ class Attempt:
 
     def _plan(self, matcher: Matcher, live: bool) -> Plan:
         found = list(self.program.diagnostics) if self.program else []
-        found += map(self.error, self._rename())
+        if not live:  # A live plan follows a deploy, whose records are renamed already.
+            found += map(self.error, self._rename_faults)
         try:
             scope = self.start()
         except Refusal as refusal:
@@ -177,6 +177,11 @@ class Attempt:
             ]
         plan.notes += [(new, f"It was called {old}, and is the same.") for old, new in self.renames]
         return plan
+
+    @cached_property
+    def _rename_faults(self) -> list[str]:
+        """Renaming happens once, however many plans are made: a second swap would swap back."""
+        return list(self._rename())
 
     def _rename(self) -> Iterator[str]:
         """Renames the records in memory, and yields what is wrong with the user's renames."""

@@ -13,15 +13,16 @@ if TYPE_CHECKING:
 
 def record(attempt: "Attempt", stack: Stack, parameters: dict[str, Value]) -> None:
     """Adds a revision, unless this is the last one again."""
+    from stacks.engine.diff import same  # Slow to import, and most commands do without it.
+
     last, request = attempt.revision, attempt.request
     if attempt.program is None or request.bundle_id is None:
         return
-    again = (
-        last and last.given == attempt.given and last.tags == attempt.tags and not attempt.renames
-    )
     if (
         last
-        and again
+        and same(last.given, attempt.given)
+        and last.tags == attempt.tags
+        and not attempt.renames
         and (last.bundle_id == request.bundle_id or last.bundle.open() == attempt.bundle)
     ):
         return

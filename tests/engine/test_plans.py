@@ -4,12 +4,15 @@ from nodes import actions as node_actions
 from nodes.drivers.simulator.driver import SimulatedKind, Simulator
 from project.errors import Conflict
 from stacks import actions
+from stacks.engine.attempt import Attempt
 from tests.fixtures.templates import (
+    attachment,
     attr,
     group,
     names,
     outputs,
     param,
+    ref,
     resource,
     server,
     two_tier,
@@ -207,6 +210,29 @@ def test_a_renamed_resource_is_the_same_one(yard):
     assert (yard.things(), set(yard.statuses())) == (before, {"data", "wall"})
 
 
+def test_a_chain_of_renames_holds_when_the_plan_is_made_again(yard, monkeypatch):
+    async def plan_twice(attempt):
+        await attempt.plan()
+        return await attempt._plan_again()
+
+    yard.deploy(hot({"a": volume("one"), "b": volume("two")}))
+    monkeypatch.setattr(Attempt, "plan_afresh", plan_twice)
+    renamed = hot({"b": volume("one"), "c": volume("two")})
+    assert yard.actions(renamed, renames=[("b", "c"), ("a", "b")]) == {}
+
+
+def test_outputs_follow_two_resources_that_swap_names(yard):
+    def template(first, second):
+        resources = {first: volume("one"), second: volume("two"), "web": server("web")}
+        resources["mount"] = attachment(first, "web")
+        return hot(resources, outputs=outputs(one=ref(first), name=attr(first, "display_name")))
+
+    before = yard.deploy(template("a", "b"))
+    swap = [("a", "t"), ("b", "a"), ("t", "b")]
+    assert yard.deploy(template("b", "a"), renames=swap) == before
+    assert yard.ids()["b"] == before["one"]
+
+
 @pytest.mark.parametrize(
     ("renames", "words"),
     [
@@ -231,6 +257,14 @@ def test_a_parameter_left_out_of_an_update_keeps_its_value(yard):
     assert yard.deploy(template) == {"size": 5}
     assert yard.deploy(template, environment={"parameters": {"size": 7}}) == {"size": 7}
     assert yard.deploy(template, keep_parameters=False) == {"size": 1}
+
+
+def test_a_parameter_that_goes_from_zero_to_false_makes_a_revision(yard):
+    template = hot(parameters={"flags": {"type": "json"}})
+    for flag in (0, False, False):
+        yard.deploy(template, {"flags": {"x": flag}})
+    assert yard.stack().revision.number == 2
+    assert yard.stack().revision.given["flags"]["x"] is False
 
 
 def test_an_immutable_parameter_cannot_change(yard):
