@@ -61,7 +61,7 @@ def _fate(
     policies = _of_ancestors(asset.label, records, staying)
     if asset.memo["part"] == MAIN:
         policies += _own(asset, version, records, successor, undone)
-    if "Retain" in policies or ("RetainExceptOnCreate" in policies and not undone):
+    if _retains(policies, undone):
         return Fate.RETAIN
     return Fate.SNAPSHOT if "Snapshot" in policies and asset.spec.holds_data else Fate.DELETE
 
@@ -80,7 +80,12 @@ def is_retained(
         else version["declared"].get("deletion_policy")
     )
     policies = [own, *_of_ancestors(path, records, staying)]
-    return "Retain" in policies or any(within(path, top) for top in occasion.leave)
+    undone = occasion.undoing_since is not None
+    return _retains(policies, undone) or any(within(path, top) for top in occasion.leave)
+
+
+def _retains(policies: Collection[str | None], undone: bool) -> bool:
+    return "Retain" in policies or ("RetainExceptOnCreate" in policies and not undone)
 
 
 def _own(

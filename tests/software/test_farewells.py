@@ -10,7 +10,7 @@ from project.jobs.run import Failure
 from stacks import actions
 from stacks.software import Errand
 from tests.fixtures.crashing import Saboteur
-from tests.fixtures.templates import attr, param, ref, resource, server
+from tests.fixtures.templates import attr, cfn, instance, param, ref, resource, server
 from tests.fixtures.yard import Yard, hot
 from tests.software.pieces import config, deployment, software
 
@@ -90,6 +90,25 @@ def test_a_rollback_installs_again_what_was_undone_for_a_server_that_stayed(yard
     assert "busy" in yard.attempt(template("#2"), rollback=True).error
     assert ran == ["CREATE app", "DELETE app", "DELETE base", "CREATE app"]
     assert yard.actions(template("#1")) == {}
+
+
+@pytest.mark.parametrize("rolling_back", [False, True])
+def test_retain_except_on_create_is_undone_only_by_a_rollback(yard, ran, rolling_back):
+    properties = {"config": {"Ref": "c"}, "server": {"Ref": "web"}, "actions": ALL}
+    template = cfn(
+        web=instance("web"),
+        c={"Type": "OS::Heat::SoftwareConfig", "Properties": config("x")["properties"]},
+        d={
+            "Type": "OS::Heat::SoftwareDeployment",
+            "Properties": properties,
+            "DeletionPolicy": "RetainExceptOnCreate",
+        },
+        last=instance("last", DependsOn="d"),
+    )
+    yard.simulate(faults=[{"call": "create", "name": "last", "effect": "refuse"}])
+    yard.attempt(template)
+    assert (yard.roll_back() if rolling_back else yard.delete()).error == ""
+    assert ran == (["CREATE d", "DELETE d"] if rolling_back else ["CREATE d"])
 
 
 def test_a_rename_runs_nothing(yard, ran):
