@@ -75,7 +75,9 @@ def files(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         "draft": draft,
         "stack_name": stack_name,
         "entries": list(dict.fromkeys([bundle.entry, *entry_candidates(others)])),
-        "environments": sorted({*bundle.environments, *environment_candidates(others)}),
+        "environments": list(
+            dict.fromkeys([*bundle.environments, *environment_candidates(others)])
+        ),
         "missing": [(name, _can_fetch(name)) for name in draft.program.missing],
         "findings": draft.quoted_findings(),
     }

@@ -1,10 +1,12 @@
 import io
+import re
 import zipfile
 
 import pytest
 
 from project.errors import Refused
 from stacks import fetching
+from stacks.language.bundle import Bundle
 from stacks.models import StoredBundle
 from tests.fixtures.templates import outputs, param, value
 from tests.fixtures.yard import as_bytes, hot
@@ -73,6 +75,13 @@ def test_the_user_chooses_the_entry_and_the_environments(operator):
     assert "Main template" in operator.upload({"a.yaml": hot(), "b.yaml": template, **environments})
     operator.post(data={"entry": "b.yaml", "environments": ["tiny.yaml"]})
     assert 'value="tiny"' in operator.html
+
+
+def test_the_draft_keeps_the_order_of_its_environments(operator, yard):
+    files = {name: as_bytes({"parameter_defaults": {"size": name}}) for name in "abz"}
+    bundle = Bundle("t", {"t": as_bytes(hot()), **files}, ("z", "a"))
+    operator.get(f"stacks/~drafts/{StoredBundle.store(yard.network, bundle).id}/")
+    assert re.findall(r'name="environments" value="(.)"', operator.html) == ["z", "a", "b"]
 
 
 def test_a_fault_shows_its_line_and_pasted_text_stays_to_be_mended(operator):
