@@ -22,13 +22,13 @@ def fetch(url: str, allowed: Callable[[str], bool] = is_public) -> bytes:
     for _ in range(MOST_REDIRECTS + 1):
         try:
             location, content = _get(url, allowed, deadline)
+            if location is None:
+                return content
+            url = urljoin(url, location)
         except (OSError, ValueError, http.client.HTTPException) as error:
             late = time.monotonic() >= deadline
             cause = f"it took more than {MOST_SECONDS:g} s" if late else error
             raise Refused(f"{url} could not be fetched: {cause}") from None
-        if location is None:
-            return content
-        url = urljoin(url, location)
     raise Refused(f"{url} was reached after too many redirects.")
 
 

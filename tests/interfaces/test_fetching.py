@@ -16,6 +16,7 @@ class Pages(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         port = self.server.server_port
         moved = {"/moved": "/file", "/loop": "/loop", "/away": f"http://127.0.0.2:{port}/file"}
+        moved["/garbled"] = "http://[bad"
         self.send_response(302 if self.path in moved else 404 if self.path == "/absent" else 200)
         self.send_header("Location", moved.get(self.path, ""))
         if self.path == "/short":
@@ -52,6 +53,7 @@ def test_a_redirect_is_followed(server):
     [
         ("/away", "not public"),
         ("/loop", "too many redirects"),
+        ("/garbled", "could not be fetched"),
         ("/absent", "answered 404"),
         ("/big", "larger than"),
         ("/short", "cut short"),
