@@ -277,7 +277,7 @@ def check_drift(access: Access, stack: Stack) -> Job:
 def submit_drift_check(stack: Stack, **options: Any) -> Job:
     control.refuse_if_busy(stack.key)
     payload = revisions.request_for(stack, stack.revision).as_payload()
-    title, subject = f"Check {stack} for drift", f"drift:{stack.id}"
+    title, subject = f"Check {stack} for drift", stack.drift_key
     return control.submit(stack.network, "drift", title, payload, subject=subject, **options)
 
 

@@ -32,6 +32,12 @@ def find_stack(request: HttpRequest, network: str, name: str) -> tuple[Access, S
     raise Http404(f'There is no stack "{name}".')
 
 
+def stack_to_change(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack]:
+    access, stack = find_stack(request, network, name)
+    access.require(Role.OPERATOR)
+    return access, stack
+
+
 def _request_for(access: Access, name: str, body: Upload) -> Request:
     access.require(Role.OPERATOR)
     provider = actions.find_provider(access, body.provider, name)
@@ -113,8 +119,7 @@ def retry_stack(
     request: HttpRequest, network: str, name: str, body: Options | None = None
 ) -> Started:
     """Go on after a failure."""
-    access, stack = find_stack(request, network, name)
-    access.require(Role.OPERATOR)
+    access, stack = stack_to_change(request, network, name)
     return _deploy(access, actions.request_retry(stack), body)
 
 
@@ -123,16 +128,14 @@ def roll_back(
     request: HttpRequest, network: str, name: str, body: Options | None = None
 ) -> Started:
     """Go back after a failure."""
-    access, stack = find_stack(request, network, name)
-    access.require(Role.OPERATOR)
+    access, stack = stack_to_change(request, network, name)
     return _deploy(access, actions.request_rollback(stack), body)
 
 
 @router.post(f"{STACK}/scale")
 def scale_stack(request: HttpRequest, network: str, name: str, body: Scale) -> Started:
     """Resize a scaling group, or run a policy."""
-    access, stack = find_stack(request, network, name)
-    access.require(Role.OPERATOR)
+    access, stack = stack_to_change(request, network, name)
     return _deploy(access, scaling.request_scale(stack, body.resource, body.size), body)
 
 

@@ -11,10 +11,8 @@ from typing_extensions import TypedDict
 
 from project.api.reading import Body
 from project.jobs.reports import Started, started
-from project.networks.access import Access
-from project.networks.models import Role
 from stacks import actions, scaling
-from stacks.api import STACK, find_stack
+from stacks.api import STACK, find_stack, stack_to_change
 from stacks.models import Stack
 
 router = Router(tags=["Stacks"])
@@ -60,12 +58,6 @@ def _drift(stack: Stack) -> DriftReport:
     }
 
 
-def _to_change(request: HttpRequest, network: str, name: str) -> tuple[Access, Stack]:
-    access, stack = find_stack(request, network, name)
-    access.require(Role.OPERATOR)
-    return access, stack
-
-
 @router.put(f"{STACK}/protection")
 def protect_stack(
     request: HttpRequest, network: str, name: str, body: Protection
@@ -74,7 +66,7 @@ def protect_stack(
 
     A protected stack cannot be deleted. Only an admin can lift that.
     """
-    actions.protect(*_to_change(request, network, name), on=body.protected)
+    actions.protect(*stack_to_change(request, network, name), on=body.protected)
     return {"protected": body.protected}
 
 
@@ -84,7 +76,7 @@ def cancel_stack(request: HttpRequest, network: str, name: str) -> Started:
 
     What has been built stays.
     """
-    return started(actions.cancel(*_to_change(request, network, name)))
+    return started(actions.cancel(*stack_to_change(request, network, name)))
 
 
 @router.post(f"{STACK}/drift")
@@ -113,7 +105,7 @@ def schedule_drift_checks(
 
     Checks are from a minute to a year apart.
     """
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     every = None if body.every_seconds is None else timedelta(seconds=body.every_seconds)
     actions.schedule_drift_checks(access, stack, every)
     return _drift(stack)
@@ -122,14 +114,14 @@ def schedule_drift_checks(
 @router.post(f"{STACK}/plan/retry")
 def plan_retry(request: HttpRequest, network: str, name: str) -> Started:
     """Plan to go on after a failure, or to repair drift."""
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     return started(actions.plan(access, actions.request_retry(stack)))
 
 
 @router.post(f"{STACK}/plan/rollback")
 def plan_rollback(request: HttpRequest, network: str, name: str) -> Started:
     """Plan to go back after a failure."""
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     return started(actions.plan(access, actions.request_rollback(stack)))
 
 
@@ -138,20 +130,20 @@ def plan_deletion(
     request: HttpRequest, network: str, name: str, body: Leaving | None = None
 ) -> Started:
     """Plan a delete."""
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     return started(actions.plan(access, actions.request_delete(stack, body.leave if body else ())))
 
 
 @router.post(f"{STACK}/plan/scale")
 def plan_scaling(request: HttpRequest, network: str, name: str, body: Size) -> Started:
     """Plan to resize a scaling group, or to run a policy."""
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     return started(actions.plan(access, scaling.request_scale(stack, body.resource, body.size)))
 
 
 @router.post(STACK + "/plan/revisions/{int:number}")
 def plan_return(request: HttpRequest, network: str, name: str, number: int) -> Started:
     """Plan to deploy a revision again."""
-    access, stack = _to_change(request, network, name)
+    access, stack = stack_to_change(request, network, name)
     revision = get_object_or_404(stack.revisions, number=number)
     return started(actions.plan(access, actions.request_return(stack, revision)))

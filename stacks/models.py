@@ -116,6 +116,11 @@ class Stack(models.Model):
         return f"stack:{self.id}"
 
     @property
+    def drift_key(self) -> str:
+        """The subject of its drift checks."""
+        return f"drift:{self.id}"
+
+    @property
     def jobs(self) -> JobQuerySet:
         return Job.objects.filter(subject=self.key)
 

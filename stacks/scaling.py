@@ -129,7 +129,7 @@ def _find(stack: Stack, path: str) -> tuple[Group, Policy | None]:
 
 
 def signal(token: str, body: bytes) -> dict[str, Any]:
-    """What a policy's URL does. Nobody sees the plan, so it may change nothing but the group."""
+    """What a policy's URL does. Nobody sees its plan: it may replace nothing, nor destroy data."""
     handle = SignalHandle.objects.filter(token_digest=digest(token)).first()
     known = (each for group in groups_of(handle.stack) for each in group.policies) if handle else ()
     policy = next((each for each in known if handle and each.id == str(handle.id)), None)

@@ -30,8 +30,7 @@ MOST_FAILURES = 5
 
 @network_view()
 def stacks(request: HttpRequest, access: Access) -> HttpResponse:
-    found = access.network.stacks.live().select_related("provider").defer("outputs", "drift")
-    page = page_of(request, found)
+    page = page_of(request, reports.listed(access))
     held = Resource.objects.filter(stack__in=[each.id for each in page]).order_by()
     sizes = dict(held.values_list("stack").annotate(size=Count("*")))
     for each in page:

@@ -19,7 +19,7 @@ def live_tab(
     job = jobs.active().last() or jobs.first()
     if job:
         job.network = stack.network  # For its link.
-    check = Job.objects.filter(subject=f"drift:{stack.id}").defer("result").first()
+    check = Job.objects.filter(subject=stack.drift_key).defer("result").first()
     boots = stack.nodes.aggregate(Count("id"), Max("boot__read_at"))
     state = (
         (stack.id, stack.version, stack.protected, stack.drift_checked_at, stack.drift_every),
