@@ -12,7 +12,6 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from nodes.batches.models import Reachability
-from nodes.drivers.contract import DriverError
 from nodes.models import Node
 from nodes.reach.doors import Door, NoWayIn, doors_of
 from project.errors import Conflict
@@ -55,12 +54,12 @@ async def check(run: Run) -> None:
 def _knock(door: Door) -> str:
     """What is wrong, if anything."""
     try:
-        with door.dial() as connection:
+        with door.explaining(), door.dial() as connection:
             connection.settimeout(GREETING_SECONDS)
             greeting = connection.recv(1024)
     except TimeoutError:
         return f"Its sshd said nothing for {GREETING_SECONDS} s."
-    except (DriverError, NoWayIn, OSError) as error:
+    except (NoWayIn, OSError) as error:
         return str(error) or "The connection failed."
     return "" if b"SSH-" in greeting else "What answers there is not sshd."
 

@@ -182,3 +182,14 @@ def test_reachability_is_checked_only_when_due(yard, hosts):
     assert "refused" in found[1].reason
     reachability.start_rounds()
     assert Job.objects.count() == 1
+
+
+def test_a_jump_hosts_changed_key_does_not_end_the_round(yard, sshd):
+    add(yard, [sshd.host("a", hidden=True)], jump=(gate := sshd.host()))
+    add(yard, [sshd.host("b")])
+    gate.change_key()
+    reachability.start_rounds()
+    assert yard.finish(Job.objects.get()).status == "succeeded"
+    behind, other = Reachability.objects.order_by("node__name")
+    assert (behind.reachable, other.reachable) == (False, True)
+    assert "host key has changed" in behind.reason
