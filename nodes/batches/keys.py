@@ -1,6 +1,5 @@
 """Adds a public key to a user's `authorized_keys`, or takes it out."""
 
-import base64
 import re
 from typing import Annotated, ClassVar
 
@@ -12,14 +11,6 @@ from nodes.batches.sessions import guest_call, run_script
 from nodes.reach.doors import Door
 from nodes.ssh.keys import check_public, fingerprint, load_private
 from project.jobs.run import Failure
-
-
-def _checked_key(text: str) -> str:
-    line = check_public(text.removeprefix("\ufeff"))
-    if not line.replace("\t", " ").isprintable():
-        raise ValueError("The key's comment is not plain text.")
-    kind, blob, *comment = line.split()
-    return " ".join((kind, base64.b64encode(base64.b64decode(blob)).decode(), *comment))
 
 
 def _checked_user(user: str) -> str:
@@ -35,7 +26,7 @@ def _way_in(door: Door) -> str:
 
 
 class _KeyErrand(Errand):
-    key: Annotated[str, AfterValidator(_checked_key)]
+    key: Annotated[str, AfterValidator(check_public)]
     user: Annotated[str, AfterValidator(_checked_user)] = ""
     """With none, the user that the node's page names."""
 

@@ -10,6 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 RSA_BITS = 3072
+QUOTES = "\"'`\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb"
 PrivateKey = ed25519.Ed25519PrivateKey | ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey
 
 
@@ -45,16 +46,31 @@ def _material(key: PrivateKey) -> KeyMaterial:
 
 def check_public(text: str) -> str:
     """The key as one line that is safe to add to authorized_keys. Raises ValueError."""
-    line = text.removeprefix("\ufeff").strip()
-    if "PRIVATE KEY" in line:
+    if "PRIVATE KEY" in text:
         raise ValueError("This is a private key. Give its public half, the .pub file.")
-    if len(line.splitlines()) > 1:
+    if len(_visible(text).splitlines()) > 1:
         raise ValueError("An SSH public key is one line, and this has several.")
     try:
+        line = " ".join(_words(text))
         serialization.load_ssh_public_key(line.encode())
     except (ValueError, UnsupportedAlgorithm, NotImplementedError) as error:
         raise ValueError('This is not an SSH public key such as "ssh-ed25519 AAAA…".') from error
     return line
+
+
+def _visible(text: str) -> str:
+    return "".join(each for each in text if each.isprintable() or each.isspace()).strip()
+
+
+def _words(text: str) -> list[str]:
+    """Of a public key or a certificate, without what pasting adds. Raises ValueError."""
+    line = _visible(text).removesuffix(",")
+    bare = line.strip(QUOTES)
+    if line[:1] in QUOTES or set(bare).isdisjoint(QUOTES):  # Otherwise they are the comment's.
+        line = bare
+    kind, blob, *comment = line.split()
+    # cryptography skips whatever is not base64, and sshd does not.
+    return [kind, base64.b64encode(base64.b64decode(blob.encode())).decode(), *comment]
 
 
 def load_private(text: str) -> serialization.SSHPrivateKeyTypes:
@@ -100,8 +116,8 @@ def is_locked(text: str) -> bool:
 
 def check_certificate(text: str, public: str) -> str:
     """A user certificate for that key, as one line. Raises ValueError."""
-    line = " ".join(text.split()[:2])
     try:
+        line = " ".join(_words(text)[:2])
         found = serialization.load_ssh_public_identity(line.encode())
     except (ValueError, UnsupportedAlgorithm):
         found = None
