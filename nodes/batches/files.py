@@ -3,7 +3,7 @@
 import base64
 import posixpath
 from functools import cached_property
-from typing import Annotated, ClassVar, Final
+from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator, field_validator
 
@@ -12,8 +12,6 @@ from nodes.batches.models import Fetched
 from nodes.batches.sessions import guest_call, run_script
 from project.documents import limits
 from project.jobs.run import Failure
-
-_MARK: Final = "stackyard-file:"
 
 
 def _checked_path(path: str) -> str:
@@ -109,11 +107,11 @@ class Download(Errand):
 
     async def do(self, stop: Stop) -> None:
         script, most = (
-            guest_call("files.sh", "get", self.path, limits.FILE_BYTES + 1, _MARK),
+            guest_call("files.sh", "get", self.path, limits.FILE_BYTES + 1),
             2 * limits.FILE_BYTES,
         )
         answer = await run_script(stop, script, stop.run.read, root=self.root, most=most)
-        data = base64.b64decode(answer.rpartition(_MARK)[2])  # A login may print a greeting.
+        data = base64.b64decode(answer)
         if len(data) > limits.FILE_BYTES:
             raise Failure(limits.TOO_LARGE)
         name = posixpath.basename(self.path)

@@ -20,6 +20,7 @@ from nodes.ssh.watchdog import alarm
 OUTPUT_LIMIT = 1024 * 1024
 CHANNEL_SECONDS = 10
 PIECE_BYTES = 256 * 1024
+START = "stackyard-output-starts"
 CIPHERS = ("aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr")
 
 
@@ -61,11 +62,18 @@ class Session(NamedTuple):
         stdin: bytes = b"",
         is_over: Callable[[], bool] = lambda: False,
     ) -> Result:
-        stdout, stderr = bytearray(), bytearray()
-        sinks = _keeping_the_end(stdout, output_limit), _keeping_the_end(stderr, output_limit)
-        exit_code = self.stream(command, *sinks, stdin=stdin, is_over=is_over)
+        """Leaves out of stdout what the login printed first, as by an `echo` in .bashrc."""
+        stdout, stderr, mark = bytearray(), bytearray(), f"{START}\n".encode()
+        exit_code = self.stream(
+            f"echo {START}; {command}",
+            _keeping_the_end(stdout, len(mark) + output_limit),
+            _keeping_the_end(stderr, output_limit),
+            stdin=stdin,
+            is_over=is_over,
+        )
         if exit_code is None:
             raise SSHError("The command was given up.")
+        stdout = stdout.split(mark, 1)[-1][-output_limit:]
         return Result(exit_code, stdout.decode(errors="replace"), stderr.decode(errors="replace"))
 
     def stream(

@@ -53,3 +53,13 @@ def test_commands_that_end_while_keys_are_renewed_do_not_cost_the_connection(ssh
             session.transport.packetizer.REKEY_PACKETS = packets
             for _ in range(3):
                 assert session.run("cat", stdin=b"again").stdout == "again"
+
+
+@pytest.mark.parametrize("limit", [3, 5, 10, 1000])
+def test_the_end_of_the_output_is_kept_and_nothing_that_the_login_printed(sshd, limit):
+    host = sshd.host()
+    host.path("/home/ops/.bashrc").write_text("echo Welcome\n")
+    sock = socket.create_connection((host.address, host.port))
+    login = {"host_key": None, "user": "ops", "private_key": sshd.key.private, "timeout": 30}
+    with client.connected(sock, **login) as session:
+        assert session.run("printf hello; exit 3", limit) == (3, "hello"[-limit:], "")
