@@ -142,4 +142,6 @@ def forget(network: Network, nodes: Sequence[Node]) -> None:
     list(assets.select_for_update().values_list("id"))
     rules.refuse_held(*nodes)
     assets.only("id").delete()
+    held = Asset.objects.filter(owner__in=[node.owner for node in nodes if node.owner])
+    held.update(owner="", memo={})  # Such as attachments, which are now retained.
     forget_unused_jump_hosts(network)

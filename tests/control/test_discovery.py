@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from nodes.actions import retained
 from nodes.control import actions, discovery
 from nodes.drivers.kinds import Attachment, Volume
 from nodes.models import Asset
@@ -97,3 +98,14 @@ def test_removals_read_each_link_once_and_none_of_another_lone_node(yard, monkey
     stacks.save()
     assert [len(each.links) for each in actions.removals(yard.access, ["a", "b"])] == [1, 1]
     assert len(read) == 3
+
+
+def test_what_a_forgotten_node_held_is_retained_and_found_again(yard):
+    (node,) = taken_in(yard, "legacy")
+    volume = record(yard, Volume(name="data", size=1), "")
+    spec = Attachment(volume=volume.outside_id, server=node.asset.outside_id)
+    link = record(yard, spec, node.owner)
+    actions.forget(yard.access, ["legacy"])
+    assert set(retained(yard.provider)) == {volume, link}
+    actions.take_in(yard.access, yard.provider, found(yard))
+    assert actions.removals(yard.access, ["legacy"])[0].links == [link]
