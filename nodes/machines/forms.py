@@ -117,6 +117,12 @@ class SourceForm(forms.Form):
         }
     )
 
+    def __init__(self, data: Mapping[str, Any] | None, files: Any, access: Access) -> None:
+        super().__init__(data, files)
+        names = access.network.providers.filter(driver=store.DRIVER).values_list("name", "name")
+        if len(names) > 1:
+            self.fields["provider"] = forms.ChoiceField(choices=names)
+
     def clean(self) -> None:
         if file := self.cleaned_data.pop("file", None):
             if self.cleaned_data.get("source", "").strip():
@@ -130,17 +136,12 @@ class SourceForm(forms.Form):
 class ImportForm(SignInForm):
     """The second step, below the preview."""
 
-    provider = forms.ChoiceField()
     groups = forms.CharField(required=False, help_text="For them all to join, beside server.")
     leasable = forms.BooleanField(label="Stacks may lease them", required=False)
 
     def __init__(self, data: Mapping[str, Any] | None, access: Access) -> None:
         super().__init__(data, access)
         self.fields["user"].help_text = "For those that name none. Likewise the port."
-        names = access.network.providers.filter(driver=store.DRIVER).values_list("name", "name")
-        self.fields["provider"] = forms.ChoiceField(choices=names)
-        if len(names) < 2:
-            del self.fields["provider"]
 
     def asked(self, source: Mapping[str, Any]) -> Import:
         groups = self.cleaned_data["groups"].replace(",", " ").split()

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from nodes.groups import search
-from nodes.machines import actions, sizes, store
+from nodes.machines import actions, sizes
 from nodes.machines.forms import ImportForm, LoginForm, SourceForm
 from nodes.machines.importing import Import
 from nodes.machines.logins import BadField
@@ -32,7 +32,7 @@ def _back(access: Access, pk: UUID) -> HttpResponse:
 
 @network_view(get=Role.ADMIN, post=Role.ADMIN)
 def add(request: HttpRequest, access: Access) -> HttpResponse:
-    source = SourceForm(request.POST or None, request.FILES or None)
+    source = SourceForm(request.POST or None, request.FILES or None, access)
     if source.is_valid() and "change" not in request.POST:
         try:
             return _preview(request, access, source.cleaned_data)
@@ -55,8 +55,7 @@ def _preview(request: HttpRequest, access: Access, source: dict[str, Any]) -> Ht
             if not nodes:
                 return redirect("nodes", access.network.name)
             return redirect(actions.try_logins(access, nodes))
-    first = access.network.providers.filter(driver=store.DRIVER).first()
-    found = actions.preview(access, Import(**source, provider=first.name if first else ""))
+    found = actions.preview(access, Import(**source))
     context = {"form": form, "source": source, "preview": found.report()}
     return TemplateResponse(request, "machines/preview.html", context)
 

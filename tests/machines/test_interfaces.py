@@ -79,3 +79,17 @@ def test_an_import_names_the_machines_that_known_hosts_leaves_out(admin):
     given = {"source": "web 203.0.113.1\ndb 203.0.113.2", "format": "auto", "add": "", "port": 22}
     given |= {"user": "ops", "key": "default", "known_hosts": f"203.0.113.1 {KEY.public}"}
     assert "pinned at first contact: db." in admin.post("nodes/~import/", given)
+
+
+def test_the_preview_is_of_the_provider_that_was_chosen(yard, admin):
+    for name in ("east", "west"):
+        yard.network.providers.create(name=name, driver="servers")
+    login = {"user": "ops", "key": "default", "port": 22}
+    actions.add(yard.access, Import(source="web 192.0.2.1", provider="east", **login))
+    given = {"source": "web 192.0.2.2", "format": "auto", "provider": "west"}
+    assert "Another machine of east" in admin.post("nodes/~import/", given | {"provider": "east"})
+    assert '<select name="provider"' in admin.html
+    assert "How to sign in" in admin.post(data=given)
+    assert '<input type="hidden" name="provider" value="west">' in admin.html
+    admin.post(data=given | login | {"add": ""})
+    assert yard.network.nodes.get(address="192.0.2.2").provider.name == "west"
