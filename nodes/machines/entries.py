@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -28,10 +29,16 @@ class Place(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Self:
         """Raises ValueError."""
+        place = cls.of_alias(text)
+        return place._replace(address=check_address(place.address))
+
+    @classmethod
+    def of_alias(cls, text: str) -> Self:
+        """Likewise, but the address is as written: it may be a name such as `101` in a config."""
         user, _, rest = text.strip().removeprefix("ssh://").rpartition("@")
         found = re.fullmatch(r"\[(.+)\](?::(.*))?|([^:]*):([^:]*)", rest)
         address, port = (found[1] or found[3], found[2] or found[4]) if found else (rest, None)
-        return cls(check_address(address), check_port(port) if port else None, check_user(user))
+        return cls(address, check_port(port) if port else None, check_user(user))
 
 
 def check_address(text: str) -> str:
@@ -65,10 +72,10 @@ def check_name(text: str) -> str:
     return text
 
 
-def parse_jump(text: str) -> Place | None:
+def parse_jump(text: str, parse: Callable[[str], Place] = Place.parse) -> Place | None:
     if "," in text:
         raise ValueError("Stackyard goes through one jump host, and this names several.")
-    return Place.parse(text) if text.strip() and text.lower() != "none" else None
+    return parse(text) if text.strip() and text.lower() != "none" else None
 
 
 def is_here(address: str) -> bool:

@@ -84,6 +84,18 @@ def test_a_config_is_read_as_ssh_would_and_the_rest_is_said_by_line():
     assert notes == [["1:", "Include"], ["4:", "IdentityFile"], ["11:", "Match"]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "all:\n  hosts:\n    101:\n      {ansible_host: 192.0.2.1, ansible_port: 23}",
+        "101:23 ansible_host=192.0.2.1",
+        "Host 101\n HostName 192.0.2.1\n Port 23\nHost *\n ProxyJump 101",
+    ],
+)
+def test_an_alias_need_not_be_a_host_name(text):
+    assert places(text) == {"101": ("192.0.2.1", 23, "", None)}
+
+
 @pytest.mark.parametrize("text", [LIST, CONFIG, INI, YAML])
 def test_a_file_from_windows_reads_the_same(text):
     assert formats.read("\ufeff" + text.replace("\n", "\r\n")) == formats.read(text)
@@ -113,6 +125,8 @@ def test_an_inventory_brings_its_groups_and_variables(yard, text):
         ("192.0.2.1\n192.0.2.2:70000", 'Line 2: "70000" is not a port'),
         ("192.0.2.1 192.0.2.2", "Line 1: A line has one machine"),
         ("192.0.2.256", "is not an address"),
+        ("[web]\n101", 'Line 2: "101" is not an address'),
+        ("Host a\n ProxyJump 101", 'Line 2: "101" is not an address'),
         ("-oProxyCommand", "is not an address"),
         ("Host a\n ProxyCommand nc %h %p", "Line 2: Stackyard runs no ProxyCommand"),
         ("Host a\n ProxyJump b\nHost b\n ProxyJump c", "makes a chain"),

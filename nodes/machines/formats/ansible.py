@@ -64,11 +64,10 @@ class Inventory:
     def hosts(self, line: int, pattern: str, group: str, variables: Variables) -> None:
         """Raises ValueError."""
         for name in _expanded(pattern):
-            place = Place.parse(name)
+            place = Place.of_alias(name)
             is_v6 = ":" in place.address
-            host = self._hosts.setdefault(
-                place.address if is_v6 else name.split(":")[0], _Host(line)
-            )
+            alias = entries.check_address(place.address) if is_v6 else place.address
+            host = self._hosts.setdefault(alias, _Host(line))
             if place.port:
                 host.variables["ansible_port"] = Variable(line, place.port)
             if place.user:
@@ -142,12 +141,12 @@ class Inventory:
         if (connection := read("ansible_connection", str, "ssh")).split(".")[-1] not in OVER_SSH:
             self.listing.note(host.line, f"{name} is left out: its connection is {connection}.")
             return None
-        place = Place(
-            read("ansible_host", entries.check_address, name.lower()),
-            read("ansible_port", entries.check_port),
-            read("ansible_user", entries.check_user, ""),
-        )
         with on_line(host.line):
+            place = Place(
+                read("ansible_host", entries.check_address) or entries.check_address(name),
+                read("ansible_port", entries.check_port),
+                read("ansible_user", entries.check_user, ""),
+            )
             entry = Entry(entries.check_name(name.replace(":", "-")), place, host.line)
         entry.sudo = read("ansible_become", lambda text: text.lower() in ("true", "yes", "on", "1"))
         entry.settings = _settings(host.variables)

@@ -126,12 +126,12 @@ class _Config:
             return None
         with on_line(said.line):
             text = said.value if said.keyword == "proxyjump" else jump_in_command(said.value)
-            if not (via := parse_jump(text)):
+            if not (via := parse_jump(text, Place.of_alias)):
                 return None
-            # An alias keeps its case, which an address does not.
-            name = re.sub(r".*@|:\d+$", "", text) if ":" not in via.address else via.address
-            if name == alias:  # As `Host *` says it of the jump host too.
+            if via.address == alias:  # As `Host *` says it of the jump host too.
                 return None
-            if is_a_jump or self.jump(name, is_a_jump=True):
+            if is_a_jump or self.jump(via.address, is_a_jump=True):
                 raise ValueError("Stackyard goes through one jump host, and this makes a chain.")
-        return self.place(via._replace(address=name))
+            if "hostname" not in self.about(via.address):
+                check_address(via.address)  # Here, so that a fault has this line.
+        return self.place(via)
