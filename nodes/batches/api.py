@@ -98,7 +98,7 @@ def show_batch(
 def run_again(request: HttpRequest, network: str, batch: UUID, undone: bool = False) -> Started:
     """Run a batch again.
 
-    With `undone`, only where it did not succeed.
+    Where it failed. `undone` adds the nodes that a cancel or the failure limit left.
     """
     access = access_to(request, network)
     job = get_object_or_404(access.network.jobs, id=batch)

@@ -85,10 +85,11 @@ def upload(shell: Shell) -> None:
 def download(shell: Shell) -> None:
     """Fetch a file from nodes. No file here is overwritten."""
     job = cli.start(shell, _errand("download", path=shell.options.path, root=shell.options.root))
-    follow(shell, job)
+    ticker = cli.Ticker(shell, job) if shell.options.live else None
+    follow(shell, job, look=ticker.tell if ticker else None)
     for name, data in fetched.all_of(shell.access, job):
         shell.say(f"Saved {fetched.save(shell.options.to / name, data)}")
-    cli.report(shell, job)
+    cli.report(shell, job, with_output=not ticker)
 
 
 @verb("authorize", *KEY, *PACE)

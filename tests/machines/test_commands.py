@@ -1,6 +1,7 @@
 import pytest
 
 from nodes.ssh.keys import fingerprint
+from tests.fixtures.machines import add_to_site
 from tests.labs.site import Installation
 
 
@@ -17,3 +18,12 @@ def test_the_shell_imports_a_machine_and_accepts_its_new_key(sshd, tmp_path):
     assert (refused.returncode, f"new host key: {new}" in refused.stdout) == (1, True)
     assert home.json("node", "accept-key", "web", new)[0]["host_key"] == new
     assert home.json("node", "login", "web", "--user", "root")[0]["user"] == "root"
+
+
+@pytest.mark.slow
+def test_a_download_is_live_when_asked(sshd, tmp_path):
+    add_to_site(home := Installation(tmp_path), sshd.hosts(["a", "b"]))
+    done = home.command("node", "download", "/etc/hosts", "all", "--live", "--to", tmp_path)
+    assert done.stdout.count("22 bytes") == 2
+    assert "a | 22 bytes" in done.stdout
+    assert (tmp_path / "b/hosts").read_text() == "127.0.0.1 localhost b\n"
