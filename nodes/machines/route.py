@@ -8,7 +8,7 @@ from typing import Self
 
 from nodes.drivers.contract import DriverError
 from nodes.machines.models import Login, endpoint
-from nodes.reach.cloud import DIAL_SECONDS, JUMP_SECONDS
+from nodes.reach.cloud import DIAL_SECONDS, through_jump_host
 from project import outbound
 
 
@@ -57,24 +57,13 @@ class Route:
         return outbound.connect(address, port, DIAL_SECONDS, allowed)
 
     def _through(self, hop: Hop) -> socket.socket:
-        from nodes.ssh import client, jump  # paramiko is slow to import.
-
-        fault = f"The jump host {endpoint(hop.address, hop.port)} cannot be used."
-        try:
-            return jump.through(
-                self.connect(hop.address, hop.port),
-                host_key=hop.host_key,
-                user=hop.user,
-                private_key=hop.private_key,
-                certificate=hop.certificate,
-                to=(self.address, self.port),
-                timeout=JUMP_SECONDS,
-                dial_timeout=DIAL_SECONDS,
-                met=partial(setattr, hop, "host_key"),
-            )
-        except jump.NoWayOn:
-            raise
-        except client.HostKeyChanged as error:
-            raise client.HostKeyChanged(f"{fault} {error}") from error
-        except (OSError, client.SSHError) as error:
-            raise DriverError(f"{fault} {error}", passing=True) from error
+        return through_jump_host(
+            endpoint(hop.address, hop.port),
+            partial(self.connect, hop.address, hop.port),
+            host_key=hop.host_key,
+            user=hop.user,
+            private_key=hop.private_key,
+            certificate=hop.certificate,
+            to=(self.address, self.port),
+            met=partial(setattr, hop, "host_key"),
+        )

@@ -2,6 +2,9 @@
 
 import socket
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from nodes.drivers.contract import Boot, Driver, DriverError, Facts
 from nodes.drivers.kinds import Server
@@ -67,20 +70,26 @@ class CloudDriver(Driver):
         reach = self.reach
         if not (reach.jump_host and reach.jump_private_key):
             return outbound.connect(address, SSH_PORT, DIAL_SECONDS, self.allowed)
-        from nodes.ssh import client, jump  # paramiko is slow to import.
+        return through_jump_host(
+            reach.jump_host,
+            partial(outbound.connect, reach.jump_host, reach.jump_port, DIAL_SECONDS, self.allowed),
+            host_key=reach.jump_host_key,
+            user=reach.jump_user,
+            private_key=reach.jump_private_key.get_secret_value(),
+            to=(address, SSH_PORT),
+        )
 
-        try:
-            return jump.through(
-                outbound.connect(reach.jump_host, reach.jump_port, DIAL_SECONDS, self.allowed),
-                host_key=reach.jump_host_key,
-                user=reach.jump_user,
-                private_key=reach.jump_private_key.get_secret_value(),
-                to=(address, SSH_PORT),
-                timeout=JUMP_SECONDS,
-                dial_timeout=DIAL_SECONDS,
-            )
-        except jump.NoWayOn:
-            raise
-        except (OSError, client.SSHError) as error:
-            message = f"The jump host {reach.jump_host} cannot be used. {error}"
-            raise DriverError(message, passing=True) from error
+
+def through_jump_host(name: str, connect: Callable[[], socket.socket], **how: Any) -> socket.socket:
+    """`how` is for `jump.through`. An OSError means that the node did not answer."""
+    from nodes.ssh import client, jump  # paramiko is slow to import.
+
+    fault = f"The jump host {name} cannot be used."
+    try:
+        return jump.through(connect(), timeout=JUMP_SECONDS, dial_timeout=DIAL_SECONDS, **how)
+    except jump.NoWayOn:
+        raise
+    except client.HostKeyChanged as error:
+        raise client.HostKeyChanged(f"{fault} {error}") from error
+    except (OSError, client.SSHError) as error:
+        raise DriverError(f"{fault} {error}", passing=True) from error

@@ -13,6 +13,7 @@ from nodes.drivers.contract import DriverError
 from nodes.models import Asset, BootLog, HostKey
 from nodes.reach import user_data
 from nodes.ssh import keys
+from nodes.ssh.client import HostKeyChanged
 from stacks import actions
 from tests.fixtures.ssh import run_over
 from tests.fixtures.templates import attr, outputs, ref, resource, waiting
@@ -182,5 +183,5 @@ def test_a_node_that_admits_only_the_jump_host_is_reached_through_it(cloud):
     with pytest.raises(DriverError, match="from the jump host"):
         cloud.provider.connect().dial(server("shut").outside_id)
     configure(cloud, jump_host_key=keys.generate().public)
-    with pytest.raises(DriverError, match=r"jump host .* host key has changed"):
+    with pytest.raises(HostKeyChanged, match=r"jump host .* host key has changed"):
         cloud.provider.connect().dial(server("db").outside_id)

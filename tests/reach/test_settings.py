@@ -10,6 +10,7 @@ from nodes.drivers.contract import DriverError, Thing
 from nodes.drivers.kinds import Server
 from nodes.reach.cloud import CloudDriver
 from nodes.reach.settings import CloudSettings
+from nodes.ssh.client import HostKeyChanged
 from stacks.signals import listener
 from tests.reach.test_plans import JUMP
 from tests.reach.test_user_data import KEY
@@ -91,3 +92,10 @@ def test_the_site_and_no_provider_says_where_the_listener_binds(cloud, settings)
     cloud.provider.save()
     settings.SIGNAL_HOSTS = {"127.0.0.2"}
     assert listener._hosts() == {"127.0.0.1", "127.0.0.2"}
+
+
+def test_a_jump_hosts_changed_key_is_no_passing_fault(sshd):
+    gate = sshd.host()
+    driver = Cloud({"address": gate.address}, **JUMP | {"jump_host": gate.address})
+    with pytest.raises(HostKeyChanged, match=r"jump host .* host key has changed"):
+        driver.dial("a")
