@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from nodes.assets.calls import with_retries
 from nodes.assets.lifecycle import Lifecycle
 from nodes.assets.mirror import node_of
+from nodes.control.images import listed
 from nodes.control.models import Sighting
 from nodes.control.rules import TAKEN_IN
 from nodes.drivers.contract import Machine
@@ -52,7 +53,7 @@ def _unheld(provider: Provider, machines: Sequence[Machine]) -> list[Machine]:
 
 def take_in(provider: Provider, sightings: Sequence[Sighting]) -> list[Node]:
     """Only writes records. The caller holds a transaction."""
-    images = {offer[2]: offer[0] for offer in provider.offers.get("image", ())}
+    images = {offer.id: offer.name for offer in listed(provider) if offer.id}
     assets = [asset_of(each, images.get(each.image) or each.image) for each in sightings]
     Asset.objects.bulk_create(assets)
     provider.sightings.filter(id__in=[each.id for each in sightings]).delete()

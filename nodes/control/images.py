@@ -11,7 +11,7 @@ from nodes.assets.lifecycle import Lifecycle
 from nodes.batches.errand import Stop
 from nodes.control.models import MadeImage
 from nodes.control.status import pause, waited
-from nodes.drivers.contract import State, Thing
+from nodes.drivers.contract import Offer, State, Thing
 from nodes.models import Image, Provider
 from nodes.offers import refresh_offers
 from project.errors import Refused
@@ -21,15 +21,19 @@ LONGEST = 128
 NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9._-]{{2,{LONGEST - 1}}}")
 
 
+def listed(provider: Provider) -> list[Offer]:
+    """The images that the provider itself offered when it was last asked."""
+    return [Offer.from_json(each) for each in provider.offers.get("image", ())]
+
+
 def refuse_name(provider: Provider, name: str) -> None:
     if not NAME.fullmatch(name):
         raise Refused(
             f"An image's name has 3 to {LONGEST} letters, digits, dots, hyphens and underscores, "
             "and starts with a letter or a digit."
         )
-    listed = (offer[0] for offer in provider.offers.get("image", ()))
     if (
-        name in listed
+        any(offer.name == name for offer in listed(provider))
         or provider.images.filter(name=name)
         or provider.made_images.filter(name=name)
     ):
@@ -100,7 +104,7 @@ async def remove(lifecycle: Lifecycle, made: MadeImage) -> None:
     run = lifecycle.run
     delete = partial(run.call, lifecycle.driver.delete_image, made.name, made.marker)
     await with_retries(run, made.name, delete)
-    if any(offer[0] == made.name for offer in lifecycle.provider.offers.get("image", ())):
+    if any(offer.name == made.name for offer in listed(lifecycle.provider)):
         await refresh_offers(lifecycle)
     for row in filter(None, (made, made.offered)):
         run.ledger.delete(row)
