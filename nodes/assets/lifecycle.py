@@ -16,6 +16,7 @@ from nodes.assets.compare import differences, drift
 from nodes.assets.mirror import node_of
 from nodes.drivers.contract import Driver, Handler, Marker, State, Thing
 from nodes.drivers.kinds import Server, Spec
+from nodes.drivers.links import FindsByMarker
 from nodes.groups import heirs
 from nodes.models import AbandonedMarker, Asset, BootLog, Provider
 from nodes.names import Names
@@ -97,7 +98,9 @@ class Lifecycle:
         """Corrects, without storing it, the record of a change or removal that was cut short."""
         thing = await self.watcher.look(asset)
         if thing is None:
-            asset.state = Asset.State.MISSING
+            # A link's delete may have yet to give its ends back what the link displaced.
+            if not (asset.spec.is_link and asset.state == Asset.State.DELETING):
+                asset.state = Asset.State.MISSING
         elif asset.state == Asset.State.DELETING:
             asset.state = Asset.State.READY if thing.state is State.READY else asset.state
         elif not asset.answered:
@@ -156,9 +159,9 @@ class Lifecycle:
             heirs.bequeath(self.run, asset)
 
     def _abandon_marker(self, asset: Asset) -> None:
-        # A link is found by its ends, so a later search would find its successor. Nor can there
-        # be two of it. And a create that was refused is no longer in flight.
-        if asset.marker and not asset.spec.is_link and asset.state != Asset.State.FAILED:
+        is_marked = not asset.spec.is_link or isinstance(self._handler(asset), FindsByMarker)
+        # A create that was refused is no longer in flight.
+        if asset.marker and is_marked and asset.state != Asset.State.FAILED:
             abandoned = AbandonedMarker(
                 marker=asset.marker,
                 provider_id=self.provider.id,

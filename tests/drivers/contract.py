@@ -9,6 +9,7 @@ import pytest
 from nodes.assets.compare import drift
 from nodes.drivers.contract import State
 from nodes.drivers.kinds import KINDS
+from nodes.drivers.links import FindsByMarker
 from tests.drivers.samples import unique
 from tests.drivers.yard import marker
 from tests.labs.processes import wait_until
@@ -70,6 +71,8 @@ class Contract:
         assert thing.state == State.READY, thing.message
         assert_matches(thing, spec)
         assert list(handler.read([thing.id, "unknown"])) == [thing.id]
+        if isinstance(handler, FindsByMarker):
+            assert handler.find(spec, marker()) is None
         if not spec.is_link:  # A link may be known by its ends alone.
             assert stranger.handlers[kind].find(spec, marker()) is None
 

@@ -13,6 +13,7 @@ from nodes.drivers.aws.errors import AwsError, not_yet, unless_absent
 from nodes.drivers.aws.groups import Groups
 from nodes.drivers.aws.tags import LINK, MARKER, NAMED, OWNER, UNFINISHED, digest, tags_of
 from nodes.drivers.contract import DriverError, Facts, Handler, Marker, Objection, S, State, Thing
+from nodes.drivers.links import FindsByMarker
 
 BUSY = ("pending", "creating", "deleting", "stopping", "shutting-down")
 BROKEN = ("failed", "error")
@@ -45,7 +46,7 @@ class AwsHandler(Handler[S]):
         return patiently(look)
 
 
-class Tagged(AwsHandler[S]):
+class Tagged(AwsHandler[S], FindsByMarker):
     """A thing that gets its marker in the very call that makes it."""
 
     sort: ClassVar[Sort]

@@ -6,6 +6,7 @@ from typing import Any, Final
 from nodes.drivers import kinds
 from nodes.drivers.contract import DriverError, Facts, Handler, Marker, Objection, State, Thing
 from nodes.drivers.kinds import GatewayAttachment, Route, Router, RouterGateway, RouterInterface
+from nodes.drivers.links import FindsByMarker
 from nodes.drivers.notional import Notional
 from nodes.drivers.openstack import labels, own_addresses, places
 from nodes.drivers.openstack.api import Api, Collection, Row, unless_gone
@@ -52,7 +53,7 @@ class Routers(Described[Router]):
         return Facts(), actual
 
 
-class RouterInterfaces(Base[RouterInterface]):
+class RouterInterfaces(Base[RouterInterface], FindsByMarker):
     """Its id is its port's. For a subnet, the port is made first, so as to carry the marker."""
 
     honours = frozenset(RouterInterface.model_fields)

@@ -10,11 +10,12 @@ from nodes.drivers.containers.records import Record, ServerRecord
 from nodes.drivers.containers.settings import ContainerSettings
 from nodes.drivers.containers.store import R, Records, Store
 from nodes.drivers.contract import DriverError, Facts, Handler, Marker, S, State, Thing
+from nodes.drivers.links import FindsByMarker
 
 ONE_ZONE = {"zone": "All nodes run on this machine, so the zone has no effect."}
 
 
-class RecordHandler(Handler[S], Generic[S, R]):
+class RecordHandler(Handler[S], FindsByMarker, Generic[S, R]):
     record_class: type[R]
     ends: ClassVar[Mapping[str, type[Record]]] = {}
     """The fields that hold the id of a thing, which has to exist."""
