@@ -10,6 +10,7 @@ from typing import Any, Final
 
 from nodes.drivers.contract import DriverError, Facts, Marker, Thing
 from nodes.drivers.kinds import SELF, GroupRule, Rule, SecurityGroup
+from nodes.drivers.links import FindsByMarker
 from nodes.drivers.openstack import labels, rules
 from nodes.drivers.openstack.api import Api, Collection, Row, given
 from nodes.drivers.openstack.base import Base, Described
@@ -30,6 +31,16 @@ def _held(group: Row) -> list[Rule]:
 def _own_rules(group: Row) -> list[Rule]:
     present = [rules.as_asked(row) for row in group[RULES] if not rules.is_apart(row)]
     return list(dict.fromkeys(present + _held(group)))
+
+
+def _is_accounted_for(rule: Rule, group: Row) -> bool:
+    """The group has the rule, or one that it stands back for. Other groups are not told apart."""
+    for row in group[RULES]:
+        ids = {rule.group or "": row["remote_group_id"] or "none"}
+        meant = rules.meaning(rules.fields(rule, group["id"], ids))
+        if meant == rules.meaning(row) or (meant == rules.ALL_OUT and rules.replaces_egress(row)):
+            return True
+    return False
 
 
 def _set_rules(api: Api, group: Row, wanted: Sequence[Rule], coming: Sequence[Row] = ()) -> None:
@@ -85,11 +96,12 @@ class SecurityGroups(Described[SecurityGroup]):
         return super().update(thing_id, spec)
 
     def tell(self, row: Row) -> tuple[Facts, dict[str, Any]]:
-        own = [rule.model_dump(mode="json") for rule in _own_rules(row)]
+        lost = [rule for rule in _held(row) if not _is_accounted_for(rule, row)]
+        own = [rule.model_dump(mode="json") for rule in _own_rules(row) if rule not in lost]
         return Facts(), {"name": row["name"], "rules": own}
 
 
-class GroupRules(Base[GroupRule]):
+class GroupRules(Base[GroupRule], FindsByMarker):
     honours = frozenset(GroupRule.model_fields)
     _rearranging: Final = threading.Lock()
     """Rules of one group are made side by side, and each may move the group's own."""
@@ -121,10 +133,16 @@ class GroupRules(Base[GroupRule]):
     def delete(self, thing_id: str) -> None:
         if row := self.api.rules.find(thing_id):
             self.api.rules.delete(thing_id)
-            group = self.api.groups.find(row["security_group_id"])
-            if group and _held(group):
+            groups = self.api.groups.several([row["security_group_id"]])
+        else:  # An earlier delete may have got no further, and nothing tells its group any more.
+            groups = self.api.groups.own()
+        for group in filter(_held, groups):
+            try:
                 with self._rearranging:
                     self._rearrange(group["id"])
+            except DriverError as error:
+                if row or error.passing:  # Another group's trouble must not block this for good.
+                    raise
 
     def _rearrange(self, group_id: str, coming: Sequence[Row] = ()) -> None:
         group = self.api.groups.get(group_id)
