@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nodes.drivers.kinds import Spec
+from nodes.models import Asset
 
 UNORDERED = frozenset(
     {
@@ -34,6 +35,13 @@ def differences(present: Mapping[str, Any], spec: Spec) -> dict[str, tuple[Any, 
         for name, value in present.items()
         if _comparable(name, value) != _comparable(name, wanted[name])
     }
+
+
+def irreversible(asset: Asset, spec: Spec) -> Mapping[str, str]:
+    """Where the asset's spec left a choice to the provider, what that chose counts."""
+    present = asset.present
+    chosen = {name: fact for name, fact in asset.facts.items() if present.get(name) is None}
+    return spec.irreversible(present | chosen) if asset.outside_id else {}
 
 
 def drift(actual: Mapping[str, Any], spec: Spec) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from nodes.drivers.contract import Facts
 def facts_of(spec: kinds.Spec, account: str, region: str) -> Facts:
     match spec:
         case kinds.Volume():
-            return Facts(zone=spec.zone or f"{region}a", size=spec.size or 1)
+            facts = Facts(zone=spec.zone or f"{region}a")
+            return facts | {"size": spec.size} if spec.size else facts
         case kinds.Attachment():
             return Facts(device=spec.device or "/dev/vdb")
         case kinds.Subnet():

@@ -43,6 +43,14 @@ class Placement:
             case kinds.Route(via="internet_gateway"):
                 if table := self._store.get(kinds.RouteTable, spec.table):
                     self._check_attached(spec.target, table.spec.network)
+        return self._size(spec)
+
+    def _size(self, spec: kinds.Spec) -> Facts:
+        """A copy is as large as its source, unless its spec says otherwise."""
+        match spec:
+            case kinds.Volume(snapshot=source) | kinds.Snapshot(volume=source):
+                row = self._store.staying(id=source).first() if source else None
+                return Facts(size=row.facts.get("size", 1) if row else 1)
         return Facts()
 
     def _server(self, spec: kinds.Server) -> Facts:
