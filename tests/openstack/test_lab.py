@@ -211,7 +211,7 @@ def test_a_groups_own_rules_stand_back_for_rules_apart_and_return(cloud, member)
 
 
 def test_a_server_boots_from_a_volume_in_a_group(cloud, sample, member):
-    disks = (kinds.Disk(device="/dev/xvda", size=2, volume_type="gp3"), kinds.Disk(size=1))
+    disks = (kinds.Disk(boot=True, size=2, volume_type="gp3"), kinds.Disk(size=1))
     together = sample.id("server_group")
     node = cloud.make(sample.server(disks=disks, server_group=together))
     volumes = member.sdk.block_storage.volumes()

@@ -112,13 +112,14 @@ class Servers(Tagged[Server]):
     def _attach(self, spec: Server, item: Item) -> None:
         """EC2 attaches a volume that exists only to a server that has started."""
         present = {each["Ebs"][VOLUME.id] for each in item["BlockDeviceMappings"]}
-        call = partial(self.ec2, InstanceId=item[INSTANCE.id])
         for device, disk in launch.placed(spec.disks, item["RootDeviceName"]).items():
             if disk.volume and disk.volume not in present:
-                call("attach_volume", VolumeId=disk.volume, Device=device)
-            if disk.volume and disk.goes_with_server:
-                mapping = {"DeviceName": device, "Ebs": {"DeleteOnTermination": True}}
-                call("modify_instance_attribute", BlockDeviceMappings=[mapping])
+                self.ec2(
+                    "attach_volume",
+                    InstanceId=item[INSTANCE.id],
+                    VolumeId=disk.volume,
+                    Device=device,
+                )
 
     def change(self, item: Item, spec: Server) -> None:
         call = partial(self.ec2, InstanceId=item[INSTANCE.id])

@@ -11,9 +11,9 @@ from nodes.drivers.aws.handlers import BETWEEN_ENDS, Link, Tagged
 from nodes.drivers.aws.tags import tags_of
 from nodes.drivers.contract import DriverError, Facts, Marker, Objection, State, Thing
 from nodes.drivers.kinds import Attachment, Snapshot, Volume
+from nodes.drivers.kinds.storage import AWS_VOLUME_TYPES
 from nodes.drivers.listing import ListedVolume, ListsVolumes
 
-TYPES = ("gp2", "gp3", "io1", "io2", "sc1", "st1", "standard")
 FIELDS = {"size": "Size", "volume_type": "VolumeType", "iops": "Iops", "throughput": "Throughput"}
 
 
@@ -32,8 +32,9 @@ def free_device(taken: Iterable[str]) -> str:
 
 
 def type_faults(field: str, volume_type: str | None) -> Iterable[Objection]:
-    if volume_type not in (None, *TYPES):
-        yield Objection(field, f'AWS has no volume type "{volume_type}", only {", ".join(TYPES)}.')
+    if volume_type not in (None, *AWS_VOLUME_TYPES):
+        known = ", ".join(AWS_VOLUME_TYPES)
+        yield Objection(field, f'AWS has no volume type "{volume_type}", only {known}.')
 
 
 def _settings(spec: Volume) -> Item:

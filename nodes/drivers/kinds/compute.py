@@ -75,6 +75,7 @@ class Disk(Record):
     iops: int | None = None
     encrypted: bool = False
     goes_with_server: bool = True
+    """No dialect asks this for a `volume` that exists."""
 
 
 class Server(Spec):

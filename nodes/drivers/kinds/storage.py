@@ -1,7 +1,9 @@
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Final
 
 from nodes.drivers.kinds.base import Spec
+
+AWS_VOLUME_TYPES: Final = ("gp2", "gp3", "io1", "io2", "sc1", "st1", "standard")
 
 
 class Volume(Spec):

@@ -4,7 +4,6 @@ import json
 from typing import Final
 
 from nodes.drivers.contract import Marker, State, Thing
-from nodes.drivers.kinds import Server
 from nodes.drivers.openstack.api import Api, Row, unless_gone
 
 MARKER: Final = "stackyard_marker"
@@ -34,10 +33,9 @@ def delete(api: Api, name: str, marker: Marker) -> None:
         api.images.delete(row["id"])
 
 
-def starts_from_one(api: Api, spec: Server) -> bool:
-    for image in filter(None, [*(disk.image for disk in spec.disks if disk.boot), spec.image]):
-        with unless_gone():
-            return MARKER in api.images.call("GET", image)
+def is_one(api: Api, image: str) -> bool:
+    with unless_gone():
+        return MARKER in api.images.call("GET", image)
     return False
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Final
 
 from nodes.drivers.contract import DriverError
+from nodes.drivers.kinds.storage import AWS_VOLUME_TYPES
 from nodes.drivers.openstack import labels
 from nodes.drivers.openstack.api import Api, Row, the_one
 
 AWS_ZONE: Final = re.compile(r"[a-z]{2}(-[a-z]+)+-\d[a-z]")
-AWS_VOLUME_TYPES: Final = ("standard", "gp2", "gp3", "io1", "io2", "sc1", "st1")
 ROUTER_PORTS: Final = (
     "network:router_interface",
     "network:router_interface_distributed",

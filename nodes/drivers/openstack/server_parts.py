@@ -13,7 +13,6 @@ from nodes.drivers.kinds import Disk, FixedAddress, Interface, Server
 from nodes.drivers.openstack import labels, own_addresses, places, ports
 from nodes.drivers.openstack.api import Api, Collection, Row, given, unless_gone
 
-AWS_ROOTS: Final = ("/dev/sda1", "/dev/xvda")
 DEFAULT: Final = "default-groups"
 """A note that the spec named no group."""
 
@@ -88,13 +87,9 @@ def _is_public(api: Api, spec: Server, port: Row) -> bool:
     return any("public" in labels.notes_of(row) for row in subnets)
 
 
-def boots(disk: Disk) -> bool:
-    return disk.boot or disk.device in AWS_ROOTS
-
-
 def mapping(api: Api, spec: Server, disk: Disk, flavor: Row) -> Row:
     """One entry of Nova's block_device_mapping_v2."""
-    image = disk.image or (spec.image if boots(disk) else None)
+    image = disk.image or (spec.image if disk.boot else None)
     sources = {"volume": disk.volume, "snapshot": disk.snapshot, "image": image}
     source = next((name for name, value in sources.items() if value), "blank")
     size = disk.size
@@ -106,7 +101,7 @@ def mapping(api: Api, spec: Server, disk: Disk, flavor: Row) -> Row:
         "source_type": source,
         "uuid": sources.get(source),
         "destination_type": "volume",
-        "boot_index": 0 if boots(disk) else -1,
+        "boot_index": 0 if disk.boot else -1,
         "volume_size": size,
         "delete_on_termination": disk.goes_with_server,
     }

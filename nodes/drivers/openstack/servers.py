@@ -62,7 +62,7 @@ class Servers(Base[Server]):
 
     def create(self, spec: Server, marker: Marker) -> Thing:
         api, flavor = self.api, self._flavor(spec)
-        sent = afresh(spec) if copies.starts_from_one(api, spec) else spec
+        sent = afresh(spec) if copies.is_one(api, spec.boot_image) else spec
         user_data = self.driver.user_data(sent).encode()
         if len(user_data) > MOST_USER_DATA:
             raise DriverError(TOO_LONG)
@@ -70,7 +70,7 @@ class Servers(Base[Server]):
         fields = {
             "name": spec.name,
             "flavorRef": flavor["id"],
-            "imageRef": None if any(map(server_parts.boots, spec.disks)) else spec.image,
+            "imageRef": None if any(disk.boot for disk in spec.disks) else spec.image,
             "key_name": spec.key_name,
             "user_data": base64.b64encode(user_data).decode() or None,
             "availability_zone": places.server_zone(api, spec.zone),
