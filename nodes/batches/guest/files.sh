@@ -24,11 +24,10 @@ put() {
     chmod "${4:-$mode}" "$new" && mv -f "$new" "$path"
 }
 
-# get PATH MOST_BYTES MARK
+# get PATH MOST_BYTES
 get() {
     [ -e "$1" ] || fail "There is no file $1, or this user may not see it."
     [ -f "$1" ] || fail "$1 is not a plain file."
     exec <"$1"
-    echo "$3"
     { head -c "$2" || kill $$; } | base64
 }
