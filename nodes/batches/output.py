@@ -3,6 +3,7 @@
 import threading
 from typing import Final
 
+from project.jobs.escapes import bare_places
 from project.jobs.masking import Masker
 
 MOST_BYTES: Final = 256 * 1024
@@ -53,7 +54,7 @@ class Output:
             whole = mask(_decoded(head + tail))
             return whole if ended else _up_to_a_cut(whole, mask)
         start, end = _up_to_a_cut(mask(_decoded(head)), mask), mask(_decoded(tail))
-        end = end[end.find("\n", 0, -1) + 1 or _margin(mask) :]
+        end = end[end.find("\n", 0, -1) + 1 or _clear_of_cuts(end, mask).start :]
         gap = f"{GAP} It printed {size:,} bytes in all. …]"
         return "\n".join((start.removesuffix("\n"), gap, end if ended else _up_to_a_cut(end, mask)))
 
@@ -63,9 +64,13 @@ def _decoded(data: bytes) -> str:
 
 
 def _up_to_a_cut(text: str, mask: Masker) -> str:
-    return text[: text.rfind("\n") + 1 or max(len(text) - _margin(mask), 0)]
+    return text[: text.rfind("\n") + 1 or _clear_of_cuts(text, mask).stop]
 
 
-def _margin(mask: Masker) -> int:
-    """No spelling of a secret is longer."""
-    return 7 * max((len(secret.encode(errors="replace")) for secret in mask.secrets), default=0)
+def _clear_of_cuts(text: str, mask: Masker) -> range:
+    """All but a margin at each end. No spelling of a secret is longer, escapes aside."""
+    margin = 7 * max((len(secret.encode(errors="replace")) for secret in mask.secrets), default=0)
+    if not margin:
+        return range(len(text))
+    places = bare_places(text)
+    return range(places[margin], places[-margin]) if len(places) > margin else range(len(text), 0)

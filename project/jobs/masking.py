@@ -4,8 +4,10 @@ import base64
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
+
+from project.jobs.escapes import bare, bare_places
 
 MASK = "******"
 # Shorter secrets are masked only as whole words, or "1" would shred every message.
@@ -35,17 +37,27 @@ class Masker:
 
     def within(self, text: str) -> set[str]:
         """The secrets that the text holds, in any spelling."""
-        return set(self._found(text).values())
+        return {secret for each in {text, bare(text)} for secret in self._found(each).values()}
 
     def __call__(self, text: str) -> str:
         if not self.secrets:
             return text
+        if (shown := bare(text)) != text and (spans := list(self._spans(shown))):
+            # Pages leave out the escapes, which would join the parts of a secret again.
+            places = bare_places(text)
+            spans = [(places[start], places[end - 1] + 1) for start, end in spans]
+            return _masked(text, [*spans, *self._spans(text)])
         for found in sorted(self._found(text), key=len, reverse=True):
             if len(found) < SHORT:
-                text = re.sub(rf"(?<![\w.]){re.escape(found)}(?!\.?\w)", MASK, text)
+                text = re.sub(_as_word(found), MASK, text)
             else:
                 text = text.replace(found, MASK)
         return text
+
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for found in self._found(text):
+            pattern = _as_word(found) if len(found) < SHORT else re.escape(found)
+            yield from (match.span() for match in re.finditer(pattern, text))
 
     def _found(self, text: str) -> dict[str, str]:
         starts: Iterable[str] = self._spellings
@@ -61,6 +73,20 @@ class Masker:
         }
 
 
+def _as_word(spelling: str) -> str:
+    return rf"(?<![\w.]){re.escape(spelling)}(?!\.?\w)"
+
+
+def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Spans that overlap get one mask."""
+    between, at = [], 0
+    for start, end in sorted(spans):
+        if start >= at:
+            between.append(text[at:start])
+        at = max(at, end)
+    return MASK.join([*between, text[at:]])
+
+
 def _spellings_of(secret: str) -> set[str]:
     data = secret.encode(errors="replace")
     found = {secret.strip(), quote(data, ""), base64.b64encode(data).decode()}
@@ -69,8 +95,9 @@ def _spellings_of(secret: str) -> set[str]:
     in_json = {json.dumps(secret, ensure_ascii=each)[1:-1] for each in (True, False)}
     echoed = {_echoed(each).strip() for each in (secret, *in_json) if "\\" in each}
     found |= {*in_json, *(json.dumps(each)[1:-1] for each in in_json), *_quoted(secret, data)}
-    # An echo may leave next to nothing of it, which would then be masked all over.
-    return found | {each for each in echoed if len(each) >= min(len(secret) / 2, SHORT)}
+    # These may be next to nothing, which would then be masked all over.
+    remains = {*echoed, *(bare(each).strip() for each in (secret, *echoed))}
+    return found | {each for each in remains if len(each) >= min(len(secret) / 2, SHORT)}
 
 
 def _quoted(secret: str, data: bytes) -> set[str]:
