@@ -39,6 +39,12 @@ class Promise(Generic[T]):
             self.settled, self._value, self._error = True, value, error
             self._loop.ready.extend(self._waiters)
 
+    def settle_after(self, other: "Promise[Any] | None") -> None:
+        if other and not other.settled:
+            other._waiters.append(self.settle)
+        else:
+            self.settle()
+
     def result(self) -> T:
         if self._error:
             raise self._error

@@ -26,8 +26,12 @@ class Poller(Generic[V]):
             batch, self._waiting, self._next = self._waiting, [], Promise(self._run.loop)
             for _, other in batch:
                 other.settle()
-            try:
-                answer.settle(await self._run.read(self._read, [key for key, _ in batch]))
-            except Exception as error:
-                answer.settle(error=error)
+            # On its own, as this step may be abandoned while the others still wait.
+            self._run.loop.spawn(self._answer(answer, [key for key, _ in batch]))
         return (await answer).get(key)
+
+    async def _answer(self, answer: Promise[Mapping[str, V]], keys: Sequence[str]) -> None:
+        try:
+            answer.settle(await self._run.read(self._read, keys))
+        except Exception as error:
+            answer.settle(error=error)

@@ -119,7 +119,7 @@ class Run:
                 await before
             yield
         finally:
-            mine.settle()
+            mine.settle_after(before)  # A step may be abandoned while it still waits.
 
     async def sleep(self, seconds: float) -> None:
         self.stop_if_cancelled()

@@ -1,12 +1,14 @@
 import threading
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from nodes.software.runs import Follower, new_ticket
 from project.errors import Conflict
 from project.jobs import control, sweep
 from project.jobs.graph import Steps
@@ -169,6 +171,42 @@ def test_steps_that_poll_share_one_read(yard, submit):
     assert reads == [["a", "b", "c"]]
 
 
+def test_a_shared_read_outlives_the_step_that_began_it(yard, submit):
+    may_answer = threading.Event()
+
+    async def body(run):
+        poller = Poller(run, lambda keys: may_answer.wait(10) and dict.fromkeys(keys, "up"))
+        first, second = (run.loop.spawn(poller.look(name, 0)) for name in "ab")
+        await run.sleep(0.05)
+        run.loop.abandon(first, TimeoutError())
+        may_answer.set()
+        while run.loop.calls_in_flight:
+            await run.sleep(0.01)
+        await run.sleep(0.01)
+        assert second.settled and second.result() == "up"
+
+    assert yard.finish(submit(body)).status == "succeeded"
+
+
+def test_a_step_that_is_abandoned_in_a_queue_lets_nobody_past_the_one_inside(yard, submit):
+    order = []
+
+    async def body(run):
+        async def step(name):
+            async with run.alone("key"):
+                order.append(f"{name} in")
+                await run.sleep(0.05)
+                order.append(f"{name} out")
+
+        _, second, third = (run.loop.spawn(step(name)) for name in "abc")
+        await run.sleep(0)
+        run.loop.abandon(second, TimeoutError())
+        await third
+
+    assert yard.finish(submit(body)).status == "succeeded"
+    assert order == ["a in", "a out", "c in", "c out"]
+
+
 def test_a_bug_fails_the_job_and_leaks_no_secret(yard, submit, caplog):
     secret = "hunter2" * 2
 
@@ -192,6 +230,22 @@ def test_a_bug_fails_the_job_and_leaks_no_secret(yard, submit, caplog):
 )
 def test_masking_knows_the_usual_spellings(secret, text, expected):
     assert Masker([secret])(text) == expected
+
+
+def test_no_event_holds_a_coloured_secret_wherever_a_chunk_of_a_log_ends(yard, submit):
+    log = b"db=hunter2-\x1b[01;31mpass\n"
+
+    async def body(run):
+        run.mask.add("hunter2-pass")
+        run.event("web", "", "db=hunter2-\0pass")
+        for cut in range(len(log)):
+            ticket = new_ticket()
+            follower = Follower(SimpleNamespace(run=run), None, "web", ticket, lambda: None)
+            follower.show(0, log[:cut], False, cut)
+            follower.show(0, log[ticket["shown"][0] :], True, len(log))
+
+    events = yard.finish(submit(body)).events.filter(about="web")
+    assert [each.message for each in events] == ["db=******"] * (len(log) + 1)
 
 
 def test_a_payload_is_read_once_and_is_in_no_row_that_a_commit_writes(yard, monkeypatch):
