@@ -93,6 +93,8 @@ def again(access: Access, job: Job, *, undone: bool = False) -> Job:
         raise Refused(f'"{job.title}" is more than a batch, so it cannot be run again from here.')
     if job.is_active:
         raise Refused(f'"{job.title}" has not ended yet.')
+    if job.pruned:
+        raise Refused(f'"{job.title}" has been pruned, so it cannot be run again. Start it anew.')
     ids = list(to_repeat(job, undone=undone).values_list("node_id", flat=True))
     present = access.network.nodes.select_related("asset", "provider").in_bulk(ids)
     if not present:

@@ -13,6 +13,8 @@ register.job(reachability.KIND)(reachability.check)
 register.chore(reachability.start_rounds)
 register.slow_modules.append("nodes.ssh.pool")
 register.history |= {Result: 200, Fetched: 5}
+# The errand holds the command, the script or the uploaded file.
+register.remains[KIND] = lambda job: job.payload | {"errand": None}
 
 
 @register.after_restore

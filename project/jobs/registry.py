@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from django.db.models import Model
 from django.utils.module_loading import autodiscover_modules
 
 from project.jobs import control
 from project.jobs.loop import Work
+from project.jobs.models import Job
 from project.jobs.run import Run
 
 Body: TypeAlias = Callable[[Run], Work[None]]
@@ -25,6 +26,8 @@ class Registry:
         self.restorers: list[Restorer] = [control.end_interrupted]
         self.history: dict[type[Model], int] = {}
         """Tables whose rows are pruned with their `job`'s events, and how many at a time."""
+        self.remains: dict[str, Callable[[Job], dict[str, Any]]] = {}
+        """By kind, what is kept of a pruned job's payload. Other kinds keep all of it."""
 
     def job(self, kind: str) -> Callable[[Body], Body]:
         return lambda body: self.bodies.setdefault(kind, body)

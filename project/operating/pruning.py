@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
@@ -10,7 +11,8 @@ from django.db import connection
 from django.db.models import Exists, Model, OuterRef, Q
 from django.utils import timezone
 
-from project.jobs.models import Event, Job, JobQuerySet, Status, Step
+from project.db import writing
+from project.jobs.models import Event, Job, JobQuerySet, Payload, Status, Step
 from project.jobs.registry import registered
 
 ROWS, JOBS = 1000, 100
@@ -37,7 +39,20 @@ def _transactions() -> Iterator[None]:
             some = table.filter(job__in=ids).order_by().values("pk")[:rows]
             while table.filter(pk__in=some).delete()[0]:
                 yield
+        yield from _trim_payloads(ids)
         Job.objects.filter(id__in=ids).update(pruned=True)
+        yield
+
+
+def _trim_payloads(ids: list[UUID]) -> Iterator[None]:
+    """One at a time, as each may hold a file. Its job is marked with it, so none is cut twice."""
+    remains = registered().remains
+    waiting = Job.objects.filter(pruned=False, kind__in=remains, stored_payload__isnull=False)
+    while job := waiting.filter(id__in=ids).select_related("stored_payload").first():
+        kept = remains[job.kind](job)
+        with writing():
+            if Job.objects.filter(id=job.id, pruned=False).update(pruned=True):
+                Payload.objects.filter(job=job).update(value=kept)
         yield
 
 

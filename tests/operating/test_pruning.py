@@ -8,11 +8,14 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
+from nodes.batches import actions as batches
+from nodes.batches.files import Upload
+from project.errors import Refused
 from project.jobs.models import Event, Job
 from project.jobs.sweep import do_chores
 from project.networks.models import AuditRecord, Role
 from project.operating import pruning
-from tests.fixtures.templates import value
+from tests.fixtures.templates import server, value
 from tests.fixtures.yard import hot
 from tests.pages.visitor import Visitor
 
@@ -97,6 +100,36 @@ def test_a_batchs_output_and_files_go_with_its_events(yard):
     age(91)
     do_chores()
     assert (job.results.count(), job.fetched.count()) == (0, 0)
+
+
+@pytest.fixture
+def uploads(yard):
+    yard.deploy(hot({"web": server("web")}))
+    upload = Upload(path="/etc/motd", content="c2VjcmV0")
+    jobs = [yard.finish(batches.submit(yard.access, upload, ["all"])) for _ in range(3)]
+    return Job.objects.filter(id__in=[job.id for job in jobs])
+
+
+def test_an_uploads_content_goes_however_short_the_rounds_are(yard, uploads, monkeypatch):
+    def kept():
+        return ["c2VjcmV0" in str(job.payload) for job in uploads.all()]
+
+    age(89)
+    pruning.prune()
+    assert kept() == [True] * 3
+    age(2)
+    monkeypatch.setattr(pruning, "MOST_SECONDS", 0)
+    for _ in range(20):
+        pruning.prune()
+    assert kept() == [False] * 3
+    assert "been pruned" in Visitor(yard, "ada", Role.OPERATOR).get(uploads[0].get_absolute_url())
+
+
+def test_a_pruned_batch_is_not_run_again(yard, uploads):
+    age(91)
+    pruning.prune()
+    with pytest.raises(Refused, match="has been pruned, so it cannot be run again"):
+        batches.again(yard.access, uploads[0], undone=True)
 
 
 def test_only_expired_sessions_and_cache_entries_go(db):
