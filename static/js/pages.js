@@ -1,7 +1,8 @@
 // Every page works without this file, but for live updates and uploading a folder.
 
 // A live update leaves alone what a person has opened, typed or chosen.
-Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name) => name !== "open";
+Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, node, change) =>
+  name !== "open" && !(name === "value" && change === "remove" && node.matches("input:not([value])"));
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (node) => !node.hasAttribute?.("data-keep");
 
 document.addEventListener("htmx:beforeRequest", (event) => {
