@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -39,7 +40,7 @@ def network_view(
                 access = Access.of(request.user, network)
                 access.require(roles[str(request.method)])
                 return _answer(view, request, access, arguments)
-            except Http404:
+            except (Http404, PermissionDenied):
                 if is_poll(request):
                     return HttpResponseClientRefresh()
                 raise

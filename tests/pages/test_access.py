@@ -25,6 +25,15 @@ def test_a_viewer_sees_no_button_but_sign_out(url, viewer):
         assert [form for form in forms if "sign-out" not in form] == [], name
 
 
+def test_a_poll_that_has_lost_its_role_reloads_the_page(yard, operator):
+    operator.upload({"app.yaml": hot({"web": server("web")})})
+    operator.plan()
+    yard.network.members.filter(user=operator.user).update(role=VIEWER)
+    answer = operator.client.get(operator.url, headers={"HX-Request": "true"})
+    assert (answer.status_code, answer.get("HX-Refresh")) == (200, "true")
+    assert operator.client.get(operator.url).status_code == 403
+
+
 def test_no_page_has_inline_script_or_style(url, admin):
     for name in (name for name, (get, *_) in PAGES.items() if get):
         admin.get(url(name))
