@@ -93,9 +93,16 @@ class Outline:
             if kind == "[":
                 children[len(children)] = (point, node)
             elif (text := content if type(content) is str else as_key(content)) == "<<":
-                merged.update(self._node(next(self._tokens))[1] or {})
+                merged.update(_merged(self._node(next(self._tokens))))
             else:
                 if text in children:
                     self.duplicates.append((text, children[text][0], point))
                 children[text] = (point, self._node(next(self._tokens)))
         return merged | children if merged else children
+
+
+def _merged(source: Node) -> dict[str | int, tuple[Point, Node]]:
+    """Of a list of maps, the earlier win."""
+    children = source[1] or {}
+    maps = [node for _, node in children.values()] if 0 in children else [source]
+    return {key: child for _, each in reversed(maps) for key, child in (each or {}).items()}

@@ -47,6 +47,13 @@ def test_written_keys_win_over_merged_ones_and_earlier_merges_over_later():
     assert document.warnings == []
 
 
+@pytest.mark.parametrize("merged", ["[*a, *b]", "*both"])
+def test_a_key_from_a_list_of_merges_is_placed_where_it_is_written(merged):
+    text = f"a: &a {{x: 1}}\nb: &b {{x: 2, y: 2}}\nboth: &both [*a, *b]\nc:\n  <<: {merged}"
+    place = read(text).root / "c"
+    assert [(place / key).position for key in "xy"] == [("f", 1, 11), ("f", 2, 17)]
+
+
 def test_short_forms_become_maps_and_keep_their_places():
     document = read("a: !Join [',', [!Ref 12, !GetAtt b.c]]")
     assert document.data == {"a": {"Fn::Join": [",", [{"Ref": "12"}, {"Fn::GetAtt": "b.c"}]]}}
