@@ -80,7 +80,8 @@ def until(start: datetime | None, end: datetime | None) -> str:
     if start is None or end is None:
         return ""
     seconds = max((end - start).total_seconds(), 0)
-    return f"{seconds:.1f} s" if seconds < 60 else f"{seconds // 60:.0f} min {seconds % 60:.0f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{seconds:.1f} s" if round(seconds, 1) < 60 else f"{minutes} min {rest} s"
 
 
 @register.filter
