@@ -18,7 +18,7 @@ class Command(BaseCommand):
         parser.add_argument("--signals", action="store_true", help="run the signal listener too")
 
     def handle(self, *_: str, host: str, port: int, signals: bool, **options: Any) -> None:
-        import uvicorn  # Slow to import, and `stackyard --help` loads every command.
+        import uvicorn  # Slow to import.
 
         if not os.environ.get("STACKYARD_URL"):
             name = f"[{host}]" if ":" in host else host

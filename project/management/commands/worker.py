@@ -27,7 +27,7 @@ class Command(BaseCommand):
         parser.add_argument("--slots", type=count, metavar="N", help="jobs to run at once")
 
     def handle(self, *_: str, queue: str | None, slots: int | None, **options: Any) -> None:
-        # Slow to import, and `stackyard --help` loads every command.
+        # Slow to import.
         from celery import exceptions, signals
 
         from project.celery import app
