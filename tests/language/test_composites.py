@@ -115,3 +115,11 @@ def test_paths_stay_unique_and_a_nested_stack_may_export():
     scope = program_of({"Resources": resources}, {"child": child}).start({}, Context())
     assert list(walk(scope)) == ["a", "a/b", "a%2Fb"]
     assert [(each.export, each.value) for each in scope.nested_exports] == [("shared", "1")]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_stack_from_get_file_finds_the_files_beside_it(end):
+    inner = f"heat_template_version: rocky{end}outputs: {{o: {{value: {{get_file: x.sh}}}}}}{end}"
+    stack = "s: {type: OS::Heat::Stack, properties: {template: {get_file: sub/n.yaml}}}"
+    files = {"sub/n.yaml": inner.encode(), "sub/x.sh": "hi"}
+    assert outputs(with_server(stack, "{get_attr: [s, outputs, o]}"), None, files) == {"o": "hi"}

@@ -4,11 +4,12 @@ from contextlib import suppress
 from typing import Final
 
 from project.documents.diagnostics import Findings, Refusal
-from project.documents.document import Document, Place, decode
+from project.documents.document import Document, Place
 from project.documents.uploads import locate
 from stacks.language.binding import bind
 from stacks.language.composites.base import Inner
 from stacks.language.definition import Definition, Resolved
+from stacks.language.functions.surroundings import file_text
 from stacks.language.library import absence, read_template
 from stacks.language.mentions import endings
 from stacks.language.parameters import Parameter
@@ -180,7 +181,7 @@ def expand_heat_stack(owner: Definition, resolved: Resolved) -> Nested | None:
     library, key = owner.scope.run.library, f"{place.document.file}#{owner.name.replace('/', '_')}"
     for candidate in library.templates:
         with suppress(Refusal):
-            if decode(candidate, library.read(candidate) or b"") == text:
+            if file_text(candidate, library.read(candidate) or b"") == text:
                 key = candidate
     template = _template(owner, key, text.encode(errors="replace"))
     given = resolved.properties.get("parameters", {})

@@ -28,6 +28,11 @@ def get_file(compiler: Compiler, site: Site, raw: Any) -> Expression:
     return Call(site, _read_file, compiler.compile(raw, site.place), scoped=True)
 
 
+def file_text(key: str, data: bytes) -> str:
+    """What get_file gives. A script that was saved on Windows must still run."""
+    return decode(key, data).replace("\r\n", "\n")
+
+
 def _read_file(name: Value, scope: "Scope", place: Place) -> Value:
     key = locate(expect(name, str, "the file's name"), place.document.file)
     data = scope.run.library.read(key) if key else None
@@ -36,12 +41,11 @@ def _read_file(name: Value, scope: "Scope", place: Place) -> Value:
             return UNKNOWN  # The library has reported it.
         raise Misuse("names a file that is not in the bundle", shown(name))
     try:
-        text = decode(key, data)
+        return file_text(key, data)
     except Refusal:  # The library has checked its size, so only the encoding can be wrong.
         message = "The file is not UTF-8 or UTF-16 text, so this gives its Base64, as Heat does."
         scope.run.findings.add(place.warning(message))
         return base64.encodebytes(data).decode()
-    return text.replace("\r\n", "\n")  # A script that was saved on Windows must still run.
 
 
 def find_in_map(compiler: Compiler, site: Site, raw: Any) -> Expression:

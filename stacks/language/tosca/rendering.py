@@ -9,9 +9,10 @@ from typing import Any, Final
 import yaml
 
 from project.documents.diagnostics import Refusal
-from project.documents.document import Document, decode
+from project.documents.document import Document
 from project.documents.uploads import locate
-from stacks.language.composites import HEAT_STACK
+from stacks.language.composites import HEAT_STACK, SCALING_GROUP
+from stacks.language.functions.surroundings import file_text
 
 _OPEN_MAP: Final = yaml.MappingStartEvent(None, None, implicit=True)
 _OPEN_LIST: Final = yaml.SequenceStartEvent(None, None, implicit=True)
@@ -71,7 +72,7 @@ class _Embedder:
             member = entry.get("properties", {}).get("resource")
             if entry["type"] in self._nested:
                 depths[name] = 1
-            elif entry["type"] == "OS::Heat::AutoScalingGroup":
+            elif entry["type"] == SCALING_GROUP:
                 depths[name] = 2
                 properties = entry["properties"] | {"resource": self._stack(member)}
                 resources[name] = entry | {"properties": properties}
@@ -95,5 +96,5 @@ class _Embedder:
         if is_nested and list(value) == ["get_file"]:
             key = locate(value["get_file"], self._beside) or ""
             with suppress(KeyError, Refusal):
-                return decode(key, self._sources[key]).replace("\r\n", "\n")
+                return file_text(key, self._sources[key])
         return {key: self._mended(each, depths, is_nested) for key, each in value.items()}
