@@ -12,13 +12,12 @@ from stacks.language.cfn.loops import PREFIX, Unroller, has_loop
 from stacks.language.cfn.parameters import read_interface, read_parameter
 from stacks.language.compiler import Compiler, Names
 from stacks.language.dialect import CLOUDFORMATION, HEAT_CLOUDFORMATION, Dialect
-from stacks.language.functions.logic import condition
+from stacks.language.functions.logic import condition_at
 from stacks.language.mentions import mentions_in_type
 from stacks.language.reading import Reader, check_count, compiler_for, read_settings, words
 from stacks.language.template import (
     Assertion,
     Body,
-    Field,
     Mention,
     OutputEntry,
     Resource,
@@ -186,10 +185,6 @@ def _body(
     return body
 
 
-def _condition(compiler: Compiler, raw: dict[str, Any], key: str, place: Place) -> Field | None:
-    return None if raw.get(key) is None else condition(compiler, raw[key], place / key)
-
-
 def _with_image_path(properties: Any) -> Any:
     """A dynamic reference to one of AWS's public images names the image, as its path alone does."""
     image = properties.get("ImageId") if isinstance(properties, dict) else None
@@ -208,7 +203,7 @@ def _resource(
         place / "Type",
         compiler.field(_with_image_path(raw.get("Properties")), place / "Properties"),
         reader.texts(raw, "DependsOn", place),
-        _condition(compiler, raw, "Condition", place),
+        condition_at(compiler, raw, "Condition", place),
         read_settings(compiler, raw, place, _SETTINGS),
     )
 
@@ -222,17 +217,17 @@ def _output(reader: Reader, compiler: Compiler, raw: dict[str, Any], place: Plac
         name = reader.entry("Export", raw["Export"], place.key("Export"), "Name").get("Name", "-")
         export = compiler.field(name, place / "Export" / "Name")
     value = compiler.field(raw.get("Value"), place / "Value")
-    test = _condition(compiler, raw, "Condition", place)
+    test = condition_at(compiler, raw, "Condition", place)
     return OutputEntry(place, value, words(raw.get("Description")), test, export)
 
 
 def _assertions(reader: Reader, compiler: Compiler, rules: dict[str, Any]) -> Iterator[Assertion]:
     for name, rule, place in reader.entries(rules, compiler.root / "Rules", "Assertions"):
-        applies = _condition(compiler, rule, "RuleCondition", place)
+        applies = condition_at(compiler, rule, "RuleCondition", place)
         for index, item in enumerate(reader.part(list, rule, "Assertions", place)):
             here = place / "Assertions" / index
             raw = reader.entry(f"Assertions[{index}]", item, here, "Assert")
-            if test := _condition(compiler, raw, "Assert", here):
+            if test := condition_at(compiler, raw, "Assert", here):
                 message = (
                     f'The parameters break the rule "{name}". {words(raw.get("AssertDescription"))}'
                 )

@@ -66,6 +66,10 @@ def condition(compiler: Compiler, raw: Any, place: Place) -> Field:
     return compiler.conditions.field(raw, place)
 
 
+def condition_at(compiler: Compiler, raw: dict[str, Any], key: str, place: Place) -> Field | None:
+    return None if raw.get(key) is None else condition(compiler, raw[key], place / key)
+
+
 def choice(*, optional_else: bool = False) -> Builder:
     form = listed("condition", "value if true", "value if false", optional=int(optional_else))
 

@@ -6,11 +6,11 @@ from project.documents.diagnostics import Diagnostic, Refusal, Severity
 from project.documents.document import Place
 from stacks.language.compiler import Compiler, Names
 from stacks.language.dialect import HOT_RELEASES, HOT_VERSIONS, Dialect
-from stacks.language.functions.logic import condition
+from stacks.language.functions.logic import condition_at
 from stacks.language.hot.parameters import read_groups, read_parameter
 from stacks.language.mentions import mentions_in_type
 from stacks.language.reading import Reader, check_count, compiler_for, read_settings, words
-from stacks.language.template import Field, OutputEntry, Resource, Template
+from stacks.language.template import OutputEntry, Resource, Template
 
 _CONDITIONS_SINCE: Final = "2016-10-14"
 _SECTIONS: Final = (
@@ -74,12 +74,6 @@ def _check_age(reader: Reader, raw: dict[str, Any], place: Place, version: str, 
             )
 
 
-def _condition(compiler: Compiler, raw: dict[str, Any], place: Place) -> Field | None:
-    if raw.get("condition") is None:
-        return None
-    return condition(compiler, raw["condition"], place / "condition")
-
-
 def _resource(
     reader: Reader, compiler: Compiler, name: str, raw: dict[str, Any], place: Place
 ) -> Resource:
@@ -101,7 +95,7 @@ def _resource(
         type_place,
         written,
         reader.texts(raw, "depends_on", place),
-        _condition(compiler, raw, place),
+        condition_at(compiler, raw, "condition", place),
         read_settings(compiler, raw, place, _SETTINGS),
     )
 
@@ -113,5 +107,9 @@ def _output(reader: Reader, compiler: Compiler, raw: dict[str, Any], place: Plac
     _check_age(reader, raw, place, compiler.dialect.version, "condition")
     value = compiler.field(raw.get("value"), place / "value")
     return OutputEntry(
-        place, value, words(raw.get("description")), _condition(compiler, raw, place), None
+        place,
+        value,
+        words(raw.get("description")),
+        condition_at(compiler, raw, "condition", place),
+        None,
     )
