@@ -91,7 +91,10 @@ class Library:
     ) -> tuple["Library", Template]:
         """A copy that also has these templates, and the first of them."""
         other = copy.copy(self)
-        other.findings, other.templates, other.missing = findings, {}, dict(self.missing)
+        other.findings, other.missing = findings, dict(self.missing)
+        other.templates = {
+            key: each for key, each in self.templates.items() if not each or each.dialect != TOSCA
+        }
         other.absences, reader = [], Reader(findings, self.clock)
         templates = [read_hot(reader, each.root) for each in documents]
         other.templates |= {each.file: each for each in templates}

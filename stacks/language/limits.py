@@ -3,6 +3,8 @@
 from typing import Final, NamedTuple
 
 from project.documents import limits as files
+from project.documents.diagnostics import LimitReached
+from project.documents.document import Place
 from stacks.language.values import UNKNOWN, Secret, Value
 
 RESOURCES: Final = 10_000
@@ -34,6 +36,11 @@ TOO_MUCH: Final = (
 
 class PastLimit(Exception):
     """Raised where no place in a file is at hand. The caller adds one."""
+
+
+def check_resources(count: int, place: Place) -> None:
+    if count > RESOURCES:
+        raise LimitReached(place.error(TOO_MANY_RESOURCES))
 
 
 def check_size(*, characters: int = 0, values: int = 0) -> None:

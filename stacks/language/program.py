@@ -102,7 +102,7 @@ class Program:
             replace(d, severity=Severity.WARNING) if d in absent else d
             for d in findings.diagnostics
         ]
-        return replace(translation, diagnostics=found)
+        return replace(translation, diagnostics=[*found, *translation.gaps])
 
     def _translate(self, values: dict[str, Any], catalogue: Catalogue | None) -> Translation | None:
         tosca = self.library.tosca

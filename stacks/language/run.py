@@ -62,8 +62,7 @@ class Run:
     _nearest: dict[str, str | None] = field(default_factory=dict)
 
     def make_room(self, count: int, place: Place) -> None:
-        if self.resources + count > limits.RESOURCES:
-            raise LimitReached(place.error(limits.TOO_MANY_RESOURCES))
+        limits.check_resources(self.resources + count, place)
 
     def admit(self, body: Body, parameters: int, place: Place) -> None:
         """Counts one more use of a template."""

@@ -1,7 +1,6 @@
 """Each translation equals heat-translator's, but for the differences that docs/tosca.md lists."""
 
 import posixpath
-from contextlib import suppress
 
 import pytest
 import yaml
@@ -63,7 +62,18 @@ def ancestors(resources, name):
     return found
 
 
+def by_ends(resources):
+    """Attachments under their server and volume, since heat-translator numbers them."""
+    return {
+        f"{each['properties']['instance_uuid']} {each['properties']['volume_id']}"
+        if each["type"] == "OS::Cinder::VolumeAttachment"
+        else name: each
+        for name, each in resources.items()
+    }
+
+
 def compare_resources(theirs, ours):
+    theirs, ours = by_ends(theirs), by_ends(ours)
     assert {name for name in ours if not name.endswith(ADDED)} == set(theirs)
     for name, entry in theirs.items():
         own = ours[name]
@@ -101,7 +111,7 @@ def compare(translation, expected_files):
 @pytest.mark.parametrize(("entry", "alternatives"), PAIRS)
 def test_the_translation_is_heat_translators(entry, alternatives):
     program = load(bundle_for(entry), SCHEMAS)
-    *others, last = alternatives
+    last = alternatives[-1]  # They differ only in how attachments are numbered.
     translation = program.translate(last["parameters"])
     if blocking := [each for each in translation.diagnostics if each.blocks]:
         assert "etsi_nfv" in entry["path"]
@@ -109,8 +119,4 @@ def test_the_translation_is_heat_translators(entry, alternatives):
             assert each.severity == "unsupported"
             assert "nfv" in each.message or "custom." in each.message
         pytest.skip("The types of ETSI NFV are unsupported, so nothing is compared.")
-    for case in others:  # heat-translator numbers attachments in either order.
-        with suppress(AssertionError):
-            compare(translation, case["expected_hot"])
-            return
     compare(translation, last["expected_hot"])

@@ -9,10 +9,13 @@ from nodes.models import Flavor
 from nodes.systems import system_of
 from stacks.checking import findings
 from stacks.inputs import translation_of
+from stacks.language.bundle import Bundle
 from stacks.language.context import Catalogue
+from stacks.language.program import load
 from stacks.language.tosca import rendering
 from stacks.language.tosca.translation import scripts
-from tests.tosca.samples import SCRIPTS, program, tosca, translated
+from stacks.resources import SCHEMAS
+from tests.tosca.samples import SCRIPTS, program, said, tosca, translated
 
 INNER = tosca(
     """
@@ -156,8 +159,8 @@ def test_it_deploys_scales_and_is_deleted(yard):
     assert outputs["queue"].startswith("amqp://10.")
     assert [each["size"] for each in yard.things("volume").values()] == [2, 2]
     translation = translation_of(yard.stack().revision)
-    assert {translation.node_of(path) for path in yard.statuses()} >= {"job", "queue", "app", "s"}
-    assert None not in map(translation.node_of, yard.statuses())
+    nodes = {translation.nodes[path.partition("/")[0]] for path in yard.statuses()}
+    assert nodes >= {"grow", "queue", "app", "s"}
     assert set(yard.actions(EVERYTHING, {"n": 3}, files=FILES).values()) <= {"create", "update"}
     yard.deploy(EVERYTHING, {"n": 1}, files=FILES, allow_data_loss=True)
     assert yard.delete().status == "succeeded"
@@ -333,3 +336,80 @@ def test_hints_from_an_input_stay_beside_a_placement():
 def test_networks_from_an_input_do_not_give_way_to_a_public_endpoint():
     found = program(with_an_input_as("networks", "list", "PUBLIC")).translate({}).diagnostics
     assert any('"networks" must be written out' in each.message for each in found)
+
+
+def test_an_input_gives_the_same_text_as_its_value_written_out(yard):
+    text = tosca("""
+        inputs:
+          tls: {type: boolean, default: true}
+          ports: {type: list, default: [80, 443]}
+          flags: {type: map, default: {debug: false}}
+          names: {type: list, default: [a, b]}
+        node_templates: {}
+        outputs:
+          tls: {value: {concat: [tls=, {get_input: tls}, /, {get_input: [flags, debug]}]}}
+          ports: {value: {join: [{get_input: ports}, ","]}}
+          names: {value: {join: [{get_input: names}, ","]}}
+    """)
+    assert yard.deploy(text) == {"tls": "tls=true/false", "ports": "80,443", "names": "a,b"}
+    assert {"get_param": "names"} in translated(text)["outputs"]["names"]["value"]["list_join"]
+    (warning,) = program(text.replace(", default: true", "")).translate({}).diagnostics
+    assert '"tls" has no value' in warning.message
+
+
+def test_a_types_default_may_ask_a_host_of_the_same_type():
+    topology = """
+        node_templates:
+          s: {type: Compute}
+          a: {type: Layer, requirements: [host: s], properties: {root: /srv}}
+          b: {type: Layer, requirements: [host: a]}
+          c: {type: Layer, requirements: [host: b]}
+        outputs: {root: {value: {get_property: [c, root]}}}
+    """
+    types = """
+        node_types:
+          Layer:
+            derived_from: SoftwareComponent
+            capabilities: {host: Compute}
+            properties: {root: {type: string, default: {get_property: [HOST, root]}}}
+    """
+    assert translated(tosca(topology, types))["outputs"]["root"]["value"] == "/srv"
+    circle = tosca(topology.replace("/srv", "{get_property: [c, root]}"), types)
+    assert any("depends on itself" in each for each in said(circle))
+
+
+def test_a_policy_that_is_named_like_a_node_stays_outside_the_scaling_group():
+    text = tosca("""
+        node_templates: {web: {type: Compute}}
+        policies:
+          - web: {type: tosca.policies.Placement.Antilocate, targets: [web]}
+          - grow: {type: Scaling, targets: [web]}
+    """)
+    assert "OS::Nova::ServerGroup" in [x["type"] for x in translated(text)["resources"].values()]
+
+
+@pytest.mark.parametrize("kind", ["Slow", "Inner"])
+def test_a_slow_pattern_on_a_computed_value_is_a_finding(kind):
+    slow = '{type: string, constraints: [pattern: "(a|aa|a)+b?(x|y)"]}'
+    inner = tosca(
+        f"inputs: {{word: {slow}}}\nsubstitution_mappings: {{node_type: Inner}}",
+        "node_types: {Inner: {properties: {word: {type: string}}}}",
+    )
+    text = tosca(
+        f"""
+        inputs: {{word: {{type: string, default: {"a" * 60}!}}}}
+        node_templates: {{a: {{type: {kind}, properties: {{word: {{get_input: word}}}}}}}}
+        """,
+        f"imports: [inner.yaml]\nnode_types: {{Slow: {{properties: {{word: {slow}}}}}}}",
+    )
+    assert any("Matching patterns took" in x for x in said(text, files={"inner.yaml": inner}))
+
+
+def test_a_registry_maps_a_type_of_the_translation_to_a_file():
+    files = {
+        "main.yaml": tosca("node_templates: {v: {type: BlockStorage, properties: {size: 1 GB}}}"),
+        "env.yaml": "resource_registry: {OS::Cinder::Volume: own.yaml}",
+        "own.yaml": "heat_template_version: rocky\nparameters: {size: {type: number}}",
+    }
+    bundle = Bundle("main.yaml", {k: text.encode() for k, text in files.items()}, ("env.yaml",))
+    assert findings(load(bundle, SCHEMAS), {}, None) == []

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from project.documents.diagnostics import Diagnostic, Findings
 from project.documents.document import Document
@@ -13,7 +12,7 @@ from stacks.language.tosca.topology.service import Service
 from stacks.language.tosca.translation.choices import Choices
 from stacks.language.tosca.translation.draft import Whole
 from stacks.language.tosca.translation.parameters import hot_value
-from stacks.language.tosca.translation.sheet import Generated, Sheet, bare
+from stacks.language.tosca.translation.sheet import Generated
 from stacks.language.tosca.translation.topologies import translate_topology
 from stacks.language.tosca.written import Shapes
 from stacks.language.values import UNKNOWN, Value
@@ -27,13 +26,13 @@ class Translation:
     """The values for the main one, with their marks."""
     nodes: dict[str, str]
     """The node template or policy that each resource of the main one comes from."""
-    inner_nodes: dict[str, dict[str, str]]
-    """The same for the members of each scaling group."""
     picks: dict[str, str]
     """The flavors and images that were picked, as `Catalogue.kept` takes them."""
     diagnostics: list[Diagnostic]
     obstacles: list[Diagnostic]
     """What keeps it from being deployed here, though it lacks nothing."""
+    gaps: list[Diagnostic]
+    """Where it is inexact because an input has no value."""
     can_run: bool
     sources: Mapping[str, bytes]
 
@@ -47,25 +46,22 @@ class Translation:
         """One document, with the nested templates embedded."""
         return rendering.dump(rendering.embedded(self.documents, self.sources))
 
-    def node_of(self, path: str) -> str | None:
-        """For a resource's path in the stack, such as `web_group/0/web_start_deploy`."""
-        first, *rest = path.split("/")
-        inner = self.inner_nodes.get(first, {})
-        return (
-            inner.get(rest[1], self.nodes[first]) if inner and rest[1:] else self.nodes.get(first)
-        )
-
 
 def translate(
     service: Service, choices: Choices, values: Mapping[str, Value], catalogue: Catalogue | None
 ) -> Translation:
     """`values` has every input and choice, if only as UNKNOWN. Raises only LimitReached."""
     whole = Whole(service, Shapes(Findings()), choices, values, catalogue)
-    main = translate_topology(whole, service.topology, values)
+    inputs = service.topology.inputs
+    lacking = {
+        name: name
+        for name, each in inputs.items()
+        if values[name] is UNKNOWN and not each.parameter.secret
+    }
+    main = translate_topology(whole, service.topology, values, lacking)
     folder, entry = posixpath.split(service.files.entry.file)
     stem = posixpath.splitext(entry)[0].strip("()")
     sheets = {f"{stem}_hot.yaml": main, **whole.nested}
-    inputs = service.topology.inputs
     return Translation(
         [Generated(posixpath.join(folder, name), sheet) for name, sheet in sheets.items()],
         {
@@ -74,23 +70,11 @@ def translate(
             else values[name] or UNKNOWN
             for name in main.parameters
         },
-        _owners(main),
-        {
-            name: _owners(whole.nested[member["type"]])
-            for name, each in main.resources.items()
-            if (member := _member(each.properties))
-        },
+        {name: each.owner.name for name, each in main.resources.items()},
         whole.picks,
         whole.shapes.findings.diagnostics,
         whole.obstacles,
+        whole.gaps.diagnostics,
         whole.can_run,
         service.files.shelf.files,
     )
-
-
-def _member(properties: dict[str, Any]) -> Any:
-    return bare(properties.get("resource")) if "min_size" in properties else None
-
-
-def _owners(sheet: Sheet) -> dict[str, str]:
-    return {name: each.owner for name, each in sheet.resources.items()}

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Final
 
-from project.documents.diagnostics import LimitReached
 from project.documents.document import Place
 from stacks.language import limits
 from stacks.language.parameters import Parameter
@@ -25,8 +24,7 @@ class Choices:
         """By a node's name, which is empty for the whole stack, and what is chosen."""
         self._inputs = topology.inputs
         for count, (path, node) in enumerate(_nodes(topology, "")):
-            if count > limits.RESOURCES:
-                raise LimitReached(node.place.error(limits.TOO_MANY_RESOURCES))
+            limits.check_resources(count, node.place)
             if node.type.is_a(COMPUTE):
                 self._add(f"{path}_flavor", path, "flavor", node.place)
                 self._add(f"{path}_image", path, "image", node.place)

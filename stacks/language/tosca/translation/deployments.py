@@ -87,9 +87,7 @@ class Deployments:
             text = scripts.install_roles([each.value for each in roles])
             steps.append(self._step(f"{node.name}_install_roles", node, roles[0].place, text))
         for each in artifacts:
-            path = each.deploy_path and self._functions.translate(
-                each.deploy_path, View(node, now=True)
-            )
+            path = each.deploy_path and self._functions.now(each.deploy_path, node)
             if type(path) is not str or not self._servers(node, each.file.place):
                 continue
             if self._files.find(each.file) is None:

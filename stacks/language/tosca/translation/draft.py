@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from project.documents.diagnostics import Diagnostic, LimitReached
-from project.documents.document import Place
+from project.documents.diagnostics import Diagnostic, Findings
 from stacks.language import limits
 from stacks.language.context import Catalogue
 from stacks.language.tosca.topology.model import Entity, Node, Topology
@@ -31,12 +30,10 @@ class Whole:
     nested: dict[str, Sheet] = field(default_factory=dict)
     obstacles: list[Diagnostic] = field(default_factory=list)
     """What keeps a translation from being deployed here, though it lacks nothing."""
+    gaps: Findings = field(default_factory=Findings)
+    """Where it is inexact because an input has no value."""
     can_run: bool = True
     resources: int = 0
-
-    def make_room(self, count: int, place: Place) -> None:
-        if self.resources + count > limits.RESOURCES:
-            raise LimitReached(place.error(limits.TOO_MANY_RESOURCES))
 
     def nest(self, name: str, sheet: Sheet) -> str:
         """The name of its file."""
@@ -57,12 +54,17 @@ class Draft:
     sheet: Sheet
     prefix: str = ""
     """The names of the nodes that it substitutes for, from the top."""
+    lacking: Mapping[str, str] = field(default_factory=dict)
+    """For each input that is UNKNOWN only for want of a value, the stack's input that wants it."""
     copies: dict[Node, list[str]] = field(default_factory=dict)
     """The resources that are the node itself: one for each instance."""
     scalable: set[Node] = field(default_factory=set)
     """Computes whose count may change, though it may be one now."""
     public: dict[str, str] = field(default_factory=dict)
     """The public address of each server that has one."""
+    for_endpoints: dict[str, str] = field(default_factory=dict)
+    """The public address that its endpoints bring, beside which it may have a FloatingIP."""
+    public_endpoints: set[Entity] = field(default_factory=set)
     existing: dict[Node, Any] = field(default_factory=dict)
     """The ids of networks and volumes that are not made."""
     attachments: dict[Node, list[str]] = field(default_factory=dict)
@@ -77,6 +79,11 @@ class Draft:
     def shapes(self) -> Shapes:
         return self.whole.shapes
 
+    @property
+    def nodes(self) -> list[Node]:
+        """By name, so that their order in the file never decides who gets a name that two want."""
+        return sorted(self.topology.nodes.values(), key=lambda node: node.name)
+
     def fresh(self, name: str) -> str:
         """A name that no node and no other resource has."""
         name = wanted = name.replace("/", "_")
@@ -88,16 +95,16 @@ class Draft:
 
     def name_copies(self, node: Node, count: int) -> list[str]:
         """The first keeps the node's name, so that a higher count leaves it alone."""
-        self.whole.make_room(count, node.place)
+        limits.check_resources(self.whole.resources + count, node.place)
         first = self.fresh(node.name) if "/" in node.name else node.name
         names = [self.fresh(f"{first}_{index}") if index else first for index in range(count)]
         self.copies[node] = names
         return names
 
     def add(self, name: str, type_name: Any, owner: Entity, properties: dict[str, Any]) -> Resource:
-        self.whole.make_room(1, owner.place)
         self.whole.resources += 1
-        self.sheet.resources[name] = Resource(name, type_name, owner.place, owner.name, properties)
+        limits.check_resources(self.whole.resources, owner.place)
+        self.sheet.resources[name] = Resource(name, type_name, owner.place, owner, properties)
         return self.sheet.resources[name]
 
     def reference(self, node: Node, index: int = 0) -> Any:

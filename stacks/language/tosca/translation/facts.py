@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from project.documents.diagnostics import Refusal
 from stacks.language.tosca.topology.model import (
     COMPUTE,
     ENDPOINT,
@@ -44,6 +45,8 @@ def find(
         if output in node.substitute.outputs:
             return attribute(draft.copies[node][0], output), path
     if (name, True) in (("volume_id", kind.is_a(VOLUME)), ("network_id", kind.is_a(NETWORK))):
+        if not (view.now or node in draft.copies or node in draft.existing):
+            raise Refusal(node.place.unsupported(f'The id of "{node.name}" is needed too early.'))
         return draft.reference(node), path
     if name == "tosca_id" and entity is node:
         own = draft.copies.get(node)
@@ -53,7 +56,8 @@ def find(
             else (node.name, path)
         )
     if name in ("ip_address", "address") and kind.is_a(PORT):
-        ports = [attribute(each, "fixed_ips", 0, "ip_address") for each in draft.copies[node]]
+        own = draft.copies.get(node, [])
+        ports = [attribute(each, "fixed_ips", 0, "ip_address") for each in own]
         return _of_each(draft, node, ports, path, view)
     if name == "floating_ip_address" and kind.is_a(FLOATING_IP):
         return attribute(draft.copies[node][0], name), path
@@ -68,8 +72,8 @@ def _addresses(
         return _addresses(draft, node, entity, _address_on(path[0]), path[2:], view)
     is_address = kind.is_a(COMPUTE) and name in ("private_address", "public_address")
     if is_address or (kind.is_a(ENDPOINT) and name == "ip_address"):
-        if not is_address and (network := entity.properties.get("network_name")):
-            name = _address_on(network.value)
+        if entity in draft.public_endpoints:
+            name = "public_address"
         addresses = [_address(draft, server, name) for server in servers_of(draft, node)]
         return _of_each(draft, node, addresses, path, view)
     return None

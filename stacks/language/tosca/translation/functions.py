@@ -5,16 +5,20 @@ from typing import Any, Final, NamedTuple
 
 from project.documents.diagnostics import LimitReached, Refusal
 from project.documents.document import Place
-from stacks.language.tosca.definitions.scalars import PRIMITIVES, size_in
+from stacks.language.tosca.definitions.scalars import GIBIBYTE, PRIMITIVES, size_in
 from stacks.language.tosca.topology.model import Entity, Link, Node
 from stacks.language.tosca.translation import lookups, texts
 from stacks.language.tosca.translation.draft import Draft
 from stacks.language.tosca.translation.sheet import Call, bare, plain_map
 from stacks.language.tosca.written import FUNCTIONS, Written
-from stacks.language.values import UNKNOWN, Value, is_secret, revealed
+from stacks.language.values import UNKNOWN, Value, is_known, is_secret, revealed
 
 SIZE: Final = "scalar-unit.size"
 _DEPTH: Final = 80
+_TOO_LATE: Final = (
+    "This must be known before the deploy, so it cannot come from an attribute, "
+    "an operation's output or a secret input."
+)
 
 
 @dataclass(slots=True)
@@ -39,6 +43,10 @@ class View(NamedTuple):
     """Give the value itself, or UNKNOWN. Otherwise give HOT that computes it."""
     trial: bool = False
     """Only look for faults."""
+    needed: bool = False
+    """The stack's shape depends on it."""
+    in_text: bool = False
+    """The value becomes part of a text."""
 
 
 class Output(NamedTuple):
@@ -57,12 +65,14 @@ class Functions:
         self.outputs: list[Output] = []
         self.read: set[int] = set()
         """The ids of the properties that have had an effect."""
-        self._active: list[int] = []
+        self.lacking = ""
+        """An input without a value that the latest translated value has read, if any."""
+        self._active: list[tuple[int, Node | None, Link | None]] = []
 
     def translate(self, written: Written, view: View) -> Any:
         """Reports its faults, and then gives null."""
         with self.draft.shapes.findings.gathering():
-            self._active = []
+            self._active, self.lacking = [], ""
             return self.value(written, view)
         return None
 
@@ -72,21 +82,53 @@ class Functions:
         value = written and self.translate(written, View(node))
         if written is None or value in (None, ""):
             return None
-        is_empty = written.is_call and self.known(node, within or node, name) == ""
+        is_empty = written.is_call and self.known(node, within or node, name, quiet=True) == ""
         return None if is_empty else Written(value, written.place)
 
-    def known(self, node: Node | None, within: Entity, name: str) -> Value:
+    def now(self, written: Written, node: Node | None, *, quiet: bool = False) -> Value:
+        """The value itself. What is UNKNOWN in it is reported, unless the caller can do without."""
+        value = self.translate(written, View(node, now=True, needed=not quiet))
+        if not (quiet or is_known(value)):
+            self._report_unknown(written.place)
+        return value
+
+    def _report_unknown(self, place: Place) -> None:
+        if not self.lacking:
+            self.draft.shapes.unsupported(place, _TOO_LATE)
+            return
+        message = f'The input "{self.lacking}" has no value, so the translation ignores it here.'
+        self.draft.whole.gaps.add(place.warning(message))
+
+    def known(self, node: Node | None, within: Entity, name: str, *, quiet: bool = False) -> Value:
         written = within.properties.get(name)
-        return written and self.translate(written, View(node, now=True))
+        return written and self.now(written, node, quiet=quiet)
 
-    def number(self, node: Node | None, within: Entity, name: str) -> Value:
-        return self._parsed(node, within, name, PRIMITIVES["integer"])
+    def number(self, node: Node | None, within: Entity, name: str, *, quiet: bool = False) -> Value:
+        return self._parsed(node, within, name, PRIMITIVES["integer"], quiet)
 
-    def size(self, node: Node, within: Entity, name: str, unit: int) -> Value:
-        return self._parsed(node, within, name, lambda value: size_in(unit, value))
+    def size(
+        self, node: Node, within: Entity, name: str, unit: int, *, quiet: bool = False
+    ) -> Value:
+        return self._parsed(node, within, name, lambda value: size_in(unit, value), quiet)
 
-    def _parsed(self, node: Node | None, within: Entity, name: str, parse: Any) -> Value:
-        value = self.known(node, within, name)
+    def gibibytes(self, node: Node, name: str) -> Any:
+        """A size as HOT: the parameter, if it is nothing but a size that the user gives."""
+        written, size = node.properties.get(name), self.size(node, node, name, GIBIBYTE, quiet=True)
+        if written is None or size is None:
+            return None
+        word = bare(written.at("get_input"))
+        if size is UNKNOWN and type(call := bare(self.of(node, name))) is Call:
+            word = call.get("get_param")
+        found = self.draft.topology.inputs.get(word) if type(word) is str else None
+        if found and found.rule.primitive == SIZE:
+            return Call(get_param=word)
+        size = self.size(node, node, name, GIBIBYTE)
+        return 1 if size is UNKNOWN else size
+
+    def _parsed(
+        self, node: Node | None, within: Entity, name: str, parse: Any, quiet: bool
+    ) -> Value:
+        value = self.known(node, within, name, quiet=quiet)
         try:
             return value if value is None or value is UNKNOWN else parse(value)
         except ValueError as fault:
@@ -101,13 +143,14 @@ class Functions:
             self.read.add(id(written))
         if type(value) is not dict and type(value) is not list:
             return value
-        if id(value) in self._active:
+        asked = id(value), view.node, view.link  # A type's default is one value for many nodes.
+        if asked in self._active:
             raise Refusal(place.error("This value depends on itself."))
         if len(self._active) > _DEPTH:
             raise LimitReached(
                 place.error(f"Values nest deeper than the limit of {_DEPTH} levels.")
             )
-        self._active.append(id(value))
+        self._active.append(asked)
         result = self._nested(written, view)
         self._active.pop()
         return result
@@ -124,13 +167,17 @@ class Functions:
         place = written.place / name
         listed = Written(argument if type(argument) is list else [argument], place)
         if name in texts.FUNCTIONS:
-            parts = [self.value(each, view) for each in shapes.sequence(listed)]
+            inner = view._replace(in_text=True)
+            parts = [self.value(each, inner) for each in shapes.sequence(listed)]
             result = texts.FUNCTIONS[name](parts, place, view.now)
             self.draft.shapes.spend(len(result) // 100 if type(result) is str else 0, place)
             return result
         words = [self.value(each, view._replace(now=True)) for each in shapes.sequence(listed)]
         if UNKNOWN in words:
-            return UNKNOWN if view.now else None
+            if view.now:
+                return UNKNOWN
+            self._report_unknown(place)
+            return None
         if not all(type(each) in (str, int) for each in words[:3]) or not words:
             raise Refusal(place.error(f"{name} takes a list of names."))
         if name == "get_input":
@@ -154,18 +201,18 @@ class Functions:
             return None
         if is_secret(given):  # It must never be written into the translation.
             given = UNKNOWN
+        self.lacking = self.draft.lacking.get(name, self.lacking)
+        primitive = inputs[name].rule.primitive
         # HOT has a size as a number of GiB, but a script expects it as it was given.
-        if view.now or (inputs[name].rule.primitive == SIZE and given is not UNKNOWN):
+        if view.now or (primitive == SIZE and given is not UNKNOWN):
             return lookups.part_of(given, path, place)
+        if view.in_text and texts.differs_in_hot(part := lookups.part_of(given, path, place)):
+            return part
+        if view.in_text and primitive == "boolean" and name in self.draft.lacking:
+            message = f'The input "{self.lacking}" has no value, so this gives True or False.'
+            self.draft.whole.gaps.add(place.warning(message))
         return Call(get_param=[name, *path] if path else name)
 
     def await_output(self, entity: Entity, operation: str, name: str, view: View) -> Call:
         self.outputs.append(Output(Call(get_attr=[]), entity, operation, name, view))
         return self.outputs[-1].call
-
-    def parameter_behind(self, node: Node, name: str) -> str | None:
-        """The input, if the property is nothing but a size that the user gives."""
-        written = node.properties.get(name)
-        word = bare(written.at("get_input")) if written else None
-        found = self.draft.topology.inputs.get(word) if type(word) is str else None
-        return word if found and found.rule.primitive == SIZE and not found.optional else None

@@ -36,7 +36,7 @@ class Lifecycle:
         """What must outlast the teardown of those that require the node."""
 
     def add_operations(self) -> None:
-        for node in self._draft.topology.nodes.values():
+        for node in self._draft.nodes:
             stages = self._stages[node]
             stages["prepare"] += self._deployments.preparations(node) if node.artifacts else ()
             for word in (each for each in (*_RISE, *_FALL) if each in node.operations):

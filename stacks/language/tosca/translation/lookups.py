@@ -115,7 +115,7 @@ def _get_attribute(functions: "Functions", words: list[Any], place: Place, view:
     holders = list(_holders(functions, words, place, view))
     for entity, there, (name, *path) in holders:
         if fact := facts.find(functions.draft, entity, name, path, there):
-            return UNKNOWN if view.now else part_of(*fact, place)
+            return UNKNOWN if view.now and name != "tosca_name" else part_of(*fact, place)
         for word, operation in entity.operations.items():
             for output, mapping in operation.outputs.items():
                 if type(mapping.value) is list and mapping.value[-1:] == [name]:
@@ -125,6 +125,8 @@ def _get_attribute(functions: "Functions", words: list[Any], place: Place, view:
             return part_of(functions.value(written, there), path, place)
     for entity, _, (name, *_) in holders:
         if name in entity.type.attributes:
+            if view.needed:
+                return UNKNOWN
             functions.draft.shapes.warn(place, f'Nothing sets "{name}", so this gives null.')
         if name in entity.type.attributes or name in entity.type.properties:
             return None

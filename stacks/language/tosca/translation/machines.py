@@ -18,13 +18,14 @@ _VM_IMAGE: Final = "tosca.artifacts.Deployment.Image.VM"
 
 def flavor(functions: Functions, node: Node) -> Any:
     draft, host = functions.draft, node.capabilities["host"]
-    wanted = (
-        functions.size(node, host, "mem_size", MEBIBYTE) or 0,
-        functions.number(node, host, "num_cpus") or 0,
-        functions.size(node, host, "disk_size", GIBIBYTE) or 0,
-    )
     name, chosen = draft.choice(node, "flavor")
     named = functions.of(node, "flavor") or functions.of(node, "instance_type", host)
+    quiet = bool(chosen or named)
+    wanted = (
+        functions.size(node, host, "mem_size", MEBIBYTE, quiet=quiet) or 0,
+        functions.number(node, host, "num_cpus", quiet=quiet) or 0,
+        functions.size(node, host, "disk_size", GIBIBYTE, quiet=quiet) or 0,
+    )
     if chosen != "" or (UNKNOWN in wanted and not named):
         return Written(draft.ask(name, chosen), host.place)
     if named:
@@ -49,10 +50,11 @@ def flavor(functions: Functions, node: Node) -> Any:
 def image(functions: Functions, node: Node) -> Any:
     draft, os = functions.draft, node.capabilities["os"]
     catalogue = draft.whole.catalogue
-    given = {key: functions.known(node, os, key) for key in matching.OS_FIELDS}
-    wanted = {key: str(each) for key, each in given.items() if each not in (None, "", UNKNOWN)}
     name, chosen = draft.choice(node, "image")
     named = functions.of(node, "image") or functions.of(node, "image", os) or _artifact(node)
+    quiet = bool(chosen or named) or catalogue is None
+    given = {key: functions.known(node, os, key, quiet=quiet) for key in matching.OS_FIELDS}
+    wanted = {key: str(each) for key, each in given.items() if each not in (None, "", UNKNOWN)}
     if chosen == "" and named:
         return named
     if chosen != "" or catalogue is None or UNKNOWN in given.values():

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from stacks.language.tosca.topology.model import Node
 from stacks.language.tosca.translation.draft import Draft
 from stacks.language.tosca.translation.sheet import (
     Call,
@@ -15,11 +16,10 @@ from stacks.language.tosca.translation.sheet import (
 from stacks.language.tosca.written import Written
 
 
-def move_into_group(draft: Draft, group: Resource, owners: set[str]) -> None:
+def move_into_group(draft: Draft, group: Resource, owners: set[Node]) -> None:
     outer, inner = draft.sheet, Sheet(group.place, "Scaling template")
     for name in [name for name, each in outer.resources.items() if each.owner in owners]:
-        if name != group.name:
-            inner.resources[name] = outer.resources.pop(name)
+        inner.resources[name] = outer.resources.pop(name)
     passed: dict[str, Any] = {}
 
     def from_outside(call: Call) -> Any:
@@ -52,7 +52,7 @@ def move_into_group(draft: Draft, group: Resource, owners: set[str]) -> None:
         each.properties = rewritten(each.properties, from_inside)
         each.depends_on = [group.name if n in inner.resources else n for n in each.depends_on]
     outer.outputs = rewritten(outer.outputs, from_inside)
-    file = draft.whole.nest(draft.prefix + group.owner, inner)
+    file = draft.whole.nest(draft.prefix + group.owner.name, inner)
     group.properties["resource"] = present(type=file, properties=passed or None)
 
 

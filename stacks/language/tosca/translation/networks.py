@@ -14,13 +14,22 @@ _NEUTRON_PROPERTIES: Final = (
 """A type that is derived from Port may have these, and they are passed on."""
 
 
-def add_network(functions: Functions, node: Node) -> None:
+def name_network(functions: Functions, node: Node) -> None:
     """One with an id, or with a name but no addresses, exists already."""
+    outside = functions.of(node, "network_id")
+    if not (outside or functions.of(node, "cidr")):
+        outside = functions.of(node, "network_name")
+    if outside:
+        functions.draft.existing[node] = outside
+    else:
+        functions.draft.name_copies(node, 1)
+
+
+def add_network(functions: Functions, node: Node) -> None:
     draft = functions.draft
-    keys = ("network_name", "network_id", "cidr", "start_ip", "end_ip", "segmentation_id")
-    name, outside_id, cidr, start, end, segment = (functions.of(node, key) for key in keys)
-    if outside_id or (name and not cidr):
-        draft.existing[node] = outside_id or name
+    keys = ("network_name", "cidr", "start_ip", "end_ip", "segmentation_id")
+    name, cidr, start, end, segment = (functions.of(node, key) for key in keys)
+    if node in draft.existing:
         return
     if not cidr:
         draft.shapes.unsupported(node.place, "Give a cidr, or the name or id of a network.")
@@ -31,7 +40,7 @@ def add_network(functions: Functions, node: Node) -> None:
         "provider:network_type": functions.of(node, "network_type") or (segment and "vxlan"),
         "provider:physical_network": functions.of(node, "physical_network"),
     }
-    (own,) = draft.name_copies(node, 1)
+    (own,) = draft.copies[node]
     draft.add(
         own, "OS::Neutron::Net", node, present(name=name, value_specs=present(**specs) or None)
     )
@@ -93,6 +102,15 @@ def ports_of(functions: Functions, compute: Node) -> list[Node]:
     )
 
 
+def note_floating_ip(functions: Functions, node: Node) -> None:
+    """It is the public address of its port's server."""
+    draft = functions.draft
+    (name,) = draft.copies[node]
+    for port in node.targets(PORT)[:1]:
+        for compute in port.targets(COMPUTE)[:1]:
+            draft.public |= dict.fromkeys(draft.copies[compute][:1], name)
+
+
 def add_floating_ip(functions: Functions, node: Node) -> None:
     draft, ports = functions.draft, node.targets(PORT)
     keys = ("floating_network", "floating_ip_address", "port_id")
@@ -100,7 +118,5 @@ def add_floating_ip(functions: Functions, node: Node) -> None:
     made = draft.add(draft.copies[node][0], "OS::Neutron::FloatingIP", node, properties)
     for port in ports[:1]:
         properties["port_id"] = draft.reference(port)
-        for compute in port.targets(COMPUTE)[:1]:
-            draft.public |= dict.fromkeys(draft.copies[compute][:1], made.name)
         for network in port.targets(NETWORK):
             made.depends_on += way_out(draft, network, properties.get("floating_network"))

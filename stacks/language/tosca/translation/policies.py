@@ -2,6 +2,7 @@
 
 from typing import Any, Final
 
+from stacks.language.composites import SCALING_GROUP
 from stacks.language.tosca.topology.model import COMPUTE, PORT, VOLUME, Node, Policy
 from stacks.language.tosca.translation.functions import Functions, View
 from stacks.language.tosca.translation.nesting import move_into_group
@@ -88,9 +89,7 @@ def _scale(functions: Functions, policy: Policy, scaled: set[Node]) -> None:
         desired_capacity=setting("default_instances"),
         cooldown=cooldown,
     )
-    group = draft.add(
-        draft.fresh(f"{entity.name}_group"), "OS::Heat::AutoScalingGroup", entity, bounds
-    )
+    group = draft.add(draft.fresh(f"{entity.name}_group"), SCALING_GROUP, entity, bounds)
     move_into_group(draft, group, _members(functions, set(computes)))
     step = functions.number(None, entity, "increment")
     step = abs(step) if type(step) is int else 1
@@ -109,7 +108,7 @@ def _scale(functions: Functions, policy: Policy, scaled: set[Node]) -> None:
         )
 
 
-def _members(functions: Functions, computes: set[Node]) -> set[str]:
+def _members(functions: Functions, computes: set[Node]) -> set[Node]:
     """The Computes with their software, their ports, and the volumes that only they use."""
     members = set()
     for node in functions.draft.topology.nodes.values():
@@ -117,7 +116,7 @@ def _members(functions: Functions, computes: set[Node]) -> set[str]:
         if node.type.is_a(VOLUME):
             owners = [link.source for link in node.incoming if link.source.type.is_a(COMPUTE)]
         if owners and computes.issuperset(owners):
-            members.add(node.name)
+            members.add(node)
         elif computes.intersection(owners):
             message = f'"{node.name}" belongs both to a Compute that scales and to another.'
             functions.draft.shapes.unsupported(node.place, message)

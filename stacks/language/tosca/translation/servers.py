@@ -8,7 +8,7 @@ from stacks.language.tosca.translation import machines, networks
 from stacks.language.tosca.translation.functions import Functions
 from stacks.language.tosca.translation.sheet import Call, bare, present, resource_id
 from stacks.language.tosca.written import Written
-from stacks.language.values import UNKNOWN
+from stacks.language.values import UNKNOWN, is_known
 
 _NOVA_PROPERTIES: Final = (
     "admin_pass", "availability_zone", "block_device_mapping", "block_device_mapping_v2",
@@ -40,8 +40,29 @@ def count_of(functions: Functions, node: Node) -> int:
     return int(count)
 
 
-def add_servers(functions: Functions, node: Node, guests: list[Node]) -> None:
+def _endpoints(guests: list[Node]) -> list[tuple[Node, Entity]]:
+    return [
+        (guest, each)
+        for guest in guests
+        for each in guest.capabilities.values()
+        if each.type.is_a(ENDPOINT)
+    ]
+
+
+def name_public_addresses(functions: Functions, node: Node, guests: list[Node]) -> None:
     """`guests` are all that it hosts, and itself."""
+    draft = functions.draft
+    public = {
+        each
+        for guest, each in _endpoints(guests)
+        if str(functions.known(guest, each, "network_name")).upper() == "PUBLIC"
+    }
+    draft.public_endpoints |= public
+    for server in draft.copies[node] if public else ():
+        draft.public[server] = draft.for_endpoints[server] = draft.fresh(f"{server}_public_address")
+
+
+def add_servers(functions: Functions, node: Node, guests: list[Node]) -> None:
     draft = functions.draft
     properties = present(
         flavor=machines.flavor(functions, node),
@@ -52,13 +73,8 @@ def add_servers(functions: Functions, node: Node, guests: list[Node]) -> None:
     properties |= present(
         **{key: functions.of(node, key) for key in _NOVA_PROPERTIES if key in node.properties}
     )
-    endpoints = [
-        (guest, each, str(functions.known(guest, each, "network_name")).upper() == "PUBLIC")
-        for guest in guests
-        for each in guest.capabilities.values()
-        if each.type.is_a(ENDPOINT)
-    ]
-    public = next((each for _, each, is_public in endpoints if is_public), None)
+    endpoints = _endpoints(guests)
+    public = next((each for _, each in endpoints if each in draft.public_endpoints), None)
     groups = _security_groups(functions, node, endpoints, has_public=public is not None)
     ports = networks.ports_of(functions, node)
     for index, name in enumerate(draft.copies[node]):
@@ -98,7 +114,7 @@ def _add_public_address(
     server = draft.sheet.resources[draft.copies[node][index]]
     name, chosen = draft.choice(None, "external")
     external = Written(draft.ask(name, chosen) if chosen else "public", endpoint.place)
-    address = draft.public[server.name] = draft.fresh(f"{server.name}_public_address")
+    address = draft.for_endpoints[server.name]
     made = draft.add(address, "OS::Neutron::FloatingIP", node, {"floating_network": external})
     if ports:
         made.properties["port_id"] = draft.reference(ports[0], index)
@@ -115,18 +131,19 @@ def _add_public_address(
 
 
 def _security_groups(
-    functions: Functions, node: Node, endpoints: list[tuple[Node, Entity, bool]], has_public: bool
+    functions: Functions, node: Node, endpoints: list[tuple[Node, Entity]], has_public: bool
 ) -> list[Call]:
     """A private endpoint must stay closed at the public address that another one brings."""
     draft = functions.draft
     private: list[dict[str, str]] = [{"remote_ip_prefix": each} for each in _PRIVATE_RANGES]
     if has_public:
         private = [{"remote_mode": "remote_group_id", "remote_group_id": "default"}]
+    everyone = [{"remote_ip_prefix": "0.0.0.0/0"}]
     rules = [
         Written(rule if "remote_ip_prefix" in rule else rule | remote, endpoint.place)
-        for guest, endpoint, is_public in endpoints
+        for guest, endpoint in endpoints
         for rule in _rules(functions, guest, endpoint)
-        for remote in ([{"remote_ip_prefix": "0.0.0.0/0"}] if is_public else private)
+        for remote in (everyone if endpoint in draft.public_endpoints else private)
     ]
     if not rules:
         return []
@@ -136,22 +153,27 @@ def _security_groups(
 
 
 def _rules(functions: Functions, node: Node, endpoint: Entity) -> Iterator[dict[str, Any]]:
+    """A rule of which any part is not known is left out, since it would admit too much."""
     if "port" not in endpoint.properties and "ports" not in endpoint.properties:
         return
     protocol = functions.known(node, endpoint, "protocol")
-    if port := functions.of(node, "port", endpoint):
+    if (port := functions.of(node, "port", endpoint)) and protocol is not UNKNOWN:
+        if functions.known(node, endpoint, "port", quiet=True) is UNKNOWN and not functions.lacking:
+            # A port that turns out null would mean every port. This function fails on one.
+            checked = Call(str_replace_vstrict={"template": "port", "params": {"port": port}})
+            port = Written(checked, port.place)
         yield _rule(protocol, port, port)
     listed = functions.known(node, endpoint, "ports")
-    for spec in listed.values() if type(listed) is dict else ():
-        if type(spec) is not dict:
+    for given in listed.values() if type(listed) is dict else ():
+        if type(given) is not dict or not is_known(spec := {"protocol": protocol} | given):
             continue
         span = spec.get("target_range") or spec.get("source_range")
         single = spec.get("target") or spec.get("source")
         low, high = span if type(span) is list and len(span) == 2 else (single, single)
-        if low is not None and UNKNOWN not in (low, high):
-            rule = _rule(spec.get("protocol", protocol), low, high)
-            only = spec.get("remote_cidr")  # Types in wide use add this to PortSpec.
-            yield rule | {"remote_ip_prefix": only} if type(only) is str and only else rule
+        if low is not None:
+            # Types in wide use add remote_cidr to PortSpec.
+            only = present(remote_ip_prefix=spec.get("remote_cidr"))
+            yield _rule(spec["protocol"], low, high) | only
 
 
 def _rule(protocol: Any, low: Any, high: Any) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from project.documents.document import Document, Path, Place
 from stacks.language.dialect import HOT_VERSIONS, Dialect
 from stacks.language.functions.table import functions_of
 from stacks.language.tosca.definitions.normative import BUILT_IN
+from stacks.language.tosca.topology.model import Entity
 from stacks.language.tosca.written import Written
 
 _NEEDS_VERSION: Final = {
@@ -16,6 +17,7 @@ _NEEDS_VERSION: Final = {
     "map_merge": "2016-04-08",
     "map_replace": "2016-10-14",
     "list_concat": "2017-09-01",
+    "str_replace_vstrict": "2017-09-01",
 }
 _RESERVED: Final = frozenset(functions_of(Dialect("hot", HOT_VERSIONS[-1]), "values"))
 
@@ -44,7 +46,7 @@ class Resource:
     name: str
     type: Any
     place: Place
-    owner: str
+    owner: Entity
     """The node template or the policy that it comes from."""
     properties: dict[str, Any]
     """A value at any depth may be `Written`, which says where it came from."""

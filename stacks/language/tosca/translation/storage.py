@@ -3,47 +3,56 @@
 from stacks.language.tosca.definitions.scalars import GIBIBYTE
 from stacks.language.tosca.topology.model import COMPUTE, VOLUME, Entity, Node
 from stacks.language.tosca.translation.functions import Functions
-from stacks.language.tosca.translation.sheet import Call, present, resource_id
+from stacks.language.tosca.translation.sheet import present, resource_id
 from stacks.language.tosca.written import Written
-from stacks.language.values import UNKNOWN
 
 
-def add_volume(functions: Functions, node: Node) -> None:
+def name_volume(functions: Functions, node: Node) -> None:
     """Each instance of its Compute gets one, unless it exists already."""
-    draft = functions.draft
-    size = functions.size(node, node, "size", GIBIBYTE)
+    draft, users = functions.draft, _users(node)
     if outside_id := functions.of(node, "volume_id"):
         draft.existing[node] = outside_id
         return
-    if parameter := functions.parameter_behind(node, "size"):
-        size = Call(get_param=parameter)
-    properties = present(
-        size=size and Written(1 if size is UNKNOWN else size, node.properties["size"].place),
-        **{key: functions.of(node, key) for key in ("snapshot_id", "name", "volume_type")},
-    )
-    users = [link.source for link in node.incoming if link.source.type.is_a(COMPUTE)]
-    if len(set(users)) > 1:
+    if len(users) > 1:
         message = f'"{node.name}" is attached to several Computes, but a volume takes only one.'
         draft.whole.obstacles.append(node.place.unsupported(message))
-    count = max((len(draft.copies.get(each, ())) for each in users), default=1)
-    for name in draft.name_copies(node, count):
+    draft.name_copies(node, max((len(draft.copies.get(each, ())) for each in users), default=1))
+
+
+def _users(volume: Node) -> set[Node]:
+    return {link.source for link in volume.incoming if link.source.type.is_a(COMPUTE)}
+
+
+def add_volume(functions: Functions, node: Node) -> None:
+    draft = functions.draft
+    if node in draft.existing:
+        functions.size(node, node, "size", GIBIBYTE, quiet=True)
+        return
+    size = functions.gibibytes(node, "size")
+    properties = present(
+        size=size and Written(size, node.properties["size"].place),
+        **{key: functions.of(node, key) for key in ("snapshot_id", "name", "volume_type")},
+    )
+    for name in draft.copies[node]:
         draft.add(name, "OS::Cinder::Volume", node, dict(properties))
 
 
 def add_attachments(functions: Functions, computes: list[Node]) -> None:
+    """Each is named after its volume, and after its Compute only if several share the volume."""
     draft = functions.draft
     links = [link for node in computes for link in node.links if link.target.type.is_a(VOLUME)]
-    for number, link in enumerate(links, 1):
-        node, relationship = link.source, link.relationship
+    shared = {volume for volume in {link.target for link in links} if len(_users(volume)) > 1}
+    for link in links:
+        node, volume, relationship = link.source, link.target, link.relationship
         if not relationship.type.is_a("tosca.relationships.AttachesTo"):
             continue
         mountpoint = _mountpoint(functions, node, relationship)
+        stem = f"{volume.name}_{node.name}" if volume in shared else volume.name
         for index, server in enumerate(draft.copies[node]):
-            name = f"{relationship.name.lower()}_{number}"
-            name = draft.fresh(f"{name}_{index}" if index else name)
+            name = draft.fresh(f"{stem}_attachment_{index}" if index else f"{stem}_attachment")
             properties = present(
                 instance_uuid=resource_id(server),
-                volume_id=draft.reference(link.target, index),
+                volume_id=draft.reference(volume, index),
                 mountpoint=mountpoint,
             )
             draft.add(
@@ -56,7 +65,7 @@ def _mountpoint(functions: Functions, node: Node, relationship: Entity) -> Writt
     """TOSCA's location is usually a folder, but a provider takes only the name of a device."""
     location = functions.of(node, "location", relationship)
     device = functions.of(node, "device", relationship)
-    path = functions.known(node, relationship, "location")
+    path = functions.known(node, relationship, "location", quiet=True)
     if location and type(path) is str and not path.startswith("/dev/"):
         message = "The volume is attached, but an operation must format and mount it."
         functions.draft.shapes.warn(location.place, message)

@@ -48,6 +48,13 @@ def _token(arguments: list[Any], place: Place, now: bool) -> Any:
     return tokens[int(index)]
 
 
+def differs_in_hot(value: Any) -> bool:
+    """HOT writes a boolean as True, and joins nothing but texts."""
+    if type(value) is list:
+        return any(type(each) is not str for each in value)
+    return type(value) is bool
+
+
 def _as_text(value: Any) -> Any:
     if type(value) is Call or value is UNKNOWN:
         return value

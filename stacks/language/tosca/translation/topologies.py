@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Final
 
-from project.documents.diagnostics import Findings, Severity
+from project.documents.diagnostics import Findings, LimitReached, Severity
+from stacks.language.limits import PastLimit
 from stacks.language.reading import words
 from stacks.language.tosca.definitions.rules import default_of
-from stacks.language.tosca.definitions.scalars import GIBIBYTE
 from stacks.language.tosca.topology.model import (
     COMPUTE,
     FLOATING_IP,
@@ -38,9 +38,14 @@ _SOFTWARE: Final = tuple(
 
 
 def translate_topology(
-    whole: Whole, topology: Topology, inputs: Mapping[str, Value], prefix: str = ""
+    whole: Whole,
+    topology: Topology,
+    inputs: Mapping[str, Value],
+    lacking: Mapping[str, str],
+    prefix: str = "",
 ) -> Sheet:
-    draft = Draft(whole, topology, inputs, Sheet(topology.place, topology.description), prefix)
+    sheet = Sheet(topology.place, topology.description)
+    draft = Draft(whole, topology, inputs, sheet, prefix, lacking)
     for name, each in topology.inputs.items():
         if not (each.optional and revealed(inputs[name]) == ""):
             declared = secret_if(each.parameter.secret, each.parameter.default)
@@ -66,22 +71,27 @@ def translate_topology(
 
 
 def _add_nodes(functions: Functions) -> None:
+    """All get their names first, since a property of any may read an attribute of any other."""
     draft = functions.draft
     kinds: dict[str, list[Node]] = defaultdict(list)
     guests: dict[Node, list[Node]] = defaultdict(list)
-    for node in draft.topology.nodes.values():
+    for node in draft.nodes:
         kind = next((each for each in _MADE if node.type.is_a(each)), "")
         kinds["substituted" if node.substitute else kind].append(node)
         for host in node.hosts:
             guests[host].append(node)
+    for node in (*kinds[FLOATING_IP], *kinds[_OBJECTS], *kinds["substituted"]):
+        draft.name_copies(node, 1)
     for node in kinds[COMPUTE]:
         draft.name_copies(node, servers.count_of(functions, node))
+        servers.name_public_addresses(functions, node, guests[node])
     for node in kinds[PORT]:
         bound = node.targets(COMPUTE)
         draft.name_copies(node, len(draft.copies.get(bound[0], ())) if bound else 1)
-    for node in (*kinds[FLOATING_IP], *kinds[_OBJECTS], *kinds["substituted"]):
-        draft.name_copies(node, 1)
     for kind, add in (
+        (FLOATING_IP, networks.note_floating_ip),
+        (NETWORK, networks.name_network),
+        (VOLUME, storage.name_volume),
         (NETWORK, networks.add_network),
         (VOLUME, storage.add_volume),
         (PORT, networks.add_port),
@@ -102,16 +112,18 @@ def _substitute(functions: Functions, node: Node) -> None:
         return
     sources = {inner.mappings["properties"].get(name, name): name for name in node.properties}
     inputs: dict[str, Value] = {}
+    lacking: dict[str, str] = {}
     properties: dict[str, Any] = {}
     for name, each in inner.inputs.items():
-        value = functions.known(node, node, sources[name]) if name in sources else None
+        value = functions.known(node, node, sources[name], quiet=True) if name in sources else None
+        if functions.lacking and not is_known(value):
+            lacking[name] = functions.lacking
         inputs[name] = _accepted(functions, node, name, value)
         if value is not None and each.rule.primitive == SIZE:
-            size = functions.size(node, node, sources[name], GIBIBYTE)
-            properties[name] = 1 if size is UNKNOWN else size
+            properties[name] = functions.gibibytes(node, sources[name])
         elif value is not None:
             properties[name] = functions.of(node, sources[name]) or ""
-    sheet = translate_topology(draft.whole, inner, inputs, f"{draft.prefix}{node.name}_")
+    sheet = translate_topology(draft.whole, inner, inputs, lacking, f"{draft.prefix}{node.name}_")
     for name in sheet.parameters.keys() - inner.inputs.keys():
         draft.sheet.parameters[name], properties[name] = (
             sheet.parameters[name],
@@ -180,3 +192,5 @@ def _check_call(functions: Functions, node: Node, entity: Entity, name: str) -> 
                     shapes.error(written.place, f'"{name}": The value {constraint.demand}.')
             except (ValueError, TypeError):
                 shapes.warn(written.place, f'"{name}" is given a value of another type.')
+            except PastLimit as fault:
+                raise LimitReached(written.place.error(str(fault))) from None
