@@ -1,6 +1,6 @@
 """From a file to a run, and from a preview to the run that applies it."""
 
-from typing import Final
+from typing import Any, Final
 
 from django.db.models import QuerySet
 
@@ -55,12 +55,14 @@ def words_to_type(losses: list[tuple[str, Outcome]]) -> str:
 
 def is_whole_preview(job: Job, outcomes: dict[str, Outcome]) -> bool:
     is_whole = len(outcomes) == len(actions.states_of(job))
-    return actions.is_test(job) and is_whole and not job.is_active
+    return actions.is_test(job) and is_whole and not (job.is_active or job.pruned)
 
 
 def apply(access: Access, preview: Job, confirm: str = "") -> Job:
     """Runs the states as they were read for the preview, whatever the settings are now."""
     access.require(Role.OPERATOR)
+    if preview.pruned:
+        raise Refused("This preview has been pruned, so it cannot be applied. Make a new one.")
     outcomes = actions.outcomes(preview)
     if not is_whole_preview(preview, outcomes):
         raise Refused("Only a preview that has come to its end can be applied.")
@@ -82,6 +84,17 @@ def shown(outcomes: dict[str, Outcome], job: Job) -> dict[str, Outcome]:
         key if mask(key) == key else f"{mask(key)} ({number})": outcome
         for number, (key, outcome) in enumerate(outcomes.items(), 1)
     }
+
+
+def remains(job: Job) -> dict[str, Any]:
+    """Of a pruned run's payload, only what names its outcomes, with the ids as they are shown."""
+    outcomes = actions.outcomes(job)
+    keys = dict(zip(outcomes, shown(outcomes, job), strict=True))
+    states = [
+        {"key": keys.get(each.key, ""), "function": each.function, "name": ""}
+        for each in actions.states_of(job)
+    ]
+    return {**job.payload, "states": states, "secrets": []}
 
 
 class StateRun(JobReport):

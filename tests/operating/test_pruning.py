@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from nodes.batches import actions as batches
 from nodes.batches.files import Upload
+from nodes.groups.actions import set_settings
+from nodes.states import runs
 from project.errors import Refused
 from project.jobs.models import Event, Job
 from project.jobs.sweep import do_chores
@@ -130,6 +132,22 @@ def test_a_pruned_batch_is_not_run_again(yard, uploads):
     pruning.prune()
     with pytest.raises(Refused, match="has been pruned, so it cannot be run again"):
         batches.again(yard.access, uploads[0], undone=True)
+
+
+def test_a_state_run_loses_its_secrets_and_keeps_its_outcomes(yard):
+    set_settings(yard.access, yard.network, {"password": "qzxjkvw-zq"})
+    text = "{{ pillar.password }}: {cloud.absent: [name: web, unless: 'id {{ pillar.password }}']}"
+    job = yard.finish(runs.run_file(yard.access, "a.sls", text.encode(), test=True))
+    results = runs.report(job)["results"]
+    age(91)
+    pruning.prune()
+    job = Job.objects.get(id=job.id)
+    assert "qzx" not in str(job.payload)
+    assert runs.report(job)["results"] == results
+    page = Visitor(yard, "ada", Role.OPERATOR)
+    assert "****** (1)" in page.get(job.get_absolute_url()) and 'id="apply"' not in page.html
+    with pytest.raises(Refused, match="has been pruned"):
+        runs.apply(yard.access, job, "web")
 
 
 def test_only_expired_sessions_and_cache_entries_go(db):
