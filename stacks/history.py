@@ -46,8 +46,8 @@ def compare_files(old: Side, new: Side) -> list[str]:
 def _parameter_lines(old: Revision, new: Revision) -> list[str]:
     lines = []
     for name in {**old.parameters, **new.parameters}:
-        values = [each.parameters.get(name) for each in (old, new)]
-        if not same(*values):
+        if not same(old.parameters.get(name), new.parameters.get(name)):
+            values = [each.marked_parameters.get(name) for each in (old, new)]
             secret = any(map(is_secret, values))
             for sign, revision, value in zip("-+", (old, new), values, strict=True):
                 if name in revision.parameters:

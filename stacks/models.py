@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 
 from nodes.models import Node, Provider
+from project.jobs.masking import Masker
 from project.jobs.models import Job, JobQuerySet
 from project.networks.models import Network
 from project.vault import EncryptedBytesField, EncryptedField
@@ -173,6 +174,18 @@ class Revision(models.Model):
 
     def __str__(self) -> str:
         return f"revision {self.number}"
+
+    @cached_property
+    def marked_parameters(self) -> dict[str, Any]:
+        """For showing them: one that holds a URL's credentials is marked as secret too."""
+        values: dict[str, Any] = self.parameters
+        if "://" not in str(values):
+            return values
+        from stacks.engine.secrecy import learn_urls, marked_again  # It imports these models.
+
+        index = StoredBundle.objects.values_list("index", flat=True).get(id=self.bundle_id)
+        learn_urls(mask := Masker(), index["files"], values)
+        return {name: marked_again(value, mask) for name, value in values.items()}
 
 
 class Resource(models.Model):

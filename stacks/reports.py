@@ -81,7 +81,7 @@ def stack_detail(access: Access, stack: Stack, *, reveal: bool = False) -> Stack
     return {
         **stack_summary(stack),
         "revision": stack.revision.number if stack.revision else None,
-        "parameters": masked(stack.revision.parameters) if stack.revision else {},
+        "parameters": masked(stack.revision.marked_parameters) if stack.revision else {},
         "outputs": actions.outputs(access, stack, reveal=reveal),
         "output_errors": {
             name: each["error"] for name, each in stack.outputs.items() if each["error"]
@@ -114,7 +114,7 @@ def revision_report(revision: Revision) -> RevisionReport:
         "actor": revision.actor,
         "note": revision.note,
         "succeeded": revision.succeeded,
-        "parameters": masked(revision.parameters),
+        "parameters": masked(revision.marked_parameters),
     }
 
 

@@ -11,7 +11,8 @@ import yaml
 from project.documents.diagnostics import Diagnostic, Findings, Refusal
 from project.documents.document import Document
 from project.jobs.masking import MASK, Masker
-from stacks.engine.secrecy import learn_sources
+from stacks.credentials import without_credentials
+from stacks.engine.secrecy import learn_sources, learn_urls
 from stacks.language.bundle import Bundle
 from stacks.language.environment import Environment
 from stacks.language.library import Library, read_template
@@ -21,6 +22,7 @@ from stacks.language.reading import Reader
 from stacks.language.values import Secret, Value, is_secret
 
 LONGEST_QUOTE = 240
+WITHHELD = f"{MASK} No template spells out this file's name, so its secrets cannot be found."
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _KEY = re.compile(r"""([\w-]{1,100})["']?\s?:""")
 
@@ -37,6 +39,7 @@ class Sources:
         self._files = bundle.files
         self.mask = mask or Masker()
         library = library or Library(bundle.entry, bundle.environments, bundle.files.get)
+        self._unread = bundle.files.keys() - library.files.keys()
         self._root = library.root
         self._nodes = library.tosca[0].topology.nodes if library.tosca else {}
         self._all_read = all(library.templates.values()) and not any(
@@ -47,9 +50,13 @@ class Sources:
         for name, value in values:
             if name in secret:
                 learn_sources(self.mask, value if is_secret(value) else Secret(value))
+        names = [*bundle.files, *library.missing]
+        learn_urls(self.mask, names, *library.files.values(), *(value for _, value in values))
 
     def lines(self, file: str) -> list[str]:
         """Masking keeps their numbers."""
+        if file in self._unread:
+            return [WITHHELD]
         mask, text = self.mask, self._written(file)
         lines = _LINE_END.split(text.rstrip("\r\n")) if text else []
         if mask.secrets:
@@ -71,10 +78,7 @@ class Sources:
         content = self._files.get(file, b"")
         return content.decode(json.detect_encoding(content), errors="replace")
 
-    @staticmethod
-    def name(file: str) -> str:
-        """A URL is shown without the parts that may be credentials."""
-        return re.sub(r"(?<=://)[^/]*@|\?.*", "", file) if "://" in file else file
+    name = staticmethod(without_credentials)
 
     def declaration(self, path: str) -> dict[str, Any] | None:
         """Where the main template declares the resource, or the group or stack that holds it."""
@@ -90,14 +94,17 @@ class Sources:
 
     def quote(self, findings: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The findings, each with its `source` line."""
-        files = {file: self.lines(file) for file in {each["file"] for each in findings}}
+        # The findings of a plan have lost the credentials in their files' names.
+        keys = {self.name(file): file for file in self._files}
+        files = {f: self.lines(keys.get(f, f)) for f in {each["file"] for each in findings}}
         quoted = []
         for each in findings:
             line = "".join(files[each["file"]][each["line"] - 1 : each["line"]])
             start = max(each["column"] - LONGEST_QUOTE // 2, 0) if line[LONGEST_QUOTE:] else 0
             line = line if self._all_read else _cut_at_likely_secret(line[: start + LONGEST_QUOTE])
             source = line[start : start + LONGEST_QUOTE]
-            quoted.append(each | {"source": source, "message": self.mask(each["message"])})
+            file, message = self.name(each["file"]), self.mask(each["message"])
+            quoted.append(each | {"file": file, "source": source, "message": message})
         return quoted
 
 
@@ -135,7 +142,7 @@ def _mask_scalars(lines: list[str], mask: Masker) -> None:
     found: list[tuple[Any, Any]] = []
     with suppress(yaml.YAMLError):
         for token in yaml.scan("\n".join(lines), yaml.CSafeLoader):
-            if isinstance(token, yaml.ScalarToken) and token.value in mask.secrets:
+            if isinstance(token, yaml.ScalarToken) and _is_respelt(token, lines, mask):
                 found.append((token.start_mark, token.end_mark))
     for start, end in reversed(found):
         for number in range(start.line, min(end.line + 1, len(lines))):
@@ -144,6 +151,19 @@ def _mask_scalars(lines: list[str], mask: Masker) -> None:
             right = end.column if number == end.line else len(line)
             if left < right:
                 lines[number] = line[:left] + MASK + line[right:]
+
+
+def _is_respelt(scalar: Any, lines: list[str], mask: Masker) -> bool:
+    """Whether it is a secret, or holds a URL with one that its lines do not spell out."""
+    if scalar.value in mask.secrets:
+        return True
+    if "://" not in scalar.value:
+        return False
+    start, end = scalar.start_mark, scalar.end_mark
+    written = "\n".join(lines[start.line : end.line + 1])
+    if start.line == end.line:
+        written = written[start.column : end.column]
+    return bool(mask.within(scalar.value) - mask.within(written))
 
 
 def _cut_at_likely_secret(line: str) -> str:

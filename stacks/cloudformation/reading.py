@@ -67,7 +67,7 @@ def _details(stack: Stack) -> Fields:
     revision = stack.revision
     return {
         "Description": (revision and revision.description) or None,
-        "Parameters": (revision and parameter_list(revision.parameters)) or None,
+        "Parameters": (revision and parameter_list(revision.marked_parameters)) or None,
         "Outputs": outputs or None,
         "Tags": options.tag_list(options.tags_of(stack)),
         "EnableTerminationProtection": stack.protected,

@@ -5,8 +5,11 @@ from collections.abc import Mapping
 
 from project.documents.diagnostics import Refusal, Severity
 from project.errors import Refused
+from project.jobs.masking import Masker
 from stacks.checking import findings
 from stacks.cloudformation.caller import Caller, Calls, Fields
+from stacks.credentials import without_credentials
+from stacks.engine.secrecy import learn_urls, marked_again
 from stacks.language.bundle import Bundle
 from stacks.language.parameters import Parameter
 from stacks.language.program import Program, load
@@ -51,7 +54,8 @@ def parameter_list(values: Mapping[str, Value]) -> list[Fields]:
 
 def types_by_name(program: Program) -> dict[str, str]:
     root = program.library.root
-    return {name: each.type for name, each in root.body.resources.items()} if root else {}
+    resources = root.body.resources if root else {}
+    return {name: without_credentials(each.type) for name, each in resources.items()}
 
 
 def resource_types(program: Program) -> list[str]:
@@ -63,10 +67,16 @@ def iam_types(types: list[str]) -> list[str]:
 
 
 def _outline(program: Program, types: list[str]) -> Fields:
+    learn_urls(mask := Masker(), program.bundle.files, *program.library.files.values())
+    defaults = {
+        name: secret_if(p.secret, marked_again(p.default, mask))
+        for name, p in program.parameters.items()
+        if not p.required
+    }
     parameters = [
         {
             "ParameterKey": name,
-            "DefaultValue": None if p.required else as_text(secret_if(p.secret, p.default)),
+            "DefaultValue": None if p.required else as_text(defaults[name]),
             "NoEcho": p.secret,
             "Description": p.description or None,
         }

@@ -19,7 +19,6 @@ from stacks.editor.files import Edit
 from stacks.editor.views import save_and_show
 from stacks.language.bundle import Bundle, environment_candidates
 from stacks.language.values import Value
-from stacks.sources import Sources
 from stacks.views.drafts import Draft
 
 MOST_FINDINGS = 100
@@ -99,8 +98,8 @@ def _checked(edit: Edit) -> dict[str, Any]:
         return {"findings": [], "summary": str(refusal), "can_insist": False}
     numbers = {file.name: file.number for file in edit.files}
     findings = [
-        each | {"file": Sources.name(each["file"]), "number": numbers.get(each["file"])}
-        for each in draft.quoted_findings()
+        quoted | {"number": numbers.get(each.position.file)}
+        for each, quoted in zip(draft.findings, draft.quoted_findings(), strict=True)
     ]
     findings.sort(key=lambda each: each["severity"] == "warning")
     return {

@@ -9,6 +9,7 @@ from nodes.assets.lifecycle import Lifecycle
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import Steps
 from project.jobs.run import Failure
+from stacks.credentials import without_credentials
 from stacks.engine import secrecy, sizes, tooling
 from stacks.engine.diff import declared_by
 from stacks.engine.let_down import Level
@@ -73,7 +74,8 @@ class Builder:
             self._run.nudge()
 
     def _row(self, definition: Definition) -> Resource:
-        return row_for(definition.path, definition.type, self._stack, self._records)
+        type_name = without_credentials(definition.type)
+        return row_for(definition.path, type_name, self._stack, self._records)
 
     def _skip(self, definition: Definition) -> None:
         resource = self._row(definition)
@@ -123,7 +125,8 @@ class Builder:
         elif version["declared"] != declared:
             run.ledger.save(resource)  # Only its secret marks differ.
         version["declared"], version["done"] = declared, True
-        resource.type, resource.physical_id = definition.type, run.clean(str(masked(reference)))
+        resource.type = without_credentials(definition.type)
+        resource.physical_id = run.clean(str(masked(reference)))
 
     async def _finish(
         self, it: Instance, version: Version, progress: Progress, changed: bool

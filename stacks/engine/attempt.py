@@ -11,6 +11,7 @@ from nodes.models import Asset
 from nodes.names import Names, Pinned
 from nodes.offers import look_up, refresh_offers
 from project.documents.diagnostics import Diagnostic, Position, Refusal, Severity, did_you_mean
+from project.jobs.masking import Masker
 from project.jobs.run import Failure, Run
 from stacks.engine import secrecy, sizes
 from stacks.engine.diff import same
@@ -45,6 +46,8 @@ class Attempt:
         self.records = Records.of(self.stack)
         self.exports = Exports(network.id, request.stack_id)
         self.program: Program | None = None
+        self.urls = Masker()
+        """Knows the credentials in URLs, which the evaluator does not mark."""
         self._catalogue: Catalogue | None = None
         self.given: dict[str, Any] = request.parameters
         aliases = self.lifecycle.provider.aliases.values_list("what", "pattern", "target")
@@ -87,6 +90,11 @@ class Attempt:
         self.program = await self.run.read(load, self.bundle, SCHEMAS)
         self._read_catalogue()
         self.given = parameters_of(self.request, self.program, self.revision)
+        files, missing = self.bundle.files, self.program.missing
+        contents = self.program.library.files.values()
+        secrecy.learn_urls(self.urls, [*files, *missing], *contents, self.given)
+        for credential in self.urls.secrets:
+            self.run.mask.add(credential)
 
     def _read_catalogue(self) -> None:
         """Plans are made in a thread, which must not use the database."""

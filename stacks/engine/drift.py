@@ -19,7 +19,7 @@ from project.jobs.run import Failure, Run
 from stacks.engine.attempt import Attempt
 from stacks.engine.records import Records
 from stacks.engine.request import Request
-from stacks.engine.secrecy import shown
+from stacks.engine.secrecy import marked_outputs, shown
 from stacks.language.values import Value, is_known, marked_like
 from stacks.models import Stack
 from stacks.resources import TYPES
@@ -123,5 +123,5 @@ async def _fresh_outputs(attempt: Attempt, stack: Stack) -> dict[str, Any]:
     if not outputs or stack.revision_id != stack.good_revision_id:
         return outputs
     await attempt.load()
-    planned = (await attempt.plan(live=True)).outputs
+    planned = marked_outputs((await attempt.plan(live=True)).outputs, attempt.urls)
     return outputs | {name: each for name, each in planned.items() if is_known(each)}

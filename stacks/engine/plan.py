@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from nodes.drivers.kinds import Offering
 from project.documents.diagnostics import Diagnostic
 from project.jobs.masking import MASK, Masker
+from stacks.credentials import without_credentials
 from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
 from stacks.engine.records import Declared
@@ -92,7 +93,7 @@ class Plan:
     def findings(self) -> list[Diagnostic]:
         """The diagnostics, each once, in the order of their files, and masked."""
         found = sorted(set(self.diagnostics), key=lambda each: (each.position, each.message))
-        return [replace(each, message=self.mask(each.message)) for each in found]
+        return list(map(self._masked, found))
 
     def digest(self) -> str:
         """Equal for two plans that a person could not tell apart."""
@@ -100,10 +101,14 @@ class Plan:
         whole["changes"].sort(key=lambda change: change["resource"])
         return hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()
 
+    def _masked(self, finding: Diagnostic) -> Diagnostic:
+        position = finding.position._replace(file=without_credentials(finding.position.file))
+        return replace(finding, position=position, message=self.mask(finding.message))
+
     def _change(self, change: Change) -> dict[str, Any]:
         return {
             "resource": change.resource,
-            "type": change.type,
+            "type": without_credentials(change.type),
             "action": str(change.action),
             "reason": self.mask(change.reason),
             "properties": [self._difference(each) for each in change.differences],

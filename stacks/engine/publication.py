@@ -6,7 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from project.jobs.run import Failure
-from stacks.engine import exports, live
+from stacks.engine import exports, live, secrecy
 from stacks.engine.attempt import Attempt
 from stacks.engine.planner import outputs_and_exports
 from stacks.language.scope import Scope
@@ -23,6 +23,8 @@ async def publish(attempt: Attempt, stack: Stack, scope: Scope | None) -> None:
         exported |= {name: each for name, each in now.exports.items() if is_known(each)}
     for problem in attempt.exports.problems(exported):
         raise Failure(problem)
+    outputs = secrecy.marked_outputs(outputs, attempt.urls)
+    exported = {name: secrecy.marked_again(each, attempt.urls) for name, each in exported.items()}
 
     def store() -> None:
         attempt.exports.hold(stack, scope.imports if scope else ())

@@ -1,8 +1,9 @@
 """Carries secret marks to where text leaves the evaluator: the masker, and a driver's answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from project.jobs.masking import Masker
+from stacks.credentials import credentials_in
 from stacks.engine.records import Records
 from stacks.language.values import Secret, Value, masked, secrets_in
 
@@ -41,6 +42,13 @@ def learn_derived(mask: Masker, value: Value) -> None:
             mask.add(text)
 
 
+def learn_urls(mask: Masker, names: Iterable[str], *written: bytes | Value) -> None:
+    """For the credentials in the names of files, and in what is written in files and parameters."""
+    contents = [each for each in written if isinstance(each, bytes)]
+    for each in credentials_in(names, [*contents, *_leaves(list(written))]):
+        mask.add(each)
+
+
 def learn_records(mask: Masker, records: Records) -> None:
     for resource in records.resources.values():
         for version in resource.versions:
@@ -59,6 +67,17 @@ def marked_again(value: Value, mask: Masker) -> Value:
     if isinstance(value, list):
         return [marked_again(item, mask) for item in value]
     return Secret(value) if isinstance(value, str) and mask(value) != value else value
+
+
+def marked_outputs(outputs: dict[str, dict[str, Value]], mask: Masker) -> dict[str, Value]:
+    if not mask.secrets:
+        return outputs
+    return {
+        name: each
+        | {"value": marked_again(each["value"], mask)}
+        | {key: mask(each[key]) for key in ("description", "error") if each[key]}
+        for name, each in outputs.items()
+    }
 
 
 def shown(value: Value, mask: Masker) -> Value:

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from nodes.names import Names
 from project.documents.diagnostics import Refusal
+from stacks.credentials import without_credentials
 from stacks.engine.exports import Exports
 from stacks.engine.order import needs_of
 from stacks.engine.plan import Plan
@@ -57,4 +58,4 @@ def last_needs(versions: list[Version]) -> list[str]:
 def _vertices(level: Mapping[str, Definition]) -> Iterator[tuple[str, Vertex]]:
     needs = needs_of(level)
     for each in level.values():
-        yield each.path, Vertex(type=each.type, needs=sorted(needs[each.path]))
+        yield each.path, Vertex(type=without_credentials(each.type), needs=sorted(needs[each.path]))

@@ -54,7 +54,7 @@ def template(request: HttpRequest, access: Access, name: str) -> HttpResponse:
         bundle = revision.bundle.open()
         return {
             "revision": revision,
-            "parameters": masked(revision.parameters).items(),
+            "parameters": masked(revision.marked_parameters).items(),
             **one_file(request, bundle, Sources(bundle, revision.given, revision.parameters)),
         }
 
