@@ -14,7 +14,10 @@ from stacks import actions, reports, scaling
 from stacks.api_bodies import Consent, Options, Scale, Upload
 from stacks.checking import refuse_what_is_plainly_wrong
 from stacks.engine.request import Request
+from stacks.language.program import load
 from stacks.models import Stack, StoredBundle
+from stacks.resources import SCHEMAS
+from stacks.trimming import named_files
 
 STACK = "networks/{network}/stacks/{name}"
 
@@ -41,15 +44,15 @@ def stack_to_change(request: HttpRequest, network: str, name: str) -> tuple[Acce
 def _request_for(access: Access, name: str, body: Upload) -> Request:
     access.require(Role.OPERATOR)
     provider = actions.find_provider(access, body.provider, name)
-    bundle = body.open(access)
+    program = load(body.open(access), SCHEMAS)
     refuse_what_is_plainly_wrong(
-        access, name, provider, bundle, body.parameters, body.keep_parameters
+        access, name, provider, program, body.parameters, body.keep_parameters
     )
     return actions.request_deploy(
         access,
         name,
         provider,
-        StoredBundle.store(access.network, bundle),
+        StoredBundle.store(access.network, named_files(program.bundle, program.library)),
         body.parameters,
         renames=list(body.renames.items()),
         keep_parameters=body.keep_parameters,

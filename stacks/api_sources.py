@@ -19,7 +19,6 @@ from stacks.api_jobs import find_job
 from stacks.api_progress import JOB
 from stacks.editor import actions as editor
 from stacks.editor.api import Diff
-from stacks.editor.files import named_files
 from stacks.engine.request import Request
 from stacks.graph import drawing
 from stacks.history import Side
@@ -103,7 +102,7 @@ def show_stack_template(
         "revision": found.number,
         "entry": sources.name(bundle.entry),
         "files": editor.reveal(access, sources, name, str(found)) if reveal else sources.texts(),
-        "parameters": masked(found.parameters),
+        "parameters": masked(found.marked_parameters),
     }
 
 
@@ -168,5 +167,5 @@ def compare_plan(request: HttpRequest, job_id: UUID) -> Diff:
     if not (stack and stack.revision and asked.bundle_id):
         raise Refused("Only a plan to update a stack has a diff.")
     bundle = get_object_or_404(access.network.bundles, id=asked.bundle_id).open()
-    new = Side("new", named_files(bundle), [asked.parameters])
+    new = Side("new", bundle, [asked.parameters])
     return {"lines": history.compare_files(Side.of(stack.revision), new)}

@@ -18,11 +18,9 @@ from stacks.engine.matching import Matcher, Target
 from stacks.engine.planner import Planner
 from stacks.engine.records import Records
 from stacks.inputs import context_for, listed_catalogue, parameters_with_kept
-from stacks.language.bundle import Bundle
 from stacks.language.check import check
 from stacks.language.context import Context
-from stacks.language.program import Program, load
-from stacks.resources import SCHEMAS
+from stacks.language.program import Program
 
 
 def findings(
@@ -58,12 +56,11 @@ def refuse_what_is_plainly_wrong(
     access: Access,
     name: str,
     provider: Provider,
-    bundle: Bundle,
+    program: Program,
     parameters: Mapping[str, Any],
     keep_parameters: bool,
 ) -> None:
     """Raises Refusal for bad syntax, parameters or references. The job's plan finds the rest."""
-    program = load(bundle, SCHEMAS)
     stack = access.network.stacks.live().filter(name=name).first()
     if keep_parameters and stack and stack.revision:
         parameters = parameters_with_kept(program, parameters, stack.revision)

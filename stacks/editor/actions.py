@@ -11,7 +11,6 @@ from project.errors import Refused
 from project.networks.access import Access
 from project.networks.models import Role
 from stacks.actions import NAME
-from stacks.editor.files import named_files
 from stacks.editor.models import Template, Version
 from stacks.history import Side, compare_files
 from stacks.language.bundle import Bundle
@@ -20,6 +19,7 @@ from stacks.language.values import Value, is_secret
 from stacks.models import StoredBundle
 from stacks.resources import SCHEMAS
 from stacks.sources import Sources
+from stacks.trimming import named_files
 
 LONGEST_NOTE = 200
 
@@ -75,9 +75,10 @@ def save(
     if len(note := " ".join(note.split())) > LONGEST_NOTE or not note.isprintable():
         raise Refused(f"A note has up to {LONGEST_NOTE} printable characters.")
     # Viewers read the catalog, and secrets can be found only in files that are read and sound.
-    bundle = named_files(bundle)
-    if faults := [each for each in load(bundle, SCHEMAS).diagnostics if each.blocks]:
+    program = load(bundle, SCHEMAS)
+    if faults := [each for each in program.diagnostics if each.blocks]:
         raise Refusal(*faults)
+    bundle = named_files(bundle, program.library)
     with transaction.atomic():
         locked = Template.objects.select_for_update()
         template, _ = locked.get_or_create(network=access.network, name=name)

@@ -11,16 +11,10 @@ from django.http import QueryDict
 from project.documents import limits
 from project.documents.diagnostics import Refusal
 from project.documents.document import decode
-from project.documents.uploads import is_url, locate
+from project.documents.uploads import locate
 from project.errors import Refused
-from stacks.language.bundle import Bundle, gather
+from stacks.language.bundle import Bundle
 from stacks.sources import Sources
-
-
-def named_files(bundle: Bundle) -> Bundle:
-    """Without the rest of a folder, which is no part of a stack."""
-    pinned = filter(is_url, bundle.files)
-    return gather(bundle.entry, bundle.environments, bundle.files.get, pinned)
 
 
 def _with_line_feeds(text: str) -> str:

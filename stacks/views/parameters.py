@@ -18,7 +18,6 @@ from project.site import status
 from project.views.guard import network_view
 from project.views.paging import page_of
 from stacks import actions
-from stacks.editor.files import named_files
 from stacks.engine.request import Request
 from stacks.forms.deploy import DeployForm
 from stacks.history import Side, compare_files
@@ -27,6 +26,7 @@ from stacks.language.bundle import Bundle
 from stacks.language.program import Program, load
 from stacks.models import Revision, Stack, StoredBundle
 from stacks.resources import SCHEMAS
+from stacks.trimming import named_files
 from stacks.views.finding import live_stack
 from stacks.views.history import MOST_LINES
 from stacks.views.plans import find_plan, show_plan
@@ -60,7 +60,8 @@ def parameters(request: HttpRequest, access: Access, pk: UUID) -> HttpResponse:
         "pk": pk,
     }
     if stack and stack.revision and stack.revision.bundle_id != stored.id:
-        lines = compare_files(Side.of(stack.revision), Side("new", named_files(program.bundle)))
+        new = Side("new", named_files(program.bundle, program.library))
+        lines = compare_files(Side.of(stack.revision), new)
         context |= {"is_new_template": True, "page": page_of(request, lines, MOST_LINES)}
     return TemplateResponse(request, "stacks/parameters.html", context)
 
