@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +20,7 @@ UNSAFE = "!unsafe"
 """Ansible's tag for text that is no template."""
 
 _TAGS = {short_form_key(tag): tag for tag in (marks.SECRET, marks.PLAIN)}
-_SCALAR = re.compile(r"(?:&\S+ +)?([-+.\w:]*[.\w])")
+_SCALAR = re.compile(r"[-+.\w:]*[.\w]")
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -66,16 +66,15 @@ def read(
 
     Where `is_text` says so, keys, whole numbers and words such as `no` are taken as typed.
     """
-    document, text = Document(file, data), decode(file, data)
+    document = Document(file, data)
     for twice in document.warnings:
         raise _refusal(twice.position, twice.message.removesuffix(" This later value wins."))
     if document.first_short_form:
-        _check_tags(file, text)
-    lines = re.split("\r\n|[\r\n\x85\u2028\u2029]", text)
+        _check_tags(file, decode(file, data))
 
     def name(key: str, path: Path) -> str:
         if is_text and is_text(path):
-            key = _as_typed(lines, document.position(path, on_key=True), key) or key
+            key = _as_typed(document.written_at(path, on_key=True), key) or key
         return _TAGS.get(key, key)
 
     def convert(value: Any, path: Path) -> Any:
@@ -87,8 +86,7 @@ def read(
             marks.looks_secret(_below(layers_under, path), value)
             or (isinstance(value, int) and is_text and is_text(path))
         ):
-            at = document.position(path, on_key=False)
-            return _as_typed(lines, at, json.dumps(value)) or value
+            return _as_typed(document.written_at(path, on_key=False), json.dumps(value)) or value
         return value
 
     tree = convert({} if document.data is None else document.data, ())
@@ -103,13 +101,13 @@ def _below(key: str | None, path: Path) -> Path:
     return path[path.index(key) + 1 :] if key in path else ()
 
 
-def _as_typed(lines: Sequence[str], at: Position, read_as: str) -> str | None:
+def _as_typed(written: str, read_as: str) -> str | None:
     """YAML reads the password 0123 as 83, and nobody would ever see that.
 
     A merged value may have only its map's position, so the word there must read the same.
     """
-    if typed := _SCALAR.match(lines[at.line - 1], at.column - 1):
-        word = typed[1]
+    if typed := _SCALAR.match(written):
+        word = typed[0]
         with suppress(Refusal):
             if word == read_as or json.dumps(Document("", f"[{word}]".encode()).data[0]) == read_as:
                 return word

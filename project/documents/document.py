@@ -16,6 +16,8 @@ from project.documents.yaml_values import YamlBuilder, YamlFault
 Path: TypeAlias = tuple[str | int, ...]
 
 _ESCAPED_SURROGATE: Final = re.compile(r"\\u[dD][89a-fA-F]")
+_LINE_BREAK: Final = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As YAML counts lines.
+_ANCHOR: Final = re.compile(r"^&\S+ +")
 _LIKELY_CAUSES: Final = {
     r"^```": "a Markdown fence, which is no part of the file",
     r"^ *[:-]?\xa0|:\xa0": "a no-break space, as text copied from a page often does",
@@ -71,6 +73,16 @@ class Document:
 
     def position(self, path: Path, *, on_key: bool) -> Position:
         return Position(self.file, *self.outline.find(path, key=on_key))
+
+    def written_at(self, path: Path, *, on_key: bool) -> str:
+        """The line from where a scalar is typed, which for an alias is after its anchor."""
+        point = self.outline.find(path, key=on_key)
+        line, column = self.outline.aliased.get(point, point)
+        return _ANCHOR.sub("", "".join(self._lines[line - 1 : line])[column - 1 :])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return _LINE_BREAK.split(self._text)
 
     @cached_property
     def outline(self) -> Outline:
@@ -209,6 +221,10 @@ class Place:
     @property
     def position(self) -> Position:
         return self.document.position(self.path, on_key=self.on_key)
+
+    @property
+    def written(self) -> str:
+        return self.document.written_at(self.path, on_key=self.on_key)
 
     def error(self, message: str) -> Diagnostic:
         return Diagnostic(Severity.ERROR, self.position, message)

@@ -56,6 +56,8 @@ class Outline:
     def __init__(self, tokens: Iterator[Token]) -> None:
         self.duplicates: list[tuple[str, Point, Point]] = []
         """Each repeated key, with its earlier and its later point."""
+        self.aliased: dict[Point, Point] = {}
+        """For each alias, the point of its anchor."""
         self._tokens = tokens
         self._anchors: dict[str | None, Node] = {}
         self._root = self._node(next(tokens, ("scalar", (1, 1), "", None, None)))
@@ -74,7 +76,8 @@ class Outline:
     def _node(self, token: Token) -> Node:
         kind, point, _, anchor, tag = token
         if kind == "alias":
-            return point, self._anchors[anchor][1]
+            self.aliased[point], children = self._anchors[anchor]
+            return point, children
         node: Node = (point, None if kind == "scalar" else self._children(kind))
         if tag and tag.startswith("!"):
             node = (point, {short_form_key(tag): (point, node)})

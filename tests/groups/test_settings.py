@@ -151,6 +151,11 @@ def test_a_plain_value_that_is_made_secret_becomes_text(yard, put, value, text):
     assert layers.of_network(yard.network).secrets == [text, "word"]
 
 
+def test_a_secret_number_is_as_typed_at_its_anchor():
+    read = marks.revealed(marks.marked(texts.read_layer("s", b"mode: &m 0123\npassword: *m")))
+    assert read == {"mode": 83, "password": "0123"}
+
+
 def test_a_secret_number_survives_anchors_and_merges():
     text = b"a: &a {password: &pin 0123}\nb: &b {token: 45}\nc: {<<: [*b]}"
     read = marks.revealed(marks.marked(texts.read_layer("s", text)))

@@ -132,6 +132,12 @@ def test_all_faults_come_once_in_one_pass_at_their_lines():
         ("a: {cloud.volume_present: [tags: {release: 1.10}]}", 1, "error", "1.10 as 1.1"),
         ("a: {cloud.volume_present: [tags: {010: a}]}", 1, "error", "a name as 8"),
         ("a: {cloud.volume_present: [tags: {on: a}]}", 1, "error", "a name as true"),
+        (
+            "a: {cloud.present: [minion: {m: &x 010}, provider: p, flavor: *x]}",
+            1,
+            "error",
+            "010 as 8",
+        ),
         ("a: {cloud.volume_present: [size: &a 010]}", 1, "error", "010 as 8"),
         ("a: {cloud.volume_present: [tags: {build: 3_000}]}", 1, "error", "3_000 as 3000"),
         ("a: {cloud.present: [provider: p, flavor: 010]}", 1, "error", "010 as 8"),

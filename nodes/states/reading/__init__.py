@@ -47,7 +47,7 @@ def _states(
             if mask(each.state.name) != each.state.name:
                 message = f'The name "{each.state.name}" is made of a secret, and names are shown.'
                 findings.add(each.named_at.error(message))
-        findings.add(*misread(declared, rendering.text))
+        findings.add(*misread(declared))
         states = link(declared, faulty, findings)
     except Refusal as refusal:
         findings.add(*refusal.diagnostics)

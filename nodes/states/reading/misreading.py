@@ -12,33 +12,25 @@ from project.documents.document import Path, Place
 
 _NO_TEXT: Final = re.compile(r"true|false|null|-?[\d.]+")
 _NUMBER: Final = re.compile(r"[-+.\d][-+.:\w]*")
-_LINE_BREAK: Final = re.compile("\r\n|[\r\n\x85\u2028\u2029]")  # As YAML counts lines.
 _TRUTH: Final = re.compile(r"(yes|no|on|off)\b", re.I)
-_ANCHOR: Final = re.compile(r"^&\S+ +")
 _AMOUNTS: Final = ("size", "iops", "throughput")
 
 
-def misread(declared: list[Declaration], text: str) -> Iterator[Diagnostic]:
-    lines = _LINE_BREAK.split(text)
-
-    def written_at(place: Place) -> str:
-        _, line, column = place.position
-        return _ANCHOR.sub("", "".join(lines[line - 1 : line])[column - 1 :])
-
+def misread(declared: list[Declaration]) -> Iterator[Diagnostic]:
     for each in declared:
         for name, place in _names(each):
             if _NO_TEXT.fullmatch(name):
-                same = rf"""[*&!|>]|["']?{re.escape(name)}(?![\w.])"""
-                if not re.match(same, written_at(place)):
+                same = rf"""[!|>]|["']?{re.escape(name)}(?![\w.])"""
+                if not re.match(same, place.written):
                     yield place.error(f"YAML reads a name as {name}. Put it in quotes.")
         for argument, entry in each.values.items():
             for number, place in _numbers(entry.value, entry.place):
-                typed = _NUMBER.match(written_at(place))
+                typed = _NUMBER.match(place.written)
                 if typed and not _means(typed[0], number, argument):
                     yield place.error(f"YAML reads {typed[0]} as {number}. Put it in quotes.")
         for option, entry in each.options.items():
             for value, place in _used_as_text(entry.value, entry.place, (option,)):
-                typed = (_TRUTH if isinstance(value, bool) else _NUMBER).match(written_at(place))
+                typed = (_TRUTH if isinstance(value, bool) else _NUMBER).match(place.written)
                 if typed and typed[0] != (read := str(value).lower()):
                     yield place.error(f"YAML reads {typed[0]} as {read}. Put it in quotes.")
 
