@@ -280,8 +280,7 @@ class Matcher:
         # A volume that has grown must not block a rollback, or a change of something else.
         forgone = {
             each: reason
-            for each, reason in spec.irreversible(present).items()
-            if asset.outside_id
+            for each, reason in compare.irreversible(asset, spec).items()
             if self._revisiting or _is_as_before(it, each)
         }
         spec = spec.model_copy(update={each: present[each] for each in forgone})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nodes.assets.compare import irreversible
 from nodes.names import Named
 from project.documents.diagnostics import Diagnostic, Severity, did_you_mean
 from stacks.engine.matching import Part, Target, has_later
@@ -50,10 +51,7 @@ def objections(part: Part, kind: Type, target: Target) -> Iterator[Invalid]:
     for name, reason in () if unknown else handler.objections(spec):
         if not has_later(getattr(spec, name, "")):
             yield about(name, reason)
-    exists = part.asset and part.asset.outside_id
-    for name, reason in (
-        spec.irreversible(part.asset.present) if part.asset and exists else {}
-    ).items():
+    for name, reason in irreversible(part.asset, spec).items() if part.asset else ():
         yield about(name, reason, unsupported=False)
 
 

@@ -134,6 +134,19 @@ def test_a_volume_cannot_shrink(yard):
     )
 
 
+def test_a_volume_cannot_shrink_below_the_size_that_its_snapshot_gave_it(yard):
+    yard.deploy(hot({"data": volume("data", 5, keys={"deletion_policy": "Snapshot"})}), name="old")
+    yard.delete("old")
+    (snapshot,) = yard.things("snapshot")
+
+    def copy(size):
+        return hot({"data": volume("data", size, snapshot_id=snapshot)})
+
+    yard.deploy(copy(None))
+    assert "cannot shrink, and this one has 5 GiB" in yard.attempt(copy(4)).error
+    yard.deploy(copy(6))
+
+
 @pytest.mark.parametrize(("policy", "volumes", "snapshots"), [("Retain", 1, 0), ("Snapshot", 0, 1)])
 @pytest.mark.parametrize(
     "occasion", ["delete", "replace", "rollback of a create", "rollback of a replace"]
