@@ -12,10 +12,13 @@ BOOT_COMMAND = (
 )
 """Prints the result on one line, which is empty until there is one, and then the log."""
 
+PREPARATION = "stackyard-preparation"
+"""The name of the boothook that makes the cfn tools answer."""
+
 FINISHED = re.compile(r"Cloud-init v\. \S{1,80} finished at ")
-# Of cloud-config that it cannot read, cloud-init only warns.
-UNREADABLE = "Failed loading yaml blob"
-FAILURES = (UNREADABLE, "Failed to run module ", "Failed running /var/lib/cloud/")
+# Of cloud-config that it cannot read, and of a boothook that fails, cloud-init only warns.
+WARNINGS = ("Failed loading yaml blob", f"/boothooks/{PREPARATION} execution error")
+FAILURES = (*WARNINGS, "Failed to run module ", "Failed running /var/lib/cloud/")
 KEYS_BEGIN, KEYS_END = "-----BEGIN SSH HOST KEY KEYS-----", "-----END SSH HOST KEY KEYS-----"
 KEY_KINDS = ("ssh-ed25519", "ecdsa-sha2-nistp256", "ssh-rsa")
 
@@ -24,7 +27,7 @@ def boot_from_node(output: str) -> Boot:
     result, _, log = output.partition("\n")
     if not result:
         return Boot("running", log[-LOG_LIMIT:])
-    is_clean = '"errors":[]' in result and UNREADABLE not in log
+    is_clean = '"errors":[]' in result and not any(words in log for words in WARNINGS)
     return Boot("succeeded" if is_clean else "failed", log[-LOG_LIMIT:])
 
 

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from nodes.reach import kept
+from nodes.reach.cloud_init import PREPARATION
 from nodes.ssh.keys import check_public
 
 GUEST = Path(__file__).with_name("guest")
@@ -64,7 +65,7 @@ def _parts(
         receives = needs_receiver(own, preparation)
         ours.append(_part("stackyard", _boothook(management_key, receives), squeeze))
     if preparation:
-        ours.append(_part("stackyard-preparation", f"#cloud-boothook\n{preparation}", squeeze))
+        ours.append(_part(PREPARATION, f"#cloud-boothook\n{preparation}", squeeze))
     # Parts without a name are numbered by their place, so the template's stay first where they
     # can. A boothook runs as it is read, and may signal.
     yield from ours + theirs if "cloud-boothook" in own.lower() else theirs + ours

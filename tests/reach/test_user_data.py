@@ -84,3 +84,12 @@ def test_the_first_whole_list_on_the_console_gives_the_host_key():
 def test_a_cloud_driver_can_be_imported_without_paramiko():
     code = "import sys, nodes.reach.cloud; sys.exit('paramiko' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_failed_preparation_fails_the_boot_though_cloud_init_only_warns():
+    warning = "Boothooks script /var/lib/cloud/instances/i-1/boothooks/%s execution error"
+    end = "Cloud-init v. 22.4.2 finished at noon"
+    for name, status in (("stackyard-preparation", "failed"), ("part-001", "succeeded")):
+        log = f"{warning % name}\n{end}"
+        assert cloud_init.boot_from_console(log).status == status
+        assert cloud_init.boot_from_node(f'{{"errors":[]}}\n{log}').status == status
