@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 _IN_NAME = re.compile(r"(?<=://)[^/]*@|\?.*")
-# In running text, a name alone before a host is no credential, and nor is every query.
-_IN_TEXT = (
-    re.compile(r"""://((?:[^\s/"':@]*:[^\s/"'$]|[^\s/"':@${]{16})[^\s/"']*@)"""),
-    re.compile(r"""\.(?:ya?ml|json|template)(\?[^\s"',}]+)"""),
-)
+# In running text, a name alone before a host is no credential, and nor is an image's tag.
+_LOGIN = re.compile(r"""://((?:[^\s/"':@]*:[^\s/"']|[^\s/"':@${]{16})[^\s/"']*@)(?!sha256:)""")
+_PLACEHOLDER = re.compile(r"[^:]*:\$")
+_QUERY = re.compile(r"""\.(?:ya?ml|json|template)(\?[^\s"',}]+)""")
+_GRANTS = re.compile(r"token|sig|key|secret|pass|auth|credential|[^?&=]{16}", re.I)
 
 
 def without_credentials(name: str) -> str:
@@ -18,14 +18,23 @@ def without_credentials(name: str) -> str:
 
 
 def credentials_in(names: Iterable[str], texts: Iterable[str | bytes]) -> Iterator[str]:
-    """Of the URLs that files go by, and of those in texts, from which a name may be computed."""
+    """Of the URLs that files go by, and of those from which a name may be computed: in the
+    contents of files, which are bytes, and in values."""
     found = [each for name in names if "://" in name for each in _IN_NAME.findall(name)]
     for text in texts:
-        if isinstance(text, bytes):
-            text = text.decode(json.detect_encoding(text), errors="replace")
-        if "://" in text:
-            found += [each for pattern in _IN_TEXT for each in pattern.findall(text)]
+        found += _in_file(text) if isinstance(text, bytes) else _in_text(text)
     for each in found:
         # A lone word keeps its "@" or "?", or it would be masked wherever it stands.
         if bare := each.removeprefix("?").removesuffix("@"):
             yield bare if ":" in bare or "=" in bare else each
+
+
+def _in_file(content: bytes) -> list[str]:
+    text = content.decode(json.detect_encoding(content), errors="replace")
+    return [each for each in _in_text(text) if each[0] == "?" or not _PLACEHOLDER.match(each)]
+
+
+def _in_text(text: str) -> list[str]:
+    if "://" not in text:
+        return []
+    return [*_LOGIN.findall(text), *filter(_GRANTS.search, _QUERY.findall(text))]
