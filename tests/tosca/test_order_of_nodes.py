@@ -83,3 +83,13 @@ def test_an_id_is_known_before_its_node(kind, needs, key, attribute):
     first = f"a: {{type: {kind}, properties: {{{needs}, {reads}}}}}"
     made = resources([first, f"z: {{type: {kind}, properties: {{{needs}}}}}"])
     assert made["a"]["properties"]["name"] == {"get_resource": "z"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "needs", "key"),
+    [("BlockStorage", "size: 1 GB", "volume_id"), ("Network", "cidr: 10.0.0.0/24", "network_id")],
+)
+def test_a_node_may_take_its_id_from_a_later_one(kind, needs, key):
+    first = f"a: {{type: {kind}, properties: {{{key}: {{get_attribute: [z, {key}]}}}}}}"
+    made = resources([first, f"z: {{type: {kind}, properties: {{{needs}}}}}"])
+    assert ("a" in made, "z" in made) == (False, True)

@@ -357,6 +357,15 @@ def test_an_input_gives_the_same_text_as_its_value_written_out(yard):
     assert '"tls" has no value' in warning.message
 
 
+def test_a_part_that_an_input_lacks_adds_nothing_to_a_text(yard):
+    text = tosca("""
+        inputs: {db: {type: map, default: {host: h}}}
+        node_templates: {}
+        outputs: {at: {value: {concat: [{get_input: [db, host]}, {get_input: [db, suffix]}]}}}
+    """)
+    assert yard.deploy(text) == {"at": "h"}
+
+
 def test_a_types_default_may_ask_a_host_of_the_same_type():
     topology = """
         node_templates:

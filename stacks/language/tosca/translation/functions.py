@@ -1,5 +1,6 @@
 """Turns TOSCA's functions into HOT's, or computes them where the stack's shape depends on it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Final, NamedTuple
 
@@ -206,8 +207,9 @@ class Functions:
         # HOT has a size as a number of GiB, but a script expects it as it was given.
         if view.now or (primitive == SIZE and given is not UNKNOWN):
             return lookups.part_of(given, path, place)
-        if view.in_text and texts.differs_in_hot(part := lookups.part_of(given, path, place)):
-            return part
+        with suppress(Refusal):  # HOT gives "" for a part that is not there.
+            if view.in_text and texts.differs_in_hot(part := lookups.part_of(given, path, place)):
+                return part
         if view.in_text and primitive == "boolean" and name in self.draft.lacking:
             message = f'The input "{self.lacking}" has no value, so this gives True or False.'
             self.draft.whole.gaps.add(place.warning(message))

@@ -88,6 +88,9 @@ def _add_nodes(functions: Functions) -> None:
     for node in kinds[PORT]:
         bound = node.targets(COMPUTE)
         draft.name_copies(node, len(draft.copies.get(bound[0], ())) if bound else 1)
+    for kind, key in ((NETWORK, "network_id"), (VOLUME, "volume_id")):
+        # An id that is computed may be another's.
+        kinds[kind].sort(key=lambda node: key in node.properties and node.properties[key].is_call)
     for kind, add in (
         (FLOATING_IP, networks.note_floating_ip),
         (NETWORK, networks.name_network),
