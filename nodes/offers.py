@@ -1,12 +1,14 @@
 """Pages never call a provider, so what it offers is listed by jobs and kept with its record."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from django.utils import timezone
 
 from nodes.assets.calls import with_retries
 from nodes.assets.lifecycle import Lifecycle
+from nodes.drivers.contract import DriverError
 from nodes.drivers.kinds import Offering
 from nodes.models import Provider
 
@@ -16,11 +18,13 @@ async def refresh_offers(lifecycle: Lifecycle) -> None:
     offers = await with_retries(
         run, provider.name, partial(run.read, lifecycle.driver.offers), tries=2
     )
+    identity = provider.offers.get("identity", "")
     provider.offers = {what: [offer.as_json() for offer in each] for what, each in offers.items()}
     ask = partial(run.read, lifecycle.driver.list_privileges)
     provider.offers["privilege"] = list(await with_retries(run, provider.name, ask))
-    ask_whose = partial(run.read, lifecycle.driver.identity)
-    provider.offers["identity"] = await with_retries(run, provider.name, ask_whose)
+    with suppress(DriverError):  # A stand-in for AWS may have no STS, and all else works without.
+        identity = await run.read(lifecycle.driver.identity)
+    provider.offers["identity"] = identity
     stored = Provider.objects.filter(id=provider.id)
     run.ledger.then(lambda: stored.update(offers=provider.offers, listed_at=timezone.now()))
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db import connection
 from django.db.models import ProtectedError
 from pydantic import ValidationError
 
@@ -108,6 +109,8 @@ def _refuse_a_move(provider: Provider, old: Settings, new: Settings) -> None:
     held_in = provider.offers.get("identity")
     if not held_in or new.signs_in_as() == old.signs_in_as():
         return
+    if connection.in_atomic_block:  # Every other writer would wait for the cloud.
+        raise BadSettings(("", "It holds things, so change its credentials on its own page."))
     try:  # No job can ask this: another could use the new settings before it has the answer.
         reached = driver_class(provider.driver)(provider.id.hex, new).identity()
     except DriverError as error:
