@@ -1,7 +1,9 @@
 import re
+import time
 from types import SimpleNamespace
 
 import pytest
+from allauth.core.internal import ratelimit
 from allauth.mfa.models import Authenticator
 from django.contrib.auth.models import User
 from django.core.management import call_command
@@ -73,6 +75,20 @@ def test_guessing_codes_is_throttled(ada, client):
     for _ in range(6):
         client.post(ASK, {"code": "wrong"})
     assert "Too many" in client.post(ASK, {"code": code_for(ada.key, ahead=30)}).text
+
+
+def test_patient_guessing_stops_at_a_hundred_codes_a_day(ada, client, monkeypatch):
+    clock = SimpleNamespace(now=time.time(), monotonic=time.monotonic, time=lambda: clock.now)
+    monkeypatch.setattr(ratelimit, "time", clock)
+    client.post("/sign-in/", PASSWORD)
+    refused = []
+    for _ in range(101):
+        clock.now += 301
+        refused.append("Too many" in client.post(ASK, {"code": "wrong"}).text)
+    assert refused == [False] * 100 + [True]
+    assert not signs_in(ada.codes[0])
+    clock.now += 86400
+    assert signs_in(ada.codes[0])
 
 
 def test_a_sign_in_link_asks_for_the_code_whoever_was_signed_in(ada, viewer):
