@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck, settings
@@ -5,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from tests.labs import namespace
 
 namespace.enter()
+# A script's background job ignores Ctrl-C, and so would every command that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 pytest.register_assert_rewrite("tests.drivers", "tests.fixtures")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
