@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import random
 import tarfile
 
@@ -36,6 +37,9 @@ def packed(folder, **changes):
     (folder / "manifest.json").write_text(json.dumps(manifest | changes))
     for name in ("secret", "encryption", "database"):
         (folder / name).write_bytes(random.Random(name).randbytes(300))
+    # The same bytes each time: in a few archives, a changed byte still unpacks to the same content.
+    for name in ("manifest.json", "secret", "encryption", "database"):
+        os.utime(folder / name, (0, 0))
     archive.pack(folder, folder / "backup")
     return folder / "backup"
 
