@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
+from project.credentials import without_credentials
 from project.documents.diagnostics import Diagnostic, Findings, Refusal
 from project.documents.document import Document
 from project.jobs.masking import MASK, Masker
-from stacks.credentials import without_credentials
 from stacks.engine.secrecy import learn_sources, learn_urls
 from stacks.language.bundle import Bundle
 from stacks.language.environment import Environment

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from project.credentials import has_url_with_password
 from project.errors import Refused
 from project.jobs.masking import MASK
 
@@ -23,7 +24,6 @@ _SECRET_NAME = re.compile(
     r"s?([-_]?(hash|base|\d+))?$",
     re.I,
 )
-_SECRET_TEXT = re.compile(r"PRIVATE KEY-----|://[^\s/:@]*:[^\s/@]+@")
 
 
 def is_secret(value: Any) -> bool:
@@ -65,7 +65,10 @@ def looks_secret(path: Path, value: Any) -> bool:
     names = [step for step in path if isinstance(step, str)]
     if not isinstance(value, str):  # As `max_tokens`, which is a count.
         names = [name for name in names if not name.lower().endswith("tokens")]
-    return any(map(_SECRET_NAME.search, names)) or bool(_SECRET_TEXT.search(str(value)))
+    if any(map(_SECRET_NAME.search, names)):
+        return True
+    text = str(value)
+    return "PRIVATE KEY-----" in text or has_url_with_password(text)
 
 
 def _with_marks(value: Any, change: Callable[[Tree], Any]) -> Any:

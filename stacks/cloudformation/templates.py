@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 
+from project.credentials import without_credentials
 from project.documents.diagnostics import Refusal, Severity
 from project.errors import Refused
 from project.jobs.masking import Masker
 from stacks.checking import findings
 from stacks.cloudformation.caller import Caller, Calls, Fields
-from stacks.credentials import without_credentials
 from stacks.engine.secrecy import learn_urls, marked_again
 from stacks.language.bundle import Bundle
 from stacks.language.parameters import Parameter

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from nodes.assets.lifecycle import Lifecycle
+from project.credentials import without_credentials
 from project.documents.diagnostics import Refusal
 from project.jobs.graph import Steps
 from project.jobs.run import Failure
-from stacks.credentials import without_credentials
 from stacks.engine import secrecy, sizes, tooling
 from stacks.engine.diff import declared_by
 from stacks.engine.let_down import Level

@@ -8,9 +8,9 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from nodes.drivers.kinds import Offering
+from project.credentials import without_credentials
 from project.documents.diagnostics import Diagnostic
 from project.jobs.masking import MASK, Masker
-from stacks.credentials import without_credentials
 from stacks.engine.diff import Difference
 from stacks.engine.leftovers import Fate
 from stacks.engine.records import Declared

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from project.credentials import credentials_in
 from project.jobs.masking import Masker
-from stacks.credentials import credentials_in
 from stacks.engine.records import Records
 from stacks.language.values import Secret, Value, masked, secrets_in
 

@@ -7,8 +7,8 @@ from typing import TypedDict
 from uuid import UUID
 
 from nodes.names import Names
+from project.credentials import without_credentials
 from project.documents.diagnostics import Refusal
-from stacks.credentials import without_credentials
 from stacks.engine.exports import Exports
 from stacks.engine.order import needs_of
 from stacks.engine.plan import Plan

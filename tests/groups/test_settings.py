@@ -160,3 +160,18 @@ def test_a_secret_number_survives_anchors_and_merges():
     text = b"a: &a {password: &pin 0123}\nb: &b {token: 45}\nc: {<<: [*b]}"
     read = marks.revealed(marks.marked(texts.read_layer("s", text)))
     assert (read["a"], read["c"]) == ({"password": "0123"}, {"token": "45"})
+
+
+@pytest.mark.parametrize(
+    ("url", "is_secret"),
+    [
+        ("pg://u:pw@db/x", True),
+        ("pg://u:it's@db/x", True),
+        ("s3://AKIA1:wJal/K7MD+x@bucket", True),
+        ("http://h:8080/@scope/name", False),
+        ("docker://h:port/nginx@sha256:0a1b", False),
+        ("ssh://git@h/repo", False),
+    ],
+)
+def test_a_url_is_secret_if_it_has_a_password(url, is_secret):
+    assert marks.masked(marks.marked({"url": url})) == {"url": "******" if is_secret else url}

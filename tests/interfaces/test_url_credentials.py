@@ -1,6 +1,6 @@
 import pytest
 
-from stacks.credentials import credentials_in, without_credentials
+from project.credentials import credentials_in, without_credentials
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 # People paste passwords without escaping their "/". What follows the colon is then no port.
-_WITH_SLASH = r"""[^\s/"':@\[]*:(?!\d*/)[^\s/"'@]+/[^\s"'@?,]{0,200}@"""
-_IN_NAME = re.compile(rf"(?<=://)(?:[^/]*@|{_WITH_SLASH}(?!sha256:))|\?.*")
+_WITH_SLASH = r"""[^\s/"':@\[]*:(?!\d*/)[^\s/"'@]+/[^\s"'@?,]{0,200}@(?!sha256:)"""
+_IN_NAME = re.compile(rf"(?<=://)(?:[^/]*@|{_WITH_SLASH})|\?.*")
+_PASSWORD = re.compile(rf"://(?:[^\s/:@]*:[^\s/@]+@|{_WITH_SLASH})")
 # In running text, a name alone before a host is no credential, and nor is an image's tag.
-_WITHOUT_SLASH = r"""(?:[^\s/"':@]*:[^\s/"']|[^\s/"':@${]{16})[^\s/"']*@"""
-_LOGIN = re.compile(rf"://({_WITHOUT_SLASH}|{_WITH_SLASH})(?!sha256:)")
+_WITHOUT_SLASH = r"""(?:[^\s/"':@]*:[^\s/"']|[^\s/"':@${]{16})[^\s/"']*@(?!sha256:)"""
+_LOGIN = re.compile(rf"://({_WITHOUT_SLASH}|{_WITH_SLASH})")
 _PLACEHOLDER = re.compile(r"[^:]*:\$")
 _QUERY = re.compile(r"""\.(?:ya?ml|json|template)(\?[^\s"',}]+)""")
 _GRANTS = re.compile(r"token|sig|key|secret|pass|auth|credential|[^?&=]{16}", re.I)
+
+
+def has_url_with_password(text: str) -> bool:
+    return bool(_PASSWORD.search(text))
 
 
 def without_credentials(name: str) -> str:
