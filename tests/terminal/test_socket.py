@@ -5,12 +5,12 @@ import re
 import socket
 import threading
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 import uvicorn
 from django.contrib.auth.models import User
-from websockets.exceptions import InvalidStatus
+from websockets.exceptions import ConnectionClosedOK, InvalidStatus
 from websockets.sync.client import connect
 
 from nodes.machines.actions import accept_key
@@ -41,7 +41,8 @@ class Tab:
         else:
             self.screen += frame
             if show:
-                self.socket.send(json.dumps({"shown": len(frame)}))
+                with suppress(ConnectionClosedOK):  # A browser drops it, and reads what is left.
+                    self.socket.send(json.dumps({"shown": len(frame)}))
 
     def type(self, data):
         while data:
