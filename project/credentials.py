@@ -4,20 +4,38 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-# People paste passwords without escaping their "/". What follows the colon is then no port.
-_WITH_SLASH = r"""[^\s/"':@\[]*:(?!\d*/)[^\s/"'@]+/[^\s"'@?,]{0,200}@(?!sha256:)"""
-_IN_NAME = re.compile(rf"(?<=://)(?:[^/]*@|{_WITH_SLASH})|\?.*")
-_PASSWORD = re.compile(rf"://(?:[^\s/:@]*:[^\s/@]+@|{_WITH_SLASH})")
-# In running text, a name alone before a host is no credential, and nor is an image's tag.
-_WITHOUT_SLASH = r"""(?:[^\s/"':@]*:[^\s/"']|[^\s/"':@${]{16})[^\s/"']*@(?!sha256:)"""
-_LOGIN = re.compile(rf"://({_WITHOUT_SLASH}|{_WITH_SLASH})")
-_PLACEHOLDER = re.compile(r"[^:]*:\$")
+# It may be a mail address. The colons of `${AWS::Region}` and `[::1]` do not end it.
+_USER = r"""(?:\{[^\s/{}]*\}|\[[^\s/\[\]]*\]|[^\s/"':])*+"""
+_PORT = r"(?:\d{2,5}|\$[A-Z_]+|\$?\{[^/]*\}|%\w+%)[/,;\\]"
+_NO_DIGEST = "(?!sha256:)"  # What stands before that of an image is its tag.
+# An apostrophe that something follows closely does not end a string.
+_UNQUOTED = r"""(?:[^\s"']|(?<!:)'(?![\s,\]})]))"""
+
+
+def _login(character: str) -> str:
+    """A pattern for `user:password@`, which never runs on into the next URL.
+
+    People paste passwords without escaping their "/". What follows the colon is then no port.
+    """
+    no_slash = f"(?:(?!/){character})"
+    with_slash = f"(?!{_PORT})(?:(?!://|@){character})*/{no_slash}*"
+    return f"{_USER}:(?!//)(?:{no_slash}+|{with_slash})@{_NO_DIGEST}"
+
+
+_IN_NAME = re.compile(rf"(?<=://)(?:{_login('.')}|[^/]*@)|\?.*")
+_IN_SETTING = re.compile("://" + _login(r"\S"))
+# In running text, a short name alone before a host is no credential.
+_TOKEN = rf"""[^\s/"':@${{]{{16}}[^\s/"']*@{_NO_DIGEST}"""
+_IN_TEXT = re.compile(f"://({_login(_UNQUOTED)}|{_TOKEN})")
+# `u:pw@host,ops@` may be one login, or a shorter one and what follows its host.
+_SHORTER = re.compile(r"[^:]*:[^@]+@(?=[^@]*[,;?\\])")
+_PLACEHOLDER = re.compile(rf"{_USER}:\$")
 _QUERY = re.compile(r"""\.(?:ya?ml|json|template)(\?[^\s"',}]+)""")
 _GRANTS = re.compile(r"token|sig|key|secret|pass|auth|credential|[^?&=]{16}", re.I)
 
 
 def has_url_with_password(text: str) -> bool:
-    return bool(_PASSWORD.search(text))
+    return bool(_IN_SETTING.search(text))
 
 
 def without_credentials(name: str) -> str:
@@ -45,4 +63,6 @@ def _in_file(content: bytes) -> list[str]:
 def _in_text(text: str) -> list[str]:
     if "://" not in text:
         return []
-    return [*_LOGIN.findall(text), *filter(_GRANTS.search, _QUERY.findall(text))]
+    logins = _IN_TEXT.findall(text)
+    shorter = [found[0] for found in map(_SHORTER.match, logins) if found]
+    return [*logins, *shorter, *filter(_GRANTS.search, _QUERY.findall(text))]

@@ -1,6 +1,16 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from project.credentials import credentials_in, without_credentials
+from project.credentials import credentials_in, has_url_with_password, without_credentials
+
+HARMLESS = [
+    *("http://h", "http://h:9200", "http://api:${Port}/v1", "http://api:$PORT", "ssh://git@h/r"),
+    *("http://h:%port%/u/a@b", "http://h:{{port}}/@s/n", "http://h:${Port}/u/a@b"),
+    *("https://s3.${AWS::Region}.amazonaws.com/b/a@2x.png", "http://[::1]:80/a@b"),
+    *("postgres://h:5432/db?user=me@srv", "mongodb://a:27017,b:27017/db?appName=a@b"),
+    *("ssh://git@h:2222/repo@v1", "ftp://anonymous:@h"),
+]
 
 
 @pytest.mark.parametrize(
@@ -14,7 +24,11 @@ from project.credentials import credentials_in, without_credentials
         (b"postgres://u:planted@h/db/a@b", ["u:planted"]),
         (b"http://h:8080/@scope/name http://[::1]:80/a@b https://h/a:b/c@d", []),
         (b"http://h:${Port}/users/a@b docker://h:port/nginx@sha256:0a1b", []),
-        (b"ssh://git@h/repo", []),
+        (b"pg://u:ab/c@d@h/db", ["u:ab/c@d"]),
+        (b"pg://u:planted@h,ops@x.example", ["u:planted@h,ops", "u:planted"]),
+        (b"pg://${AWS::StackName}:${Password}@h", []),
+        (b"['pg://u:',pw,'@h'] ['http://h:80','ops@x.example'] 'pg://u:'+pw+'@h'", []),
+        (b"https://0123456789abcdef@h:8443/repo", ["0123456789abcdef@"]),
         (b"docker://nginx:1.25@sha256:0a1b", []),
         (b"http://h/openapi.json?pretty http://h/dash.json?orgId=1 http://h/a.yaml?ref=main", []),
         (b"https://h/a.yaml?token=abc", ["token=abc"]),
@@ -39,3 +53,26 @@ def test_any_query_in_a_files_name_counts():
 def test_a_slash_in_a_password_is_told_from_one_after_a_port(name, shown, found):
     assert without_credentials(name) == shown
     assert list(credentials_in([name], [])) == found
+
+
+@pytest.mark.parametrize("url", HARMLESS)
+def test_an_ordinary_url_has_no_credentials(url):
+    assert list(credentials_in([], [url, url.encode()])) == []
+    assert not has_url_with_password(url)
+
+
+@given(
+    before=st.sampled_from(["", *HARMLESS]),
+    after=st.sampled_from(["", *HARMLESS, "ops@x.example"]),
+    between=st.sampled_from([" ", ",", ";B=", "\\nDB=", '","', "','"]),
+    user=st.sampled_from(["", "app", "me@x.example", "${User}"]),
+    password=st.from_regex(r"(/|7/)?[a-z]([a-z0-9/+=?,;!%]|'s){0,300}", fullmatch=True),
+    rest=st.sampled_from(["h", "h:5432", "h/db"]),
+)
+def test_a_login_is_found_whatever_stands_around_it(before, after, between, user, password, rest):
+    url = f"pg://{user}:{password}@{rest}"
+    text = between.join([before, url, after])
+    for form in (text, text.encode()):
+        assert f"{user}:{password}" in credentials_in([], [form])
+    assert has_url_with_password(text)
+    assert without_credentials(url) == f"pg://{rest}"
