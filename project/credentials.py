@@ -4,32 +4,26 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-# It may be a mail address. The colons of `${AWS::Region}` and `[::1]` do not end it.
+_END = "@(?!sha256:)"  # Before that stands an image's tag.
+# A short name alone before a host is no credential.
+_PLAIN_LOGIN = rf"""(?:[^\s/"':]*:[^\s/"']|[^\s/"':@${{]{{16}})[^\s/"']*{_END}"""
+
+# People also paste passwords without escaping their "/" or "'". What follows the colon is then
+# no port, and the match stops short of the next URL. The colons of `${AWS::Region}` and `[::1]`
+# do not end a user.
 _USER = r"""(?:\{[^\s/{}]*\}|\[[^\s/\[\]]*\]|[^\s/"':])*+"""
-_PORT = r"(?:\d{2,5}|\$[A-Z_]+|\$?\{[^/]*\}|%\w+%)[/,;\\]"
-_NO_DIGEST = "(?!sha256:)"  # What stands before that of an image is its tag.
-# An apostrophe that something follows closely does not end a string.
-_UNQUOTED = r"""(?:[^\s"']|(?<!:)'(?![\s,\]})]))"""
+_PORT = r"(?:\d{2,5}|\$\w+|\$?\{[^/]*\}|%s|[%<]?\w*(?i:port)_*[%>]?)[/,;?#'\\]"
+_LETTER = r"""(?:(?!://)[^\s/"']|(?<!:)'(?![\s,\]})]))"""
+_PASSWORD = rf"(?:{_LETTER}+|(?:(?!@){_LETTER}|/)*/{_LETTER}*)"
+_PASTED_LOGIN = rf"(?!git@){_USER}:(?!//|{_PORT}){_PASSWORD}{_END}"
 
-
-def _login(character: str) -> str:
-    """A pattern for `user:password@`, which never runs on into the next URL.
-
-    People paste passwords without escaping their "/". What follows the colon is then no port.
-    """
-    no_slash = f"(?:(?!/){character})"
-    with_slash = f"(?!{_PORT})(?:(?!://|@){character})*/{no_slash}*"
-    return f"{_USER}:(?!//)(?:{no_slash}+|{with_slash})@{_NO_DIGEST}"
-
-
-_IN_NAME = re.compile(rf"(?<=://)(?:{_login('.')}|[^/]*@)|\?.*")
-_IN_SETTING = re.compile("://" + _login(r"\S"))
-# In running text, a short name alone before a host is no credential.
-_TOKEN = rf"""[^\s/"':@${{]{{16}}[^\s/"']*@{_NO_DIGEST}"""
-_IN_TEXT = re.compile(f"://({_login(_UNQUOTED)}|{_TOKEN})")
+_IN_NAME = re.compile(rf"(?<=://)(?:{_PASTED_LOGIN}(?:[^/]*@)?|[^/]*@)|\?.*")
+_IN_SETTING = re.compile(rf"://(?:[^\s/:]*:[^\s/@]+@|{_PASTED_LOGIN})")
+# Each reads the text for itself, so that a wrong guess of one hides nothing from the other.
+_IN_TEXT = [re.compile(f"://({login})") for login in (_PLAIN_LOGIN, _PASTED_LOGIN)]
 # `u:pw@host,ops@` may be one login, or a shorter one and what follows its host.
-_SHORTER = re.compile(r"[^:]*:[^@]+@(?=[^@]*[,;?\\])")
-_PLACEHOLDER = re.compile(rf"{_USER}:\$")
+_SHORTER = re.compile(r"[^:]*:[^@]+@(?=[^@]*[,;?&'\\])")
+_PLACEHOLDER = re.compile(rf"(?!.*:-){_USER}:\$")  # `${NAME:-default}` holds a value.
 _QUERY = re.compile(r"""\.(?:ya?ml|json|template)(\?[^\s"',}]+)""")
 _GRANTS = re.compile(r"token|sig|key|secret|pass|auth|credential|[^?&=]{16}", re.I)
 
@@ -63,6 +57,6 @@ def _in_file(content: bytes) -> list[str]:
 def _in_text(text: str) -> list[str]:
     if "://" not in text:
         return []
-    logins = _IN_TEXT.findall(text)
+    logins = dict.fromkeys(login for pattern in _IN_TEXT for login in pattern.findall(text))
     shorter = [found[0] for found in map(_SHORTER.match, logins) if found]
     return [*logins, *shorter, *filter(_GRANTS.search, _QUERY.findall(text))]

@@ -167,6 +167,8 @@ def test_a_secret_number_survives_anchors_and_merges():
     [
         ("pg://u:pw@db/x", True),
         ("pg://u:it's@db/x", True),
+        ('pg://"$DB_USER":pw@db/x', True),
+        ("smtp://me@x.example:pw@mail", True),
         ("s3://AKIA1:wJal/K7MD+x@bucket", True),
         ("http://h:8080/@scope/name", False),
         ("docker://h:port/nginx@sha256:0a1b", False),

@@ -9,7 +9,9 @@ HARMLESS = [
     *("http://h:%port%/u/a@b", "http://h:{{port}}/@s/n", "http://h:${Port}/u/a@b"),
     *("https://s3.${AWS::Region}.amazonaws.com/b/a@2x.png", "http://[::1]:80/a@b"),
     *("postgres://h:5432/db?user=me@srv", "mongodb://a:27017,b:27017/db?appName=a@b"),
-    *("ssh://git@h:2222/repo@v1", "ftp://anonymous:@h"),
+    *("ssh://git@h:2222/repo@v1", "ftp://anonymous:@h", "git+ssh://git@h:org/repo.git@v1"),
+    *("http://host:port/users/a@b", "http://$host:$port/users?email=a@b", "http://h:<PORT>/@s"),
+    *("http://h:8080?next=/a&email=a@b", '{"es":"http://es:9200","in":"/var","to":"a@b"}'),
 ]
 
 
@@ -26,6 +28,9 @@ HARMLESS = [
         (b"http://h:${Port}/users/a@b docker://h:port/nginx@sha256:0a1b", []),
         (b"pg://u:ab/c@d@h/db", ["u:ab/c@d"]),
         (b"pg://u:planted@h,ops@x.example", ["u:planted@h,ops", "u:planted"]),
+        (b"pg://${USER:-app}:${PASSWORD:-planted}@h", ["${USER:-app}:${PASSWORD:-planted}"]),
+        (b"https://0123456789abcdef@h:$port/repo.git@v1", ["0123456789abcdef@"]),
+        (b"url='http://h:9200';mail='ops@x.example'", []),
         (b"pg://${AWS::StackName}:${Password}@h", []),
         (b"['pg://u:',pw,'@h'] ['http://h:80','ops@x.example'] 'pg://u:'+pw+'@h'", []),
         (b"https://0123456789abcdef@h:8443/repo", ["0123456789abcdef@"]),
@@ -55,6 +60,10 @@ def test_a_slash_in_a_password_is_told_from_one_after_a_port(name, shown, found)
     assert list(credentials_in([name], [])) == found
 
 
+def test_a_closing_quote_ends_a_login_whose_password_holds_an_at():
+    assert "u:P@ss" in credentials_in([], [b"DB='pg://u:P@ss@h';MAIL='ops@x.example'"])
+
+
 @pytest.mark.parametrize("url", HARMLESS)
 def test_an_ordinary_url_has_no_credentials(url):
     assert list(credentials_in([], [url, url.encode()])) == []
@@ -64,7 +73,7 @@ def test_an_ordinary_url_has_no_credentials(url):
 @given(
     before=st.sampled_from(["", *HARMLESS]),
     after=st.sampled_from(["", *HARMLESS, "ops@x.example"]),
-    between=st.sampled_from([" ", ",", ";B=", "\\nDB=", '","', "','"]),
+    between=st.sampled_from([" ", ",", ";B=", "\\nDB=", '","', "','", "'&&B='"]),
     user=st.sampled_from(["", "app", "me@x.example", "${User}"]),
     password=st.from_regex(r"(/|7/)?[a-z]([a-z0-9/+=?,;!%]|'s){0,300}", fullmatch=True),
     rest=st.sampled_from(["h", "h:5432", "h/db"]),
