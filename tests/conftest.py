@@ -13,7 +13,9 @@ pytest.register_assert_rewrite("tests.drivers", "tests.fixtures")
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("yard", "local", "machines", "api")]
+pytest_plugins = [
+    f"tests.fixtures.{name}" for name in ("yard", "local", "machines", "api", "emptying")
+]
 
 settings.register_profile(
     "seeded",
@@ -55,7 +57,7 @@ def _uses_database(item):
 
 @pytest.fixture(autouse=True)
 def _empty_cache(request):
-    """Its table is no model's, so the flush after a test leaves it, and the rate limits in it."""
+    """Its table is no model's, so emptying the database leaves it, and the rate limits in it."""
     if _uses_database(request.node):
         request.getfixturevalue("db")
         cache.clear()
