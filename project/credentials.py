@@ -12,7 +12,8 @@ _PLAIN_LOGIN = rf"""(?:[^\s/"':]*:[^\s/"']|[^\s/"':@${{]{{16}})[^\s/"']*{_END}""
 # no port, and the match stops short of the next URL. The colons of `${AWS::Region}` and `[::1]`
 # do not end a user.
 _USER = r"""(?:\{[^\s/{}]*\}|\[[^\s/\[\]]*\]|[^\s/"':])*+"""
-_PORT = r"(?:\d{2,5}|\$\w+|\$?\{[^/]*\}|%s|[%<]?\w*(?i:port)_*[%>]?)[/,;?#'\\]"
+_PORT_NAME = r"(?:\$\w*|[%<]?(?:\w*_)?)(?i:port)_*[%>]?"
+_PORT = rf"(?:\d{{2,5}}|\$?\{{[^/]*\}}|%s|{_PORT_NAME})(?:[/'\\]|\?\w+=|,[\w.-]+:\d)"
 _LETTER = r"""(?:(?!://)[^\s/"']|(?<!:)'(?![\s,\]})]))"""
 _PASSWORD = rf"(?:{_LETTER}+|(?:(?!@){_LETTER}|/)*/{_LETTER}*)"
 _PASTED_LOGIN = rf"(?!git@){_USER}:(?!//|{_PORT}){_PASSWORD}{_END}"

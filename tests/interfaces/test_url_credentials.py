@@ -60,6 +60,13 @@ def test_a_slash_in_a_password_is_told_from_one_after_a_port(name, shown, found)
     assert list(credentials_in([name], [])) == found
 
 
+@pytest.mark.parametrize("start", ["12,a", "12;a", "12#a", "12?a", "$ecret", "support"])
+def test_a_password_may_start_somewhat_like_a_port(start):
+    url = f"pg://u:{start}/b@h"
+    assert list(credentials_in([], [url])) == [f"u:{start}/b"]
+    assert has_url_with_password(url)
+
+
 def test_a_closing_quote_ends_a_login_whose_password_holds_an_at():
     assert "u:P@ss" in credentials_in([], [b"DB='pg://u:P@ss@h';MAIL='ops@x.example'"])
 
