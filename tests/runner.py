@@ -49,8 +49,6 @@ def main(arguments):
     everything = "--all" in arguments
     both_databases = everything or "--slow" in arguments
     install(both_databases, everything)
-    # Otherwise each of the many processes that tests start would compile the checkout anew.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # A shell's DATABASE_URL and REDIS_URL may be those of a site in use.
     status = pytest(arguments, DATABASE_URL="", REDIS_URL="")
     if status or not both_databases:

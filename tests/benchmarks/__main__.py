@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import inspect
-import os
 import re
 import signal
 import sys
@@ -63,8 +62,6 @@ def main():
     for module in modules.values():
         for peer in getattr(module, "PEERS", ()):
             peers.install(peer)
-    # Otherwise each process would compile the checkout anew, as no installed one does.
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     namespace.enter()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers stop too.
     status = 0
